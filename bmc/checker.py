@@ -101,7 +101,8 @@ class Checker:
             last = _last_searched(bounds)
             return SpecResult(spec, "true", last, outcome.argument, None, None, tuple(bounds), warnings, certificate)
         trace = self._replayed(outcome.run, spec)
-        return SpecResult(spec, "false", trace.steps, None, trace, None, tuple(bounds), self._caveats(spec, outcome))
+        result = SpecResult(spec, "false", trace.steps, None, trace, None, tuple(bounds), self._caveats(spec, outcome))
+        return replace(result, confirmed_by="replay")
 
     def _settle(
         self, spec: Spec, never_stops: Callable[[float], bool] | None, bounds: list[BoundStats], deadline: float

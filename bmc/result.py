@@ -60,6 +60,8 @@ class Options:
     horizon: int = 0
     #: Called after each bound.
     progress: Callable[[BoundStats], None] | None = None
+    #: False skips the second opinion on `true`, for a caller that has one of its own. Certificates are still checked.
+    confirm: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,3 +82,5 @@ class SpecResult:
     certificate: Certificate | None = None
     #: Ctrl-C stopped the check. Callers should stop too, and keep what they have.
     interrupted: bool = False
+    #: The independent check that the verdict passed; None if it rests on the engine that found it.
+    confirmed_by: str | None = None
