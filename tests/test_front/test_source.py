@@ -54,7 +54,7 @@ def test_legacy_and_patched_files(data, text):
         (b"%PDF-1.7\n", "PDF"),
         (b"PK\x03\x04rest", "office"),
         (b"{\\rtf1 MODULE main}", "RTF"),
-        (gzip.compress(b"MODULE main"), "gzip"),
+        (gzip.compress(b"MODULE main", mtime=0), "gzip"),
         (b"\x7fELF\x02\x01\x01\0\0\0\x03rest of a program", "binary"),
         (bytes(1000), "binary"),
     ],
