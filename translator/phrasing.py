@@ -39,7 +39,8 @@ def fact_words(domain: Domain, fact: Fact) -> str:
 
 
 def step_words(domain: Domain, step: Step) -> str:
-    return step.text or _phrase(domain.actions.get(step.action), step.action, step.arguments)
+    words = step.text or _phrase(domain.actions.get(step.action), step.action, step.arguments)
+    return f"{words} (failed)" if step.failed else words
 
 
 def condition_words(domain: Domain, condition: Condition, binding: Binding, positive: bool = True) -> str:

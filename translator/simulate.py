@@ -123,7 +123,7 @@ class World:
                 return []
             adds_last = sorted(changes, key=lambda change: change[1] is True)
             following.append(self._closed({**state, **dict(adds_last)}))
-        return list({frozenset(state.items()): state for state in following}.values())
+        return [state] if step.failed else list({frozenset(state.items()): state for state in following}.values())
 
     def holds(self, condition: Condition, state: State, binding: Binding) -> bool:
         match condition:
@@ -146,15 +146,18 @@ class World:
 
     def standing(self, rule: Rule, run: Run) -> tuple[bool, bool]:
         """Whether the run so far breaks the rule, and whether the rule holds if the run ends here."""
+        # A step that failed is judged while it is the last one, and is otherwise no part of the run.
+        happened = [0, *(at for at, number in enumerate(run.order, 1) if not self._task.plan[number - 1].failed)]
+        judged = sorted({*happened, len(run.order)})
         broken, kept = False, True
         for binding in self._bindings(rule.parameters, {}):
             atoms = {
-                node: [self._atom(node.value, run, at, binding) for at in range(len(run.states))]
+                node: [self._atom(node.value, run, at, binding) for at in judged]
                 for node in ltl.subformulas(rule.formula)
                 if isinstance(node, ltl.Atom)
             }
-            broken |= _truth(rule.formula, atoms, len(run.states), ended=False) == _NO
-            kept &= _truth(rule.formula, atoms, len(run.states), ended=True) == _YES
+            broken |= _truth(rule.formula, atoms, len(judged), ended=False) == _NO
+            kept &= _truth(rule.formula, atoms, len(happened), ended=True) == _YES
         return broken, kept
 
     def _atom(self, atom: Condition | Did, run: Run, at: int, binding: Binding) -> bool:
@@ -257,7 +260,7 @@ def _truth(formula: _Node, atoms: Mapping[Any, list[bool]], length: int, ended: 
     rows: dict[_Node, list[int]] = {}
     for node in ltl.subformulas(formula):
         if isinstance(node, ltl.Atom | ltl.Truth):
-            known = atoms[node] if isinstance(node, ltl.Atom) else [node.value] * length
+            known = atoms[node][:length] if isinstance(node, ltl.Atom) else [node.value] * length
             rows[node] = [_YES if value else _NO for value in known]
         else:
             rows[node] = _row(node, [rows[operand] for operand in node.operands], length, _NO if ended else _OPEN)

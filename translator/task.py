@@ -206,6 +206,8 @@ class Step(NamedTuple):
     agent: str | None = None
     #: Why the reader already knows that the step is malformed.
     fault: str | None = None
+    #: The step is known to have failed. It is judged where it stands, as an attempt, and then left out of the run.
+    failed: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,6 +30,8 @@ def result_text(result: VerifyResult, name: str, style: Style = PLAIN, stats: bo
         lines += _failure_lines(result.failure, result.task, style)
     if result.reason:
         lines += result.reason.split("\n")
+    if result.task is not None:
+        lines += _attempt_lines(result.task)
     if result.library_domain:
         lines.append(style.dim(f"The library domain '{result.library_domain}' supplied what the text leaves unsaid."))
     lines += [f"{style.doubtful('warning')}: {warning.message}" for warning in result.warnings]
@@ -47,6 +49,14 @@ def tally_text(verdicts: Iterable[str], inputs: int, style: Style = PLAIN) -> st
     if inputs > tally.total():
         counts.append(f"{inputs - tally.total():,} with no verdict")
     return f"{counted(inputs, 'plan')}: {', '.join(counts)}"
+
+
+def _attempt_lines(task: Task) -> list[str]:
+    failed = [str(number) for number, step in enumerate(task.plan, 1) if step.failed]
+    if len(failed) > 1:
+        listed = ", ".join(failed[:_LISTED_AT_MOST] + ["..."] * (len(failed) > _LISTED_AT_MOST))
+        return [f"Steps {listed} failed: each is judged as an attempt, and changes nothing."]
+    return [f"Step {number} failed: it is judged as an attempt, and changes nothing." for number in failed]
 
 
 def _valid_lines(result: VerifyResult, task: Task) -> list[str]:

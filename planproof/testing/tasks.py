@@ -132,7 +132,9 @@ class _Maker:
             applicable = [step for step in fitting if world.successors(state, step)]
             careless = [*calls, Step("other"), Step("act0", ("a",) * 3)] if self.count(3) == 3 else fitting
             plan.append(self.pick(applicable if applicable and self.count(11) < 11 else careless))
-            if plan[-1] in applicable:
+            if self.count(7) == 7:
+                plan[-1] = plan[-1]._replace(failed=True)
+            elif plan[-1] in applicable:
                 state = self.pick(world.successors(state, plan[-1]))
         wishes = [self._condition((), 2) for _ in range(self.count(3))]
         goal = AllOf(tuple(wish for wish in wishes if world.holds(wish, state, {}) or self.count(3) == 3))

@@ -43,6 +43,10 @@ class GroundAction(NamedTuple):
     #: Further costs, each with when it is due.
     charges: Sequence[tuple[Expr, float]] = ()
 
+    def attempted(self) -> GroundAction:
+        """The step if it fails: it needs as much, and changes and costs nothing."""
+        return GroundAction(self.requirements, cost=None if self.cost is None else 0)
+
 
 class _Context(NamedTuple):
     """When an effect happens: if `condition` holds and the step takes these outcomes."""

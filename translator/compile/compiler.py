@@ -72,6 +72,7 @@ def compile_task(task: Task, timeout: float | None = None) -> CompiledTask:
     conditions = Conditions(facts, out)
     actions = Actions(conditions, out)
     steps = [call and actions.ground(call) for call in calls]
+    steps = [each.attempted() if each and step.failed else each for each, step in zip(steps, task.plan, strict=True)]
     goal = conditions.requirements(problem.goal, {})
     schedule = sequencer.schedule([_applicable(step) for step in steps], _titles(task, steps))
     watcher = Rules(conditions, calls, schedule, out)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import product
 from math import prod
 from typing import NamedTuple
@@ -56,12 +57,28 @@ class Rules:
 
         objects = ", ".join(f"{name[1:]} = {value}" for name, value in binding.items())
         title = f"{rule.name} ({objects})" if objects else rule.name
-        broken, unfulfilled = Monitor(title, rule.formula, atom, self._schedule.over, self._declarations).standing
+        rests = self._schedule.over if self._failed is FALSE else any_of([self._schedule.over, self._failed])
+        broken, unfulfilled = Monitor(title, rule.formula, atom, rests, self._declarations).standing
+        if self._failed is not FALSE and unfulfilled is not FALSE:
+            unfulfilled = self._before_failure(unfulfilled, title)
         if broken is not FALSE:
             broken = self._declarations.define("rule broken", broken, f"'{title}' is broken")
         if unfulfilled is not FALSE:
             unfulfilled = self._declarations.define("rule open", unfulfilled, f"'{title}' fails if the run ends here")
         return WatchedRule(rule.name, title, broken, unfulfilled, read)
+
+    @cached_property
+    def _failed(self) -> Expr:
+        """True just after a step that failed. The monitors judge that state, and remember nothing of it."""
+        plan = self._conditions.facts.task.plan
+        steps = [does for step, does in zip(plan, self._schedule.does, strict=True) if step.failed]
+        return self._flag("last step failed", "the last step was an attempt that failed", steps)
+
+    def _before_failure(self, unfulfilled: Expr, title: str) -> Expr:
+        """A step that failed neither settles what a rule is owed nor adds to it."""
+        memory = self._declarations.variable("was open", f"'{title}' was open in the previous state", initial=FALSE)
+        value = self._declarations.next_values[memory] = case([(self._failed, memory), (TRUE, unfulfilled)])
+        return value
 
     def _did(self, pattern: Did, binding: Binding) -> Expr:
         """A variable that is true just after a step that fits the pattern."""
@@ -71,8 +88,9 @@ class Rules:
         arguments = tuple(name and binding.get(name, name) for name in pattern.arguments or ())
         did = Did(pattern.action, arguments)
         if did not in self._flags:
+            words = " ".join([pattern.action, *[name or "_" for name in arguments]])
             steps = self._steps_like(pattern.action, arguments)
-            self._flags[did] = self._flag(did, steps) if steps else FALSE
+            self._flags[did] = self._flag(f"did {words}", f"the last step was: {words}", steps)
         return self._flags[did]
 
     def _steps_like(self, action: str, arguments: tuple[str | None, ...]) -> list[Expr]:
@@ -84,8 +102,9 @@ class Rules:
                     index.setdefault(tuple(call[1][place] for place in places), []).append(does)
         return self._steps[action, places].get(tuple(arguments[place] for place in places), [])
 
-    def _flag(self, did: Did, steps: list[Expr]) -> Expr:
-        words = " ".join([did.action, *[name or "_" for name in did.arguments or ()]])
-        flag = self._declarations.variable(f"did {words}", f"the last step was: {words}", initial=FALSE)
+    def _flag(self, name: str, comment: str, steps: list[Expr]) -> Expr:
+        if not steps:
+            return FALSE
+        flag = self._declarations.variable(name, comment, initial=FALSE)
         self._declarations.next_values[flag] = case([(self._schedule.over, flag), (TRUE, any_of(steps))])
         return flag

@@ -97,6 +97,11 @@ class Node:
             raise self.error("expected text, found a mapping; text that has ': ' or starts with '{' needs quotes")
         raise self._expected("text")
 
+    def boolean(self) -> bool:
+        if not isinstance(self.value, str) or self.value.lower() not in ("true", "false"):
+            raise self.error("expected `true` or `false`", "type")
+        return self.value.lower() == "true"
+
     def items(self) -> list[Node]:
         """A list's items. Nothing is an empty list, and any other value is a list of one."""
         if self.value is None:

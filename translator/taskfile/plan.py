@@ -13,7 +13,7 @@ from translator.taskfile.steps import step_from_call, step_from_text
 from translator.taskfile.tool_calls import ARGUMENT_KEYS, calls_in, is_foreign
 
 _NAME_KEYS = ("action", "name", "tool")
-STEP_KEYS = (*_NAME_KEYS, *ARGUMENT_KEYS, "id", "after", "agent", "quote", "description", "malformed")
+STEP_KEYS = (*_NAME_KEYS, *ARGUMENT_KEYS, "id", "after", "agent", "quote", "description", "malformed", "failed")
 #: A comment, or a heading such as `Plan:`.
 _NO_STEP = re.compile(r"""^\s*+[#;].*|\s[#;][^"']*+$|^[^():\d]*+:\s*+$""")
 
@@ -101,6 +101,8 @@ class _Plan:
         step = step_from_call(name, given[0], self.domain) if given else step_from_text(name, self.domain)
         if quote := node.get("quote"):
             step = step._replace(text=quote.text())
+        if failed := node.get("failed"):
+            step = step._replace(failed=failed.boolean())
         return step._replace(fault=fault.text()) if (fault := node.get("malformed")) else step
 
     def _append(self, step: Step, node: Node, before: Steps, agent: str | None) -> Steps:

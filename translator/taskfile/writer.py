@@ -207,6 +207,8 @@ class _Writer:
             quote = self.quotes.get(("step", index), step.text)
             agent = step.agent if keep_agents else None
             extras = _filled({"agent": agent, "quote": None if quote == text else quote, "malformed": step.fault})
+            if step.failed:
+                extras["failed"] = True
             if order_is_explicit:
                 extras["after"] = list(waits[index])
             written.append({"action": text, **extras} if extras else text)
