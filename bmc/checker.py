@@ -17,6 +17,7 @@ from bmc.lowering.model import LoweredModel
 from bmc.result import DEFAULT_BOUND, ENGINES, SOLVERS, BoundStats, Notice, Options, SpecResult
 from bmc.solver import OutOfTime
 from bmc.system import Run, cone_of_influence
+from kripke.deadline import TimeLimitReached, job_deadline, time_limit
 from kripke.diagnostics import InputError
 from kripke.expr import Expr, negate
 from kripke.limits import deep_recursion
@@ -50,8 +51,10 @@ class Checker:
 
     @deep_recursion()
     def check(self, spec: Spec) -> SpecResult:
-        timeout = self._options.timeout
-        deadline = monotonic() + (inf if timeout is None else timeout)
+        with time_limit(self._options.timeout):
+            return self._check_by(spec, job_deadline())
+
+    def _check_by(self, spec: Spec, deadline: float) -> SpecResult:
         bounds: list[BoundStats] = []
         try:
             if spec.formula is None:
@@ -61,8 +64,8 @@ class Checker:
             if spec.kind == "ctl":
                 return self._check_branching(spec, spec.formula, bounds, deadline)
             return self._check_linear(spec, bounds, deadline)
-        except OutOfTime:
-            return _undecided(spec, f"the time limit of {timeout:g} s ran out", bounds)
+        except (OutOfTime, TimeLimitReached):
+            return _undecided(spec, str(TimeLimitReached()), bounds)
         except KeyboardInterrupt:
             return replace(_undecided(spec, "interrupted", bounds), interrupted=True)
 
@@ -188,7 +191,7 @@ class Checker:
         return [Notice("dead-end", message, self._replayed(run))]
 
     def _budget(self, seconds: float) -> float:
-        return monotonic() + min(seconds, self._options.timeout or inf)
+        return min(job_deadline(), monotonic() + min(seconds, self._options.timeout or inf))
 
 
 def _validated(options: Options) -> Options:

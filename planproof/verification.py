@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from bmc.checker import Checker
 from bmc.result import BoundStats, Options, SpecResult
+from kripke.deadline import TimeLimitReached, time_limit
 from kripke.diagnostics import InputError, InternalError
 from kripke.expr import FALSE
 from kripke.limits import resting_collector
@@ -57,7 +58,7 @@ def verify(
     JSON, and otherwise a path. What is passed as `text` is never taken for a path.
 
     English is read offline, with the domains in the `library` folders besides the bundled ones, unless `translator`
-    names an LLM translator; `llm` holds its settings. Grounding and the search each get `timeout` seconds.
+    names an LLM translator; `llm` holds its settings. `timeout` is in seconds, for the whole job.
     A faulty input raises `InputError`. A plan that cannot be read or decided with certainty is `unknown`.
     """
     if translator not in TRANSLATORS:
@@ -66,12 +67,12 @@ def verify(
         raise ValueError("llm= has no effect on the offline reader; name an LLM translator too")
     if translator != "offline" and (domain is not None or not isinstance(task, str | os.PathLike | None)):
         raise ValueError("an LLM translator takes a task in English, and no domain")
+    options = plan_options(simplify, timeout, progress)
     if domain is not None:
-        loaded = load_domain(domain, problem)
-        return loaded.verify(task, text=text, simplify=simplify, timeout=timeout, progress=progress)
+        given = _one_input(task, text)
+        return _in_time(options, lambda: verify_input(given, options, loaded=load_domain(domain, problem)))
     if problem is not None:
         raise TypeError("problem= needs domain=")
-    options = plan_options(simplify, timeout, progress)
     folders = [library] if isinstance(library, str | os.PathLike) else library
     return verify_input(_one_input(task, text), options, translator, llm, folders)
 
@@ -113,8 +114,10 @@ class LoadedDomain:
         progress: Callable[[BoundStats], None] | None = None,
     ) -> VerifyResult:
         """As `planproof.verify`. With no problem here or loaded, `plan` is a task file that leaves out its domain."""
-        loaded = self if problem is None else self.with_problem(problem)
-        return verify_input(_one_input(plan, text), plan_options(simplify, timeout, progress), loaded=loaded)
+        given, options = _one_input(plan, text), plan_options(simplify, timeout, progress)
+        if problem is None:
+            return verify_input(given, options, loaded=self)
+        return _in_time(options, lambda: verify_input(given, options, loaded=self.with_problem(problem)))
 
 
 def plan_options(
@@ -134,11 +137,11 @@ def verify_input(
     loaded: LoadedDomain | None = None,
 ) -> VerifyResult:
     """`verify`, once its arguments are checked and its files are open."""
-    with located_in(given):
+    with located_in(given), time_limit(options.timeout):
         if translator != "offline" and isinstance(given, Source):
             return _verify_with_llm(given, translator, llm, options, library)
         try:
-            return verify_task(read_input_task(given, library, loaded), options)
+            return _in_time(options, lambda: verify_task(read_input_task(given, library, loaded), options))
         except Untranslatable as doubt:
             return VerifyResult("unknown", doubt.reason, doubt.category)
 
@@ -159,13 +162,21 @@ def read_input_task(
 def verify_task(task: Task, options: Options = _DEFAULT) -> VerifyResult:
     """The model checker's verdict on a task. The engine and the horizon in `options` are overridden."""
     with resting_collector() if len(task.plan) >= _LONG_PLAN else nullcontext():
-        return _verdict(task, options)
+        return _in_time(options, lambda: _verdict(task, options))
+
+
+def _in_time(options: Options, job: Callable[[], VerifyResult]) -> VerifyResult:
+    try:
+        with time_limit(options.timeout):
+            return job()
+    except TimeLimitReached as late:
+        return VerifyResult("unknown", str(late), "undecided")
 
 
 def _verdict(task: Task, options: Options) -> VerifyResult:
     unchecked = VerifyResult("unknown", task=task, library_domain=task.library_domain)
     try:
-        compiled = compile_task(task, options.timeout)
+        compiled = compile_task(task)
     except Untranslatable as doubt:
         return replace(unchecked, reason=doubt.reason, category=doubt.category)
     checker = Checker(compiled.model, replace(options, engine="exhaustive", bound=None, horizon=compiled.horizon))

@@ -12,6 +12,7 @@ from bmc.lowering.expressions import Blaster
 from bmc.lowering.terms import Term
 from bmc.query import Query
 from bmc.solver import OutOfTime
+from kripke.deadline import check_time, job_deadline
 from kripke.diagnostics import InputError
 from kripke.expr import Var
 from kripke.limits import deep_recursion
@@ -24,7 +25,7 @@ _LEAST_PATIENCE = 30.0
 @deep_recursion()
 def discharge_obligations(model: Model, timeout: float | None) -> None:
     """Raises InputError at the first fault that is not ruled out, with values that cause it."""
-    deadline = monotonic() + max(timeout or inf, _LEAST_PATIENCE)
+    deadline = min(job_deadline(), monotonic() + max(timeout or inf, _LEAST_PATIENCE))
     circuit = Circuit()
     legal: list[int] = []
 
@@ -37,6 +38,7 @@ def discharge_obligations(model: Model, timeout: float | None) -> None:
     blaster = Blaster(circuit, any_value, Blaster(circuit, any_value))
     query = Query(circuit)
     for obligation in model.obligations:
+        check_time()
         fault = blaster.literal(obligation.fault)
         if fault == FALSE:
             continue
@@ -45,6 +47,7 @@ def discharge_obligations(model: Model, timeout: float | None) -> None:
         try:
             can_happen = query.satisfiable([fault], deadline)
         except OutOfTime:
+            check_time()
             raise InputError.at(
                 obligation.where, f"time ran out while ruling out: {obligation.message}", "limit"
             ) from None

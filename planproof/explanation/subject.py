@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from kripke.deadline import time_limit
 from kripke.diagnostics import Diagnostic, InputError
 from kripke.model import Model, Spec
 from kripke.source import Source
@@ -50,7 +51,8 @@ def read_subject(
 
     name = "<task>" if source is None else source.name
     task = read_input_task(origin, library, loaded)
-    compiled = compile_task(task, timeout)
+    with time_limit(timeout):
+        compiled = compile_task(task)
     return Subject(name, compiled.model, compiled.spec, source, task)
 
 

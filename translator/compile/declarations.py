@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from math import inf
-from time import monotonic
-
+from kripke.deadline import TimeLimitReached, time_left
 from kripke.expr import Const, Define, Expr, Role, Var, const, define, variable
 from kripke.limits import limit, over_limit
 from kripke.model import Model, Spec
@@ -28,8 +26,6 @@ class Declarations:
         self._defines: list[Define] = []
         self._symbols: dict[str, Const] = {}
         self._allowance = limit("expansion")
-        self._timeout = timeout
-        self._deadline = monotonic() + (inf if timeout is None else timeout)
 
     def variable(
         self,
@@ -66,8 +62,8 @@ class Declarations:
         self._allowance -= terms
         if self._allowance < 0:
             raise over_limit("expansion")
-        if monotonic() > self._deadline:
-            raise Untranslatable(f"the time limit of {self._timeout:g} s ran out while grounding", "undecided")
+        if time_left() < 0:
+            raise Untranslatable(f"{TimeLimitReached()} while grounding", "undecided")
 
     def model(self, init: tuple[Expr, ...], spec: Spec) -> Model:
         # NuSMV takes a variable with one value for a constant, and refuses to assign it.
