@@ -72,7 +72,7 @@ def test_a_result_has_no_truth_value():
 @pytest.mark.parametrize("grounded", [False, True])
 def test_running_out_of_time_is_unknown(grounded, monkeypatch):
     if grounded:
-        monkeypatch.setattr("translator.compile.declarations.monotonic", lambda: 0.0)
+        monkeypatch.setattr("kripke.deadline.monotonic", lambda: 0.0)
     result = planproof.verify(workshop(3, 8, flawed=False), timeout=1e-9)
     assert (result.verdict, result.category) == ("unknown", "undecided")
     assert (result.model is not None, "while grounding" not in result.reason) == (grounded, grounded)
