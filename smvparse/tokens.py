@@ -10,9 +10,9 @@ from itertools import accumulate, chain, islice
 from typing import NamedTuple
 
 from kripke.diagnostics import InputError, Location
+from kripke.lalr.driver import END, load_tables
 from kripke.source import Source
 from smvparse.names import RESERVED
-from smvparse.tables import END, load_tables
 
 #: The terminal of a token that no rule takes.
 STRAY = "$STRAY"
@@ -131,7 +131,7 @@ def terminal_of(text: str) -> str:
 
 @cache
 def _terminals() -> tuple[frozenset[str], re.Pattern[str]]:
-    tables = load_tables()
+    tables = load_tables(__file__)
     classifier = "|".join(f"(?P<{name}>{pattern})" for name, pattern in tables.patterns.items())
     return frozenset(tables.literals), re.compile(classifier)
 
@@ -139,7 +139,7 @@ def _terminals() -> tuple[frozenset[str], re.Pattern[str]]:
 @cache
 def _scanner() -> re.Pattern[str]:
     """Matches what is ignored, then one token. Keywords are scanned as identifiers."""
-    tables = load_tables()
+    tables = load_tables(__file__)
     operators = [text for text in tables.literals if len(text) > 1 and not text.isidentifier()]
     token = [*tables.patterns.values(), _UNCLOSED_COMMENT, *map(re.escape, sorted(operators, key=len, reverse=True))]
     return re.compile(f"(?:{'|'.join([*tables.ignored, _FINAL_NOTE])})*+({'|'.join(token)}|.|)")

@@ -13,11 +13,11 @@ import atheris
 
 with atheris.instrument_imports(include=["smvparse", "kripke"]):
     from kripke.diagnostics import InputError
+    from kripke.lalr.driver import load_tables
     from kripke.source import text_source
     from smvparse import name_errors, syntax_errors, type_errors  # noqa: F401
     from smvparse.printer import print_model
     from smvparse.reader import read_model, read_spec
-    from smvparse.tables import load_tables
 
 TEXTS = [path.read_text() for path in sorted((Path(__file__).parents[1] / "test_smv" / "models").glob("*.smv"))]
 TEXTS += [
@@ -29,7 +29,9 @@ TEXTS += [
     " MODULE n VAR v : boolean; LTLSPEC v U [1,2] H [0,1] v",
 ]
 SEEDS = [re.findall(r"\w+|:=|\.\.|->|[!<>]=|<<|::|\S", re.sub("--.*", "", text).replace("a-", "a_")) for text in TEXTS]
-PIECES = sorted({piece for seed in SEEDS for piece in seed} | {*load_tables().literals, "", "\n", "\n```\n"})
+PIECES = sorted(
+    {piece for seed in SEEDS for piece in seed} | {*load_tables(name_errors.__file__).literals, "", "\n", "\n```\n"}
+)
 
 
 def fuzz(data):

@@ -8,34 +8,36 @@ from pathlib import Path
 import pytest
 from lark import Token
 
+from kripke.lalr.generate import build_tables, lark_parser
 from kripke.source import Source
-from smvparse.generate import TABLES, build_tables, lark_parser
+from smvparse import parser
 from smvparse.names import RESERVED
 from smvparse.parser import parse_modules
 from smvparse.syntax import Node, TreeBuilder
-from smvparse.tables import load_tables
 from smvparse.tokens import Tokens
 
+GRAMMAR = Path(parser.__file__).with_name("smv.lark")
+TABLES = json.loads(GRAMMAR.with_name("tables.json").read_text())
 MODELS = sorted(Path(__file__).with_name("models").glob("*.smv"))
 
 
 @pytest.fixture(scope="module")
 def lark():
-    return lark_parser()
+    return lark_parser(GRAMMAR)
 
 
 def test_the_tables_are_up_to_date():
-    assert json.loads(TABLES.read_text()) == build_tables(), "run python -m smvparse.generate"
+    assert build_tables(GRAMMAR) == TABLES, f"run python -m kripke.lalr.generate {GRAMMAR}"
 
 
 def test_the_grammar_has_no_conflict(caplog):
     with caplog.at_level("DEBUG", logger="lark"):
-        lark_parser(debug=True)
+        lark_parser(GRAMMAR, debug=True)
     assert [message for message in caplog.messages if "conflict" in message] == []
 
 
 def test_every_keyword_is_reserved():
-    assert {text for text in load_tables().literals if text.isidentifier()} <= RESERVED
+    assert {text for text in TABLES["literals"] if text.isidentifier()} <= RESERVED
 
 
 def plain(value):

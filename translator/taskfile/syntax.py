@@ -1,86 +1,54 @@
-"""The syntax of the expressions in a task file. No name is resolved here.
-
-    line     = formula [ "for" binders ] [ "if" formula ]
-    binders  = name [ "in" type { "|" type } ] { "," ... }
-    formula  = operators over names, calls, numbers, `all(line)` and `any(line)`
-
-From loosest to tightest: patterns, `<->`, `->`, `or`, `and`, `U`, `not` and `G`, comparisons, `+`, `*`.
-A word is a keyword only where it could not be a name, so `at(a, b)` and `before(a, b)` are facts.
-"""
+"""Parses the expressions in a task file by the grammar in task.lark. No name is resolved here."""
 
 from __future__ import annotations
 
 import re
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
 
-from kripke.diagnostics import InputError
+from kripke.lalr.driver import END, load_tables, parse
 from kripke.limits import limit, over_limit, too_deep_at
 from translator.taskfile.node import Node
 
-NAME = r"\w+(?:[-./@]\w+)*"
+_TABLES = load_tables(__file__)
+NAME = _TABLES.patterns["WORD"]
 INTEGER = re.compile(r"-?[0-9]{1,30}\Z")
-_TOKEN = re.compile(
-    rf"""(?P<word>{NAME})
-    | (?P<quoted>"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|“[^“”]*”|‘[^‘’]*’)
-    | (?P<unclosed>["']).*
-    | (?P<symbol><->|<=>|->|=>|==|!=|<=|>=|\+=|-=|:=|&&|\|\||\S)""",
-    re.VERBOSE | re.DOTALL,
-)
-_SPELLINGS = {
-    "<=>": "<->",
-    "=>": "->",
-    "implies": "->",
-    "==": "=",
-    ":=": "=",
-    "R": "V",
-    "&": "and",
-    "&&": "and",
-    "AND": "and",
-    "|": "or",
-    "||": "or",
-    "OR": "or",
-    "!": "not",
-    "~": "not",
-    "NOT": "not",
-    "True": "true",
-    "TRUE": "true",
-    "False": "false",
-    "FALSE": "false",
-}
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
-TEMPORAL_PREFIXES = ("X", "F", "G", "Y", "Z", "O", "H")
-TEMPORAL_INFIXES = ("U", "W", "V", "S", "T")
-_COMPARISON, _PRODUCT = 7, 9
-_STRENGTH = {
-    "<->": 1,
-    "->": 2,
-    "or": 3,
-    "and": 4,
-    **dict.fromkeys(TEMPORAL_INFIXES, 5),
-    **dict.fromkeys((*COMPARISONS, "+=", "-="), _COMPARISON),
-    "+": 8,
-    "-": 8,
-    "*": _PRODUCT,
-}
-_PATTERNS = (("always",), ("never",), ("eventually",), ("at", "most", "once"), ("at", "end"))
-_COPIES = {"<->": 2, "W": 2, "pattern": 2}
-_TOKENS_AT_ONCE = 1024
-_CLAUSES = ("for", "if", "after", "before", "until")
+#: The grammar's literal for each other way to write it.
+_SPELLINGS = {
+    "<=>": "<->", "=>": "->", "implies": "->", "==": "=", ":=": "=", "R": "V",
+    "&": "and", "&&": "and", "AND": "and", "|": "or", "||": "or", "OR": "or", "!": "not", "~": "not", "NOT": "not",
+    "True": "true", "TRUE": "true", "False": "false", "FALSE": "false",
+}  # fmt: skip
+_TERMINALS = {text: f"'{_SPELLINGS.get(text, text)}'" for text in (*_TABLES.literals, *_SPELLINGS)}
 #: Names that need quotes to be safe everywhere.
-RESERVED = frozenset(
-    {*_SPELLINGS, *_SPELLINGS.values(), *_STRENGTH, *TEMPORAL_PREFIXES, *_CLAUSES}
-    | {"all", "any", "always", "never", "eventually", "did", "holds", "in", "_"}
+RESERVED = frozenset({*_TERMINALS, "_"} - {"at", "most", "once", "end"})
+_SYMBOLS = sorted((text for text in _TERMINALS if len(text) > 1 and not text.isalpha()), key=len, reverse=True)
+_TOKEN = re.compile(
+    rf"""(?P<word>{NAME})|(?P<quoted>{_TABLES.patterns["QUOTED"]})|(?P<unclosed>["']).*"""
+    rf"|(?P<symbol>{'|'.join(map(re.escape, _SYMBOLS))}|\S)",
+    re.DOTALL,
 )
+_TEMPORAL_PREFIXES = ("X", "F", "G", "Y", "Z", "O", "H")
+_TEMPORAL_INFIXES = ("U", "W", "V", "S", "T")
+_PATTERNS = ("always", "never", "eventually")
+_CLAUSES = ("after", "before", "until")
+_ONLY_IN_RULES = {*_TEMPORAL_PREFIXES, *_TEMPORAL_INFIXES, *_PATTERNS, "at", "did", "holds"}
+#: These are spelled out with several copies of their operands, so nesting them grows exponentially.
+_COPIES = {"<->": 2, "W": 2, "pattern": 2}
 
 
 class Syntax(NamedTuple):
-    """`kind` is an operator, or one of: word, quoted, parameter, call, binder, pattern."""
+    """A tree, or a token. `kind` is an operator, or one of: word, quoted, parameter, call, binder, pattern."""
 
     kind: str
     text: str
     offset: int
     parts: tuple[Syntax, ...] = ()
+    #: For the limits: how deeply its operators nest, and how many terms it has once they are spelled out.
+    depth: int = 0
+    size: int = 1
 
 
 class Line(NamedTuple):
@@ -95,220 +63,80 @@ def as_line(syntax: Syntax) -> Line:
     return Line(syntax.parts[0], binders, syntax.parts[-1] if len(syntax.parts) > len(binders) + 1 else None)
 
 
-class _Tokens(dict[int, Syntax]):
-    """The tokens by position, made as they are needed, so that a refusal need not wait for the rest of the text."""
-
-    def __init__(self, text: str) -> None:
-        self._matches = _TOKEN.finditer(text)
-        self._end = Syntax("end", "", len(text))
-
-    def __missing__(self, position: int) -> Syntax:
-        self.update(enumerate(map(_token, islice(self._matches, _TOKENS_AT_ONCE)), len(self)))
-        return self.get(position, self._end)
-
-
 class Parser:
     """Reads one node's text. `temporal` turns on the operators and patterns of rules."""
 
     def __init__(self, node: Node, temporal: bool = False) -> None:
         self.node = node
         self.temporal = temporal
-        text = node.text()
-        if too_deep_at(text, _TOKEN) is not None:
-            raise over_limit("nesting", node.where)
-        self.tokens = _Tokens(text)
-        self.position = 0
-        #: How many more operators may nest around the one being read. Parentheses have been counted above.
-        self.levels_left = limit("nesting")
-        self.inside_pattern = False
 
     def whole_line(self) -> Line:
-        line = self._line()
-        self._finish()
-        if _expanded_size([line.body, *([line.guard] if line.guard else [])], most := limit("expansion")) > most:
-            raise over_limit("expansion", self.node.where)
+        line: Line = self._parse("line")
         return line
 
     def whole_binders(self) -> tuple[Syntax, ...]:
-        binders = self._binders()
-        self._finish()
-        return binders
+        return tuple(self._parse("binders"))
 
     def signature(self) -> tuple[str, tuple[Syntax, ...]]:
         """`name` or `name(binders)`."""
-        name = self._name()
-        binders: tuple[Syntax, ...] = ()
-        if self._take("(") and not self._take(")"):
-            binders = self._binders()
-            self._expect(")")
-        self._finish()
-        return name.text, binders
+        call = self._parse("signature")
+        return call.text, call.parts
 
-    def _line(self) -> Line:
-        body = self._formula()
-        binders: list[Syntax] = []
-        while self._take("for"):
-            binders += self._binders()
-        return Line(body, tuple(binders), self._formula() if self._take("if") else None)
-
-    def _binders(self) -> tuple[Syntax, ...]:
-        binders: list[Syntax] = []
-        while not binders or self._take(","):
-            self._take("?")
-            name, types = self._name(), []
-            if self._take("in") or self._take(":"):
-                types.append(self._name())
-                while self._take("or"):
-                    types.append(self._name())
-            binders.append(Syntax("binder", name.text, name.offset, tuple(types)))
-        return tuple(binders)
-
-    def _formula(self, weakest: int = 0) -> Syntax:
-        levels_left = self.levels_left
-        left = self._operand() if weakest > _COMPARISON else self._prefixed()
-        self.levels_left = levels_left
-        while (strength := self._infix_strength()) > 0 and strength >= weakest:
-            operator, offset = self._peek(), self.tokens[self.position].offset
-            if strength == _COMPARISON and _STRENGTH.get(left.kind) == _COMPARISON:
-                raise self._error("comparisons do not chain; join them with `and`")
-            self._descend()
-            parts = [left]
-            while len(parts) == 1 or (operator in ("and", "or") and self._peek() == operator):
-                self.position += 1
-                groups_right = operator == "->" or operator in TEMPORAL_INFIXES
-                parts.append(self._formula(strength if groups_right else strength + 1))
-            left = Syntax(operator, operator, offset, tuple(parts))
-        self.levels_left = levels_left
-        return left
-
-    def _descend(self) -> None:
-        """Count an operator's level. `_formula` gives the levels back once their operands are read."""
-        self.levels_left -= 1
-        if self.levels_left < 0:
+    def _parse(self, start: str) -> Any:
+        self.start = start
+        if too_deep_at(self.node.text(), _TOKEN) is not None:
             raise over_limit("nesting", self.node.where)
+        return parse(_TABLES, start, self._tokens(), _TreeBuilder(self.node), self._stuck, lambda _: self.node.where)
 
-    def _infix_strength(self) -> int:
-        operator = self._peek()
-        return 0 if operator in TEMPORAL_INFIXES and not self.temporal else _STRENGTH.get(operator, 0)
+    def _tokens(self) -> Iterator[tuple[Syntax, str]]:
+        """Scanned as they are needed, so that a refusal need not wait for the rest of the text."""
+        text = self.node.text()
+        self.previous = end = Syntax("end", "", len(text))
+        tokens = chain(map(_token, _TOKEN.finditer(text)), [end] * 3)
+        token, second = next(tokens), next(tokens)
+        for third in tokens:
+            yield token, self._terminal(token, second, third)
+            self.previous, token, second = token, second, third
 
-    def _prefixed(self) -> Syntax:
-        word, offset = self._peek(), self.tokens[self.position].offset
-        if self.temporal:
-            for words in _PATTERNS:
-                if word == words[0] and all(self._peek(ahead) == wanted for ahead, wanted in enumerate(words)):
-                    return self._pattern(words)
-            if word in ("did", "holds") and self._starts_operand(1) and self._peek(1) != "(":
-                self._descend()
-                self.position += 1
-                return Syntax(word, word, offset, (self._formula(_COMPARISON),))
-        if word == "not" or (self.temporal and word in TEMPORAL_PREFIXES and self._starts_operand(1)):
-            self._descend()
-            self.position += 1
-            return Syntax(word, word, offset, (self._formula(_COMPARISON),))
-        return self._operand()
+    def _terminal(self, token: Syntax, second: Syntax, third: Syntax) -> str:
+        if token.kind != "word":
+            return {"quoted": "QUOTED", "end": END}.get(token.kind) or _TERMINALS.get(token.text, "$STRAY")
+        if token.text not in _TERMINALS:
+            return "INTEGER" if INTEGER.match(token.text) else "WORD"
+        return "WORD" if self._is_name(_literal(token), second, third) else _TERMINALS[token.text]
 
-    def _starts_operand(self, ahead: int) -> bool:
-        word = self._peek(ahead)
-        if self.tokens[self.position + ahead].kind in ("word", "quoted"):
-            return word not in _STRENGTH and (word not in _CLAUSES or self._peek(ahead + 1) == "(")
-        return word in ("(", "not", "?", "-")
+    def _is_name(self, word: str, second: Syntax, third: Syntax) -> bool:
+        """Whether a keyword is a name even where the grammar could take either."""
+        if word in _ONLY_IN_RULES and not self.temporal:
+            return True
+        if word in ("all", "any"):
+            return _literal(second) != "("
+        if word == "at":
+            return _literal(second) != "end" and (_literal(second), _literal(third)) != ("most", "once")
+        if word in ("did", "holds"):
+            return _literal(second) == "(" or not _starts_operand(second, third)
+        return word in _TEMPORAL_PREFIXES and not _starts_operand(second, third)
 
-    def _pattern(self, words: tuple[str, ...]) -> Syntax:
-        if self.inside_pattern:
-            raise self._error("it is unclear where the pattern before this one ends; put each in parentheses")
-        offset = self.tokens[self.position].offset
-        self.position += len(words)
-        self.inside_pattern = True
-        parts = [self._formula()]
-        while (word := self._peek()) in ("after", "before", "until"):
-            clause = self.tokens[self.position]
-            self.position += 1
-            parts.append(Syntax(word, word, clause.offset, (self._formula(),)))
-        self.inside_pattern = False
-        return Syntax("pattern", " ".join(words), offset, tuple(parts))
+    def _stuck(self, token: Syntax, terminal: str, expected: Collection[str]) -> str:
+        if token.kind == "word" and terminal != "WORD":
+            return "WORD"
+        if "'for'" in expected:
+            message = "expected `for`, as in `all(built(s) for s in service)` or `any(...)`"
+        elif terminal == "'('" and "','" in expected and self.start == "line":
+            message = "an argument is a name; for a fact's value, write `any(... for x in type if f = x)`"
+        else:
+            found = "the end of the text" if token.kind == "end" else repr(token.text)
+            message = f"expected {_described(expected)}, found {found}{self._advice(token, self.previous)}"
+        raise self.node.error(message, "syntax", token.offset)
 
-    def _operand(self) -> Syntax:
-        word, offset = self._peek(), self.tokens[self.position].offset
-        if word == "(" or (word in ("all", "any") and self._peek(1) == "("):
-            self.position += 1 if word == "(" else 2
-            outer, self.inside_pattern = self.inside_pattern, False
-            inner = self._formula() if word == "(" else self._comprehension(word, offset)
-            self.inside_pattern = outer
-            self._expect(")")
-            return inner
-        if word == "-" and not INTEGER.match(self._peek(1)):
-            self._descend()
-            self.position += 1
-            return Syntax("-", "-", offset, (Syntax("word", "0", offset), self._operand()))
-        name = self._argument()
-        if word in ("true", "false"):
-            return Syntax(word, name.text, offset)
-        if name.kind == "parameter" or not self._take("("):
-            return name
-        arguments: list[Syntax] = []
-        while not self._take(")"):
-            if arguments:
-                self._expect(",", "',' or ')'")
-            arguments.append(self._argument())
-            if self._peek() == "(":
-                raise self._error("an argument is a name; for a fact's value, write `any(... for x in type if f = x)`")
-        return Syntax("call", name.text, offset, tuple(arguments))
-
-    def _comprehension(self, word: str, offset: int) -> Syntax:
-        body, binders, guard = self._line()
-        if not binders:
-            raise self._error(f"expected `for`, as in `{word}(built(s) for s in service)`")
-        return Syntax(word, word, offset, (body, *binders, *([guard] if guard else [])))
-
-    def _argument(self) -> Syntax:
-        offset = self.tokens[self.position].offset
-        if self._take("?"):
-            return Syntax("parameter", self._name().text, offset)
-        if self._take("*"):
-            return Syntax("word", "_", offset)
-        if self._peek() == "-" and INTEGER.match(self._peek(1)):
-            self.position += 1
-            return Syntax("word", "-" + self._name().text, offset)
-        return self._name()
-
-    def _name(self) -> Syntax:
-        token = self.tokens[self.position]
-        if token.kind not in ("word", "quoted"):
-            raise self._unexpected("a name")
-        self.position += 1
-        return token
-
-    def _peek(self, ahead: int = 0) -> str:
-        token = self.tokens[self.position + ahead]
-        return "" if token.kind == "quoted" else _SPELLINGS.get(token.text, token.text)
-
-    def _take(self, text: str) -> bool:
-        found = self._peek() == text
-        self.position += found
-        return found
-
-    def _expect(self, text: str, described: str | None = None) -> None:
-        if not self._take(text):
-            raise self._unexpected(described or repr(text))
-
-    def _finish(self) -> None:
-        if self.tokens[self.position].kind != "end":
-            raise self._unexpected("an operator or the end of the text")
-
-    def _unexpected(self, wanted: str) -> InputError:
-        token = self.tokens[self.position]
-        found = "the end of the text" if token.kind == "end" else repr(token.text)
-        return self._error(f"expected {wanted}, found {found}{self._advice(token)}")
-
-    def _advice(self, token: Syntax) -> str:
-        previous = self.tokens[self.position - 1]
+    def _advice(self, token: Syntax, previous: Syntax) -> str:
         if previous.text in ("forall", "exists"):
             return "; write `all(built(s) for s in service)` or `any(...)`"
         if previous.text in ("if", "when"):
             return "; the condition goes last, as in `deployed(s) if tested(s)`, or write `tested(s) -> built(s)`"
-        if token.text in ("before", "after", "until"):
+        if token.text in _CLAUSES:
             return "; a pattern belongs under `rules` and starts with its kind, as in `never deploy before tested`"
-        if not self.temporal and previous.text in (*TEMPORAL_PREFIXES, "always", "never", "eventually", "did"):
+        if not self.temporal and previous.text in (*_TEMPORAL_PREFIXES, *_PATTERNS, "did"):
             return "; statements about time belong under `rules`"
         if token.text == ",":
             return "; join conditions with `and`, or make them the items of a list"
@@ -318,18 +146,132 @@ class Parser:
             return "; write arguments as `name(a, b)`, and put a name that has spaces in quotes"
         return ""
 
-    def _error(self, message: str) -> InputError:
-        return self.node.error(message, "syntax", self.tokens[self.position].offset)
+
+class _TreeBuilder:
+    """One method for each alias in task.lark."""
+
+    def __init__(self, node: Node) -> None:
+        self.node = node
+        self.limits = {name: limit(name) for name in ("nesting", "expansion")}
+        #: Where the latest pattern starts, until a parenthesis closes it.
+        self.open_pattern = -1
+
+    def empty(self) -> list[Syntax]:
+        return []
+
+    def first(self, item: Syntax) -> list[Syntax]:
+        return [item]
+
+    def more(self, items: list[Syntax], _separator: Syntax, item: Syntax) -> list[Syntax]:
+        items.append(item)
+        return items
+
+    def second(self, _keyword: Syntax, part: object) -> object:
+        return part
+
+    def more_loops(self, binders: list[Syntax], _for: Syntax, further: list[Syntax]) -> list[Syntax]:
+        binders += further
+        return binders
+
+    def line(self, body: Syntax, binders: list[Syntax], guard: list[Syntax]) -> Line:
+        return Line(body, tuple(binders), *guard)
+
+    def guard(self, _if: Syntax, condition: Syntax) -> list[Syntax]:
+        return [condition]
+
+    def binder(self, name: Syntax, _in: Syntax | None = None, types: Sequence[Syntax] = ()) -> Syntax:
+        return Syntax("binder", name.text, name.offset, tuple(types))
+
+    def prefix(self, operator: Syntax, *operands: Syntax) -> Syntax:
+        return self._tree(_literal(operator), _literal(operator), operator.offset, operands)
+
+    def infix(self, left: Syntax, operator: Syntax, right: Syntax) -> Syntax:
+        return self.prefix(operator, left, right)
+
+    def first_link(self, left: Syntax, operator: Syntax, right: Syntax) -> list[Syntax]:
+        return [operator, left, right]
+
+    def chain(self, links: list[Syntax]) -> Syntax:
+        return self.prefix(*links)
+
+    def comparison(self, left: Syntax, operator: Syntax, right: Syntax) -> Syntax:
+        if left.kind in (*COMPARISONS, "+=", "-="):
+            raise self.node.error("comparisons do not chain; join them with `and`", "syntax", operator.offset)
+        return self.prefix(operator, left, right)
+
+    def phrase(self, *words: Syntax) -> Syntax:
+        return Syntax("word", " ".join(word.text for word in words), words[0].offset)
+
+    def more_clauses(self, clauses: list[Syntax], keyword: Syntax, condition: Syntax) -> list[Syntax]:
+        return self.more(clauses, keyword, self.prefix(keyword, condition))
+
+    def pattern(self, kind: Syntax, body: Syntax, clauses: list[Syntax]) -> Syntax:
+        if self.open_pattern > kind.offset:
+            message = "it is unclear where the pattern before this one ends; put each in parentheses"
+            raise self.node.error(message, "syntax", self.open_pattern)
+        self.open_pattern = kind.offset
+        return self._tree("pattern", kind.text, kind.offset, (body, *clauses))
+
+    def group(self, _open: Syntax, inner: Syntax, _close: Syntax) -> Syntax:
+        self.open_pattern = -1
+        return inner
+
+    def comprehension(
+        self, word: Syntax, opening: Syntax, body: Syntax, binders: list[Syntax], guard: list[Syntax], closing: Syntax
+    ) -> Syntax:
+        return self.group(opening, self.prefix(word, body, *binders, *guard), closing)
+
+    def truth(self, word: Syntax) -> Syntax:
+        return Syntax(_literal(word), word.text, word.offset)
+
+    def minus(self, sign: Syntax, operand: Syntax) -> Syntax:
+        return self.prefix(sign, Syntax("word", "0", sign.offset), operand)
+
+    def call(self, name: Syntax, *parenthesised: Any) -> Syntax:
+        """Also a signature, whose arguments are binders."""
+        arguments = tuple(parenthesised[1]) if len(parenthesised) == 3 else ()
+        return Syntax("call", name.text, name.offset, arguments, size=1 + len(arguments))
+
+    def parameter(self, mark: Syntax, name: Syntax) -> Syntax:
+        return Syntax("parameter", name.text, mark.offset)
+
+    def wildcard(self, star: Syntax) -> Syntax:
+        return Syntax("word", "_", star.offset)
+
+    def negative(self, sign: Syntax, digits: Syntax) -> Syntax:
+        return Syntax("word", "-" + digits.text, sign.offset)
+
+    def _tree(self, kind: str, text: str, offset: int, parts: tuple[Syntax, ...]) -> Syntax:
+        depth = 1 + max([part.depth for part in parts])
+        size = 1 + _COPIES.get(kind, 1) * sum([part.size for part in parts])
+        for name, amount in ("nesting", depth), ("expansion", size):
+            if amount > self.limits[name]:
+                raise over_limit(name, self.node.where)
+        return Syntax(kind, text, offset, parts, depth, size)
 
 
-def _expanded_size(roots: list[Syntax], most: int) -> int:
-    """Some operators are spelled out with several copies of their operands, so nesting them grows exponentially."""
-    size, pending = 0, [(root, 1) for root in roots]
-    while pending and size <= most:
-        syntax, copies = pending.pop()
-        size += copies
-        pending += [(part, copies * _COPIES.get(syntax.kind, 1)) for part in syntax.parts]
-    return size
+def _described(expected: Collection[str]) -> str:
+    if "WORD" in expected:
+        return "a name"
+    if "INTEGER" in expected:
+        return "a number"
+    if "')'" in expected:
+        return "',' or ')'" if "','" in expected else "')'"
+    return "an operator or the end of the text"
+
+
+def _starts_operand(token: Syntax, following: Syntax) -> bool:
+    word = _literal(token)
+    if token.kind not in ("word", "quoted"):
+        return word in ("(", "not", "?", "-")
+    if word in ("for", "if", *_CLAUSES):
+        return _literal(following) == "("
+    return word not in ("and", "or", "->", *_TEMPORAL_INFIXES)
+
+
+def _literal(token: Syntax) -> str:
+    """The token as the grammar would spell it. One in quotes is never a keyword."""
+    return "" if token.kind == "quoted" else _SPELLINGS.get(token.text, token.text)
 
 
 def _token(match: re.Match[str]) -> Syntax:

@@ -1,11 +1,13 @@
-"""Has lark turn smv.lark into LALR(1) tables. `python -m smvparse.generate` writes them to tables.json.
+"""Has lark turn a grammar into LALR(1) tables. `python -m kripke.lalr.generate GRAMMAR` writes tables.json beside it.
 
-Building the tables takes far longer than reading most models, so they are shipped, as plain data.
+Building the tables takes far longer than reading most inputs, so they are shipped, as plain data.
 """
 
 from __future__ import annotations
 
 import json
+import re
+import sys
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -14,20 +16,17 @@ from lark import Lark
 from lark.lexer import PatternStr
 from lark.parsers.lalr_analysis import Shift
 
-GRAMMAR = Path(__file__).with_name("smv.lark")
-TABLES = Path(__file__).with_name("tables.json")
-STARTS = ["model", "spec"]
+
+def lark_parser(grammar: Path, **options: Any) -> Lark:
+    text = grammar.read_text(encoding="utf-8")
+    starts = re.findall(r"// Start symbols: (.*)", text)[0].split()
+    return Lark(text, parser="lalr", lexer="basic", start=starts, keep_all_tokens=True, **options)
 
 
-def lark_parser(**options: Any) -> Lark:
-    grammar = GRAMMAR.read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", lexer="basic", start=STARTS, keep_all_tokens=True, **options)
-
-
-def build_tables() -> dict[str, Any]:
-    """The same data on every run; `smvparse.tables.Tables` describes it."""
-    lark = lark_parser()
-    table = lark.parser.parser._parse_table
+def build_tables(grammar: Path) -> dict[str, Any]:
+    """The same data on every run; `driver.Tables` describes it."""
+    lark = lark_parser(grammar)
+    table, starts = lark.parser.parser._parse_table, lark.options.start
     terminals = sorted(lark.terminals, key=lambda terminal: (-terminal.priority, terminal.name))
     literals = {each.name: each.pattern.value for each in terminals if isinstance(each.pattern, PatternStr)}
     patterns = {each.name: each.pattern.value for each in terminals if each.name not in literals}
@@ -37,14 +36,14 @@ def build_tables() -> dict[str, Any]:
         state: dict(sorted((spelling.get(symbol, symbol), move) for symbol, move in row.items()))
         for state, row in table.states.items()
     }
-    order = _in_order_of_discovery([table.start_states[start] for start in STARTS], moves)
+    order = _in_order_of_discovery([table.start_states[start] for start in starts], moves)
     rules: dict[tuple[str, int, str | None], int] = {}
     states = [_state(moves[state], order, rules) for state in order]
     return {
         "literals": sorted(literals.values()),
         "patterns": {name: pattern for name, pattern in patterns.items() if name not in lark.ignore_tokens},
         "ignored": [patterns[name] for name in lark.ignore_tokens],
-        "starts": {start: [order[table.start_states[start]], order[table.end_states[start]]] for start in STARTS},
+        "starts": {start: [order[table.start_states[start]], order[table.end_states[start]]] for start in starts},
         "rules": [list(rule) for rule in rules],
         "states": states,
     }
@@ -75,4 +74,6 @@ def _state(row: dict[str, Any], order: dict[int, int], rules: dict[tuple[str, in
 
 
 if __name__ == "__main__":
-    TABLES.write_text(json.dumps(build_tables(), separators=(",", ":")) + "\n", encoding="utf-8")
+    for path in map(Path, sys.argv[1:]):
+        tables = json.dumps(build_tables(path), separators=(",", ":"))
+        path.with_name("tables.json").write_text(tables + "\n", encoding="utf-8")
