@@ -9,6 +9,7 @@ from functools import cache
 from itertools import accumulate, chain, islice
 from typing import NamedTuple
 
+from kripke.deadline import check_time
 from kripke.diagnostics import InputError, Location
 from kripke.lalr.driver import END, load_tables
 from kripke.source import Source
@@ -94,6 +95,7 @@ class Tokens:
         self._sources.append(_Text(source, len(self.texts), offsets, line_starts))
         matches, terminals = _scanner().finditer(source.text), dict[str, str]()
         while "" not in terminals:
+            check_time()
             batch = list(islice(matches, _BATCH))
             first, texts = len(self.texts), [match[1] for match in batch]
             if "" in texts:

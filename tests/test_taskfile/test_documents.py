@@ -183,7 +183,7 @@ def test_past_a_limit_the_refusal_names_the_setting(case):
 def test_a_chain_of_operators_is_refused_before_its_end_is_read(link, monkeypatch):
     monkeypatch.setenv("PLANPROOF_MAX_NESTING", "5000")
     with pytest.raises(InputError, match="PLANPROOF_MAX_NESTING"):
-        shop(f"rules: '{link * 6000} ) no syntax'\nplan:")
+        shop(f"rules: '{link * 30_000} ) no syntax'\nplan:")
 
 
 def test_operators_side_by_side_do_not_count_as_nesting(monkeypatch):

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
+from kripke.deadline import check_time
 from kripke.lalr.driver import END, load_tables, parse
 from kripke.limits import limit, over_limit, too_deep_at
 from translator.taskfile.node import Node
@@ -72,6 +74,8 @@ class Parser:
 
     def whole_line(self) -> Line:
         line: Line = self._parse("line")
+        if line.body.size + (line.guard.size if line.guard else 0) > limit("expansion"):
+            raise over_limit("expansion", self.node.where)
         return line
 
     def whole_binders(self) -> tuple[Syntax, ...]:
@@ -95,6 +99,7 @@ class Parser:
         tokens = chain(map(_token, _TOKEN.finditer(text)), [end] * 3)
         token, second = next(tokens), next(tokens)
         for third in tokens:
+            check_time()
             yield token, self._terminal(token, second, third)
             self.previous, token, second = token, second, third
 
@@ -152,7 +157,7 @@ class _TreeBuilder:
 
     def __init__(self, node: Node) -> None:
         self.node = node
-        self.limits = {name: limit(name) for name in ("nesting", "expansion")}
+        self.deepest = limit("nesting")
         #: Where the latest pattern starts, until a parenthesis closes it.
         self.open_pattern = -1
 
@@ -243,11 +248,10 @@ class _TreeBuilder:
 
     def _tree(self, kind: str, text: str, offset: int, parts: tuple[Syntax, ...]) -> Syntax:
         depth = 1 + max([part.depth for part in parts])
+        if depth > self.deepest:
+            raise over_limit("nesting", self.node.where)
         size = 1 + _COPIES.get(kind, 1) * sum([part.size for part in parts])
-        for name, amount in ("nesting", depth), ("expansion", size):
-            if amount > self.limits[name]:
-                raise over_limit(name, self.node.where)
-        return Syntax(kind, text, offset, parts, depth, size)
+        return Syntax(kind, text, offset, parts, depth, min(size, sys.maxsize))
 
 
 def _described(expected: Collection[str]) -> str:
