@@ -7,6 +7,7 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
+from kripke.markdown import fence_language
 from translator.task import Untranslatable
 
 BULLET = "-"
@@ -19,7 +20,8 @@ _PLAIN_CHARACTERS = str.maketrans(
         **dict.fromkeys("\u00ad\u200b\u2060\ufeff"),
     }
 )
-_FURNITURE = re.compile(r"(?:```+|~~~+) ?[\w+-]*|[-=*_#> ]*")
+_FURNITURE = re.compile(r"[-=*_#> ]*")
+_LANGUAGE = re.compile(r"[\w+-]*")
 _LIST_MARKER = re.compile(r"[-*+–—] (?:\[ \] )?|[•◦▪‣·●] ?|(?:step (\d{1,9})[:.)]|\(?(\d{1,9})[.)])(?!\d) ?", re.I)
 #: Quotes around a word or a whole line. Others may make one name of several words, so they stay, and are refused.
 _QUOTED = re.compile(r'(?<![^ ])"([^" ]+)"|^"([^"]+)"(?=\.?$)')
@@ -70,7 +72,8 @@ def _split_line(line: str) -> tuple[tuple[str, str, str, str, bool], ...]:
     if not line.isascii():
         line = unicodedata.normalize("NFC", line.translate(_PLAIN_CHARACTERS))
     line = " ".join(line.split())
-    if _FURNITURE.fullmatch(line):
+    language = fence_language(line)
+    if _FURNITURE.fullmatch(line) or (language is not None and _LANGUAGE.fullmatch(language)):
         return ()
     line = line.lstrip("> ")
     marker = ""

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
+from kripke.markdown import Block, split_at_fences
 from translator.reading import with_straight_quotes
 from translator.task import Untranslatable
 
 _THOUGHTS = re.compile(r"\A.*</think(?:ing)?>|\A\s*<think(?:ing)?>.*", re.DOTALL)
-_FENCE = re.compile(r"\s*(?:(?:[-*]|\d+\.)\s+)?(```+|~~~+)\s*([^`]*)")
 _SPEC_WORDS = "LTLSPEC|INVARSPEC|CTLSPEC|SPEC"
 _SECTION_WORDS = f"MODULE|VAR|IVAR|FROZENVAR|DEFINE|CONSTANTS|ASSIGN|INIT|INVAR|TRANS|FAIRNESS|JUSTICE|{_SPEC_WORDS}"
 _SECTION = re.compile(rf"\s*(?:{_SECTION_WORDS})\b")
@@ -21,13 +21,6 @@ _INLINE_CODE = re.compile(r"`([^`\n]+)`")
 _MARKUP = re.compile(r"\s*(?:#|\*\*|</?\w+>|`|\d+\.\s|={3})")
 _SENTENCE = re.compile(r"\s*(?:[-*] )?[A-Z][A-Za-z']*,?(?: [A-Za-z`][\w'`]*|:\s*$|:? ?[A-Z][a-z]|[.!]\s*$)")
 _FORMULA_LABEL = re.compile(r"^[\s*#]*LTL[\w ]*[:*]+\s*")
-
-
-class Block(NamedTuple):
-    """A stretch of a reply. `language` is None outside any fence."""
-
-    text: str
-    language: str | None
 
 
 def extract_smv(reply: str) -> str:
@@ -53,7 +46,7 @@ def extract_smv(reply: str) -> str:
             model = _joined(model, block)
     if not _SPEC.search(_bare(model)):
         for stray in [*filter(_SPEC.match, earlier), *_formulas_in(prose)]:
-            model = _joined(model, Block(stray, "ltl"))
+            model = _joined(model, Block(stray, 0, "ltl"))
     return "\n".join([model, *modules]).strip("\n") + "\n"
 
 
@@ -85,21 +78,14 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _blocks(reply: str) -> list[Block]:
-    blocks: list[Block] = []
-    lines: list[str] = []
-    fence, language = "", None
-    for line in visible_text(reply).split("\n"):
-        if not fence and (opening := _FENCE.fullmatch(line)):
-            blocks.append(Block("\n".join(lines), None))
-            lines, fence, language = [], opening[1], opening[2].strip().lower()
-        elif fence and line.rstrip().endswith(fence):
-            blocks.append(Block("\n".join([*lines, line.rstrip().rstrip(fence[0])]).rstrip(), language))
-            lines, fence, language = [], "", None
-        else:
-            lines.append(line)
-    if fence and "".join(lines).strip():
+    blocks = split_at_fences(visible_text(reply))
+    if not blocks[-1].closed and blocks[-1].text.strip():
         raise Untranslatable("the reply is cut off inside a code block", "truncated")
-    return [*blocks, Block("\n".join(lines), None)]
+    return [
+        block if block.language is None else block._replace(text=block.text[1:].rstrip())
+        for block in blocks
+        if block.closed
+    ]
 
 
 def _unfenced(prose: str) -> list[Block]:
@@ -115,7 +101,7 @@ def _unfenced(prose: str) -> list[Block]:
             inside = False
         if inside:
             stretches[-1].append(line)
-    return [Block("\n".join(lines), "") for lines in stretches]
+    return [Block("\n".join(lines), 0, "") for lines in stretches]
 
 
 def _joined(model: str, block: Block) -> str:

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import re
 
+from kripke.markdown import split_at_fences
 from kripke.source import Source
 
 SUFFIXES = (".yaml", ".yml", ".json", ".jsonl")
 
-_JSON = r'(?:\A|^```\w*\n)(?:\s|//.*)*+(?:\[\s*+)?\{(?:\s|//.*)*+["“\']'
+_JSON = r'(?:\s|//.*)*+(?:\[\s*+)?\{(?:\s|//.*)*+["“\']'
 #: Lines that English, even with lower-case headings such as `actions:` and `plan:`, does not have.
-_YAML = r"""^(?:version:\s+["']?\d+["']?\s*(?:\#.*)?$|domain:.*\.(?:ya?ml|json|pddl)\b|```ya?ml)"""
+_YAML = r"""^(?:version:\s+["']?\d+["']?\s*(?:\#.*)?$|domain:.*\.(?:ya?ml|json|pddl)\b)"""
 _UNVERSIONED = (r"^facts:", r"^actions:", r"^plan:", r"\beffects:")
 
 
 def looks_like_task_file(source: Source) -> bool:
     if source.name.lower().endswith(SUFFIXES):
         return True
-    if re.search(f"{_JSON}|{_YAML}", source.text, re.MULTILINE):
+    blocks = split_at_fences(source.text, at_margin=True)
+    if any(block.language in ("yaml", "yml") for block in blocks) or re.search(_YAML, source.text, re.MULTILINE):
+        return True
+    if any(re.match(_JSON, block.text) for block in blocks if block.line == 1 or block.language is not None):
         return True
     return all(re.search(key, source.text, re.MULTILINE) for key in _UNVERSIONED)
