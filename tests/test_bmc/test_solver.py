@@ -1,18 +1,40 @@
 """The wrapper keeps PySAT's solvers from their ways of crashing."""
 
 import itertools
+import os
 import signal
-from threading import Timer
+import subprocess
+import sys
+from contextlib import contextmanager
 from time import monotonic
 
 import pytest
 
 from bmc.cnf import Cnf, CnfSolver
 from bmc.result import SOLVERS
-from bmc.solver import OutOfTime, Solver
+from bmc.solver import OutOfTime, Solver, eliminate_variables, refutation
 from kripke.diagnostics import InternalError
 
 BACKENDS = [name for name in SOLVERS if name != "auto"]
+needs_signals = pytest.mark.skipif(os.name != "posix", reason="sends SIGINT to itself")
+
+
+@pytest.fixture(autouse=True, params=["as installed", "an unknown release"])
+def release(request, monkeypatch):
+    if request.param == "an unknown release":
+        monkeypatch.setattr("pysat.__version__", "1.99.dev1")
+
+
+@contextmanager
+def ctrl_c_soon():
+    """From another process, as a terminal sends it: a thread could not run while a solver holds the GIL."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    script = f"import os, time; time.sleep(0.1); os.kill({os.getpid()}, {signal.SIGINT.value})"
+    try:
+        with pytest.raises(KeyboardInterrupt), subprocess.Popen([sys.executable, "-S", "-c", script]):
+            yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
 
 
 def pigeonhole(holes, switch):
@@ -55,18 +77,27 @@ def test_a_deadline_stops_a_hard_search_and_leaves_the_solver_usable(name):
     assert solver.solve([-1])
 
 
+@needs_signals
 @pytest.mark.parametrize("name", BACKENDS)
 def test_ctrl_c_stops_a_hard_search_and_leaves_the_solver_usable(name):
     solver = Solver(name)
     solver.add_all(pigeonhole(14, switch=1))
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
-            solver.solve([1], monotonic() + 60)
-    finally:
-        signal.signal(signal.SIGINT, previous)
+    with ctrl_c_soon():
+        solver.solve([1], monotonic() + 60)
     assert solver.solve([-1])
+
+
+@needs_signals
+def test_ctrl_c_stops_a_refutation():
+    clauses = [[1], *pigeonhole(14, switch=1)]
+    with ctrl_c_soon():
+        refutation(clauses, monotonic() + 60)
+
+
+def test_elimination_keeps_the_values_of_the_kept_variables():
+    simpler = eliminate_variables([(-1, 2), (-2, 3), (-3, 4)], kept=[1, 4])
+    assert [sorted(clause) for clause in simpler] == [[-1, 4]]
+    assert eliminate_variables([(1, 2), (-1,), (-2,)], kept=[1]) == [[-1], [1]]
 
 
 def test_effort_adds_up_when_a_hard_problem_changes_solver():
