@@ -28,6 +28,7 @@ from planproof.testing.choices import Chooser
 from planproof.testing.formulas import formula_text, random_formula
 from planproof.testing.shrinking import Case, shrink
 from planproof.testing.structures import KripkeStructure, random_structure
+from planproof.testing.tiny_cases import first_disagreement
 from smvparse.reader import read_model
 
 Fault = Literal["missed counterexample", "false counterexample", "exception"]
@@ -56,7 +57,7 @@ class EncodingFault(AssertionError):
 
 
 class Coverage(NamedTuple):
-    """What an encoding got right: cases, and over all of them the bounds with and without a counterexample."""
+    """What an encoding got right: random cases, and over those the bounds with and without a counterexample."""
 
     cases: int
     satisfiable: int
@@ -74,7 +75,9 @@ def check_encoding(
     seed: int = 0,
     save_to: str | os.PathLike[str] | None = None,
 ) -> Coverage:
-    """Compares the encoding with the reference on random structures and formulas, at each k up to `max_bound`.
+    """Compares the encoding with the reference at each k up to `max_bound`.
+
+    Every tiny formula on every tiny lasso comes first, and then `examples` random structures and formulas.
 
     Turn off `past`, `justice` or `compassion` if the encoding leaves them out. On a disagreement this raises
     EncodingFault for the smallest case that it can find, and writes that case's SMV file to `save_to`.
@@ -83,6 +86,7 @@ def check_encoding(
     choose = Chooser(partial(Random(seed).randint, 0))
     answers: list[list[bool]] = []
     try:
+        _compare_tiny_cases(encoding, past, justice, compassion, max_bound)
         for _ in range(examples):
             structure = random_structure(choose, _ATOMS, _MAX_STATES, True, justice, compassion)
             formula = random_formula(choose, _ATOMS, past, _MAX_DEPTH)
@@ -97,6 +101,16 @@ def check_encoding(
     if save_to is not None:
         Path(save_to).write_text(fault.smv, encoding="utf-8")
     raise fault
+
+
+def _compare_tiny_cases(encoding: Encoding, past: bool, justice: bool, compassion: bool, max_bound: int) -> None:
+    if found := first_disagreement(encoding, past, justice, compassion, max_bound):
+        case, k, answer = found
+        _compare(encoding, case, max_bound)  # it words the better report, if the case fails on its own too
+        if isinstance(answer, Exception):
+            raise EncodingFault("exception", *case, k, f"The encoding raised {answer!r}.") from answer
+        detail = f"The encoding is {'' if answer else 'un'}satisfiable here, when this lasso is one of many in a model."
+        raise EncodingFault("false counterexample" if answer else "missed counterexample", *case, k, detail)
 
 
 def _smallest(encoding: Encoding, fault: EncodingFault, max_bound: int) -> EncodingFault:

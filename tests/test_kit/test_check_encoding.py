@@ -50,11 +50,13 @@ class Plain:
     def is_answered(self, trigger, response, start):
         return self.cnf.any_of([-self.recurs(trigger, start), self.recurs(response, start)])
 
-    def laps(self, start):
-        extra = sum(isinstance(node, ltl.PAST_OPERATORS) for node in subformulas(self.formula))
-        return [*range(self.path.steps), *list(range(start, self.path.steps)) * extra]
+    def extra_laps(self, operators=ltl.PAST_OPERATORS):
+        return sum(isinstance(node, operators) for node in subformulas(self.formula))
 
-    def ahead(self, position, length, back_to):
+    def laps(self, start):
+        return [*range(self.path.steps), *list(range(start, self.path.steps)) * self.extra_laps()]
+
+    def ahead(self, node, position, length, back_to):
         """The positions from here on, up to the end of a prefix or once round the loop."""
         return [*range(position, length), *(() if back_to is None else range(back_to, position))]
 
@@ -97,7 +99,7 @@ class Plain:
             is_until = isinstance(node, ltl.Eventually | ltl.Until | ltl.Once | ltl.Since)
             rest = (self.until_at_end if is_until else self.release_at_end)(back_to is not None)
             rest = (FALSE if is_until else TRUE) if is_past else rest
-            for other in range(position + 1) if is_past else reversed(self.ahead(position, length, back_to)):
+            for other in range(position + 1) if is_past else reversed(self.ahead(node, position, length, back_to)):
                 *left, right = [at(operand, other) for operand in node.operands]
                 if is_until:
                     rest = cnf.any_of([right, cnf.all_of([*left, rest])])
@@ -112,6 +114,22 @@ def mistake(name, kind, **methods):
     return pytest.param(type("Mistaken", (Plain,), methods), kind, id=name)
 
 
+def stops_short(operator):
+    def ahead(self, node, position, length, back_to):
+        return Plain.ahead(self, node, position, length, None if isinstance(node, operator) else back_to)
+
+    return ahead
+
+
+def at_most(laps):
+    return lambda self: min(laps, Plain.extra_laps(self))
+
+
+def all_but(*operators):
+    return lambda self: Plain.extra_laps(self) - Plain.extra_laps(self, operators)
+
+
+LOOK_AHEAD = ltl.Eventually, ltl.Always, ltl.Until, ltl.Release
 MISTAKES = [
     mistake("no loop to the first state", MISSED, loop_starts=lambda self: range(1, self.path.steps)),
     mistake("no loop of one step", MISSED, loop_starts=lambda self: range(self.path.steps - 1)),
@@ -134,9 +152,7 @@ MISTAKES = [
         after_last=lambda self, operand_at, back_to: TRUE if back_to is None else operand_at(back_to),
     ),
     mistake("X does not follow the loop", MISSED, after_last=lambda self, operand_at, back_to: FALSE),
-    mistake(
-        "F and G do not look round the loop", None, ahead=lambda self, position, length, _: range(position, length)
-    ),
+    *(mistake(f"{kind.__name__} does not look round the loop", None, ahead=stops_short(kind)) for kind in LOOK_AHEAD),
     mistake("no loop-free witness", MISSED, allows_prefix=lambda self: False),
     mistake("fairness is ignored", SPURIOUS, is_fair=lambda self, start: TRUE),
     mistake("a prefix counts under fairness", SPURIOUS, allows_prefix=lambda self: True),
@@ -145,7 +161,10 @@ MISTAKES = [
         "compassion is taken for justice", MISSED, is_answered=lambda self, _, atom, start: self.recurs(atom, start)
     ),
     mistake("Y holds at time 0", SPURIOUS, before_first=lambda self, node: TRUE),
-    mistake("past operators see one lap", None, laps=lambda self, start: range(self.path.steps)),
+    *(mistake(f"past operators see {laps} extra laps", None, extra_laps=at_most(laps)) for laps in range(4)),
+    mistake("Z needs no extra lap", None, extra_laps=all_but(ltl.WeakYesterday)),
+    mistake("O and H need no extra lap", None, extra_laps=all_but(ltl.Once, ltl.Historically)),
+    mistake("S and T need no extra lap", None, extra_laps=all_but(ltl.Since, ltl.Trigger)),
 ]
 
 
@@ -158,14 +177,21 @@ def test_correct_encodings_pass(encoding):
 
 
 @pytest.mark.parametrize(("encoding", "kind"), MISTAKES)
-def test_a_classic_mistake_is_caught_and_shrunk(encoding, kind):
+def test_a_classic_mistake_is_caught_and_shrunk_with_no_random_case(encoding, kind):
     with pytest.raises(EncodingFault) as caught:
-        check_encoding(encoding)
+        check_encoding(encoding, examples=0)
     fault = caught.value
     assert fault.kind in ((kind,) if kind else (MISSED, SPURIOUS))
     assert len(fault.structure.labels) <= 3
     assert len(subformulas(fault.formula)) <= 6
     assert fault.k <= 3
+
+
+def test_random_cases_find_what_is_too_big_for_the_tiny_ones():
+    short_sighted = type("ShortSighted", (Plain,), {"loop_starts": lambda self: range(self.path.steps)[-3:]})
+    assert check_encoding(short_sighted, past=False, examples=0).cases == 0
+    with pytest.raises(EncodingFault, match="missed counterexample at k = 4"):
+        check_encoding(short_sighted, past=False)
 
 
 def test_the_report_is_a_runnable_file(tmp_path, nusmv):
