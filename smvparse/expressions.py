@@ -260,7 +260,18 @@ class Elaborator:
             case "swconst" | "uwconst":
                 number, width = [self.integer(part, scope, f"an argument of {node.kind}()") for part in node.parts]
                 check_width(width, self.tokens, node.at)
-                return self.constant(Word.wrapped(number, width, node.kind == "swconst"))
+                signed = node.kind == "swconst"
+                # NuSMV takes a negative number in two's complement either way, and lets swconst(123, 1) through.
+                if number < -(1 << (width - 1)) or (width > signed and number >= 1 << (width - signed)):
+                    message = f"{number} does not fit {'a signed' if signed else 'an unsigned'} word of {width} bits"
+                    raise self.tokens.error(node.at, f"{message}; give {node.kind}() a larger width", "type")
+                return self.constant(Word.wrapped(number, width, signed))
+            case "toint":
+                operand = self.expr(node.parts[0], scope)
+                if operand.sort.kind == "word" and operand.sort.width > 31 + operand.sort.signed:
+                    message = f"integers have 32 bits with the sign, too few for {operand.sort}"
+                    raise self.tokens.error(node.at, f"{message}; give toint() a slice, as in w[30:0]", "type")
+                return self.apply("toint", [operand], node.at)
         return self._plain(node, scope)
 
     def _next(self, item: Item, at: int) -> Item:

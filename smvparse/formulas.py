@@ -42,8 +42,6 @@ class FormulaReader:
 
     def __init__(self, reader: Elaborator, scope: Instance, keyword: str, gaps: GapFiller) -> None:
         self._reader, self._scope, self._keyword, self._gaps = reader, scope, keyword, gaps
-        #: The operands of the formula's boolean connectives, all the way down.
-        self.propositions: list[Expr] = []
 
     def formula(self, node: Node) -> _Formula:
         return self._as_formula(self._read(node), node)
@@ -67,8 +65,7 @@ class FormulaReader:
             return _temporal(kind, [self.formula(part) for part in node.parts])
         proposition = self._reader.expr(node, self._scope)
         if self._keyword == "LTLSPEC" and proposition.sort == BOOLEAN:
-            proposition = self._gaps.filled(proposition)
-        self.propositions.append(proposition)
+            return self._gaps.filled(proposition)
         return proposition
 
     def _connective(self, node: Node) -> Expr | _Formula:

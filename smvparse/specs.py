@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
-from kripke.expr import Apply, Expr, subexpressions
+from kripke.expr import Apply, Case, Choice, Define, Expr, NextValue, Var, apply, case, choice, subexpressions
 from kripke.model import Obligation, Spec, SpecKind
 from kripke.obligations import Faults
 from kripke.values import INTEGER
-from ltl.formula import Formula, atoms
+from ltl.formula import Atom, Formula, atoms, map_atoms
 from smvparse.expressions import Elaborator
 from smvparse.formulas import FormulaReader
 from smvparse.gaps import GapFiller
@@ -75,8 +75,8 @@ class SpecReader:
         if kind == "ltl":
             self._ltl_atoms += atoms(formulas[0])
         elif kind != "invar":
-            self.unguarded += reader.propositions
-        return None if kind == "compute" else formulas[0]
+            self.unguarded += [atom for formula in formulas for atom in atoms(formula)]
+        return None if kind == "compute" else _without_idle_next(formulas[0])
 
     def _context(self, path: Node, scope: Instance) -> Instance:
         name = self._reader.hierarchy.referent(path, scope)
@@ -89,3 +89,29 @@ class SpecReader:
         if earlier != at:
             message = f"two specs are named {name} (see line {self._tokens.location(earlier).line}); rename one"
             raise self._tokens.error(at, message, "name")
+
+
+def _without_idle_next(formula: Formula[Expr]) -> Formula[Expr]:
+    """As in NuSMV, a spec is about states, not steps, if it has no input and its every `next` reads only FROZENVARs."""
+    nodes = [node for node in subexpressions(atom for atom in atoms(formula) if atom.reads) if node.reads]
+    shifted = subexpressions(node for node in nodes if isinstance(node, NextValue | Var))
+    if not nodes or any(isinstance(node, Var) and node.role != "frozen" for node in shifted):
+        return formula
+    rebuilt: dict[Expr, Expr] = {}
+
+    def plain(expr: Expr) -> Expr:
+        return rebuilt.get(expr, expr)
+
+    for node in nodes:
+        parts = [plain(operand) for operand in node.operands]
+        match node:
+            case NextValue() | Define():
+                rebuilt[node] = parts[0]
+            case Apply():
+                rebuilt[node] = apply(node.operator, *parts, where=node.where)
+            case Choice():
+                rebuilt[node] = choice(parts)
+            case Case():
+                read = node.array_read and node.array_read._replace(position=plain(node.array_read.position))
+                rebuilt[node] = case(zip(parts[::2], parts[1::2], strict=True), node.where, read)
+    return map_atoms(formula, lambda atom: Atom(plain(atom)))

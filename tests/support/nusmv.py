@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import cached_property
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -44,6 +45,11 @@ def find_executable():
 class NuSMV:
     def __init__(self, executable):
         self.executable = executable
+
+    @cached_property
+    def version(self):
+        """Such as (2, 7, 0)."""
+        return tuple(map(int, re.search(r"NuSMV (\d+)\.(\d+)\.(\d+)", self.run("MODULE main\n")).groups()))
 
     def run(self, text, *flags, commands=(), timeout=60):
         """NuSMV's output on the model `text`, in batch mode or under a script of `commands`."""

@@ -64,7 +64,8 @@ GUARDS = [
     ("IVAR j : 0..3; LTLSPEC G (j != 0 -> 4 / j > 0)", True),
     ("LTLSPEC G (i < 2 -> 4 / (q[i] + 1) > 0)", True),
     ("LTLSPEC G 4 / (2 * y - 3) != 0", True),
-    ("SPEC AG (i < 2 -> r[i])", False),
+    ("SPEC AG (i < 2 -> AX r[i])", False),
+    ("SPEC i < 2 -> r[i] & AX a", False),
     ("SPEC AG (i < 2 ? r[i] : a)", True),
     ("VAR p : process own; MODULE own VAR z : 0..1; ASSIGN next(z) := case running : 0; esac;", True),
 ]
