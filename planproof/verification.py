@@ -239,6 +239,8 @@ def _one_input(given: Input | Task | None, text: str | None) -> Source | Data | 
 def _opened(given: Input) -> Source | Data:
     if isinstance(given, Mapping | list | tuple) and not isinstance(given, Source):
         return given
+    if hasattr(given, "model_dump"):  # An SDK's response or message.
+        return dict(given.model_dump())
     try:
         return as_source(given)  # type: ignore[arg-type]
     except InputError as error:

@@ -5,12 +5,16 @@ from __future__ import annotations
 import re
 from graphlib import CycleError, TopologicalSorter
 
+from kripke.deadline import check_time
 from kripke.limits import deep_recursion
 from kripke.suggestions import did_you_mean
 from translator.task import Domain, Step
 from translator.taskfile.node import NOTHING, Node
 from translator.taskfile.steps import step_from_call, step_from_text
-from translator.taskfile.tool_calls import ARGUMENT_KEYS, calls_in, is_foreign
+from translator.taskfile.tool_calls.prose import check_prose
+from translator.taskfile.tool_calls.reader import TranscriptReader, is_foreign
+from translator.taskfile.tool_calls.shapes import ARGUMENT_KEYS, IN_REQUEST, check_keys, text_at
+from translator.taskfile.tool_calls.transcript import Call
 
 _NAME_KEYS = ("action", "name", "tool")
 STEP_KEYS = (*_NAME_KEYS, *ARGUMENT_KEYS, "id", "after", "agent", "quote", "description", "malformed", "failed")
@@ -23,7 +27,7 @@ Steps = tuple[int, ...]
 
 @deep_recursion()
 def plan_from_node(node: Node, domain: Domain) -> tuple[Step, ...]:
-    plan = _Plan(domain)
+    plan = _Plan(domain, node)
     items = _lines(node) if isinstance(node.value, str) else node.items()
     if any(isinstance(item.value, dict) and item.value.keys() & {"after", "agent"} for item in items):
         latest: dict[str, Steps] = {}
@@ -52,11 +56,14 @@ def _lines(node: Node) -> list[Node]:
 class _Plan:
     """Each `add` is given the steps that come before, and returns those that what follows must wait for."""
 
-    def __init__(self, domain: Domain) -> None:
+    def __init__(self, domain: Domain, document: Node) -> None:
         self.domain = domain
         self.steps: list[Step] = []
         self.nodes: list[Node] = []
         self.concurrent_calls = False
+        self.reader = TranscriptReader(document)
+        #: The steps that a result may answer, by their place in `steps`.
+        self.calls: dict[int, Call] = {}
 
     def add_in_order(self, items: list[Node], before: Steps, agent: str | None) -> Steps:
         for item in items:
@@ -75,18 +82,24 @@ class _Plan:
             branches_of_one = node.fields(("parallel",))["parallel"].items()
             return _joined([self.add(branch, before, agent) for branch in branches_of_one], before)
         if messages := node.get("messages"):
-            setting = node.get("parallel_tool_calls")
-            self.concurrent_calls = setting is not None and setting.text().lower() == "true"
+            check_keys(node, IN_REQUEST, "messages")
+            setting, outer = node.get("parallel_tool_calls"), self.concurrent_calls
+            self.concurrent_calls = setting.boolean() if setting else outer
             done = self.add(messages, before, agent)
-            self.concurrent_calls = False
+            self.concurrent_calls = outer
             return done
         if is_foreign(node):
             return self._add_calls(node, before, agent)
-        return self._append(self._step(node), node, before, agent)
+        step = self._step(node)
+        arguments = next(filter(None, map(node.get, ARGUMENT_KEYS)), None)
+        call = self.calls[len(self.steps)] = Call(step.action, arguments, node, text_at(node, "id"))
+        self.reader.transcript.add_call(call)
+        return self._append(step, node, before, agent)
 
     def _add_calls(self, node: Node, before: Steps, agent: str | None) -> Steps:
         ends = [before]
-        for call in calls_in(node):
+        for call in self.reader.read(node):
+            self.calls[len(self.steps)] = call
             step = step_from_call(call.name, call.arguments, self.domain)
             ends.append(self._append(step, call.node, before if self.concurrent_calls else ends[-1], agent))
         return _joined(ends[1:], before) if self.concurrent_calls else ends[-1]
@@ -106,6 +119,7 @@ class _Plan:
         return step._replace(fault=fault.text()) if (fault := node.get("malformed")) else step
 
     def _append(self, step: Step, node: Node, before: Steps, agent: str | None) -> Steps:
+        check_time()
         if named := node.get("agent"):
             agent = named.text()
         self.steps.append(step._replace(where=node.where, after=before, agent=agent))
@@ -113,6 +127,10 @@ class _Plan:
         return (len(self.steps),)
 
     def finish(self) -> tuple[Step, ...]:
+        check_prose(self.reader.finish(), self.steps, self.domain)
+        for index, call in self.calls.items():
+            if call.failed:
+                self.steps[index] = self.steps[index]._replace(failed=True)
         numbers: dict[str, list[int]] = {}
         for number, node in enumerate(self.nodes, 1):
             if label := node.get("id"):
