@@ -7,13 +7,15 @@ those where the same inputs give a path that the formula cannot tell from it.
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from bmc.circuit import FALSE, TRUE
 from bmc.decision import Decision, any_fair_path
 from bmc.engines.engine import Found, GaveUp, Proved
 from bmc.initial import initial_state, starting_at, state_literals
 from bmc.query import Query
 from bmc.result import Options
-from bmc.runs import widen
+from bmc.runs import close_loop, widen
 from bmc.simulation import Simulation
 from bmc.solver import check_clock
 from bmc.system import Run, System, cone_of_influence
@@ -21,25 +23,41 @@ from ltl.formula import Formula, atoms
 
 MOST_SEARCHES = 256
 _LONGEST_SHARED_WITNESS = 200
+#: Steps that all the witnesses together may grow by, so that their loops close outside the cone too.
+_MOST_ADDED_STEPS = 5_000
+
+
+class Witnessed(NamedTuple):
+    """The formula holds. The witnesses are runs of the whole system, and are replayed before anyone is told so."""
+
+    argument: str
+    #: One for each search that found one. Empty if a loop would take too long to close on the whole system.
+    runs: tuple[Run, ...] = ()
 
 
 def from_every_start(
     whole: System, formula: Formula[int], options: Options, deadline: float
-) -> Found | Proved | GaveUp:
+) -> Found | Witnessed | GaveUp:
     """Proves that a fair path satisfies `formula` from every initial state, or finds one from which none does."""
     if initial_state(whole, deadline) is None:
-        return Proved("there is no initial state")
+        return Witnessed("there is no initial state")
     system = cone_of_influence(whole, atoms(formula))
     untried = Query(system.circuit, system.init)
+    witnesses: list[Run] = []
     for tried in range(MOST_SEARCHES + 1):
         if not untried.satisfiable((), deadline):
-            return Proved("a witness path" + " from each initial state that has a fair path" * (tried > 1))
+            if not witnesses:
+                return Witnessed("no initial state has a fair path")
+            argument = "a witness path" + " from each initial state that has a fair path" * (tried > 1)
+            return Witnessed(argument, _on_whole_system(witnesses, system, whole, deadline))
         state = untried.true_among(system.latches)
         untried.require([-system.circuit.all_of(state_literals(system, state))])
         started = starting_at(system, state)
         outcome = Decision(started, formula, options, lambda _: False, wants_shortest=False).settle(deadline)
-        if isinstance(outcome, Found) and untried.satisfiable((), deadline):
-            untried.require([-_starts_served(system, formula, outcome.run, deadline)])
+        if isinstance(outcome, Found):
+            witnesses.append(outcome.run)
+            if untried.satisfiable((), deadline):
+                untried.require([-_starts_served(system, formula, outcome.run, deadline)])
         if isinstance(outcome, Proved):
             outcome = any_fair_path(cone_of_influence(started, ()), options, deadline)
             if isinstance(outcome, Found):
@@ -47,6 +65,18 @@ def from_every_start(
         if isinstance(outcome, GaveUp):
             return outcome
     return GaveUp(f"it holds in the initial states that {MOST_SEARCHES} searches covered, but there are more")
+
+
+def _on_whole_system(witnesses: list[Run], cone: System, whole: System, deadline: float) -> tuple[Run, ...]:
+    runs, spare = [], _MOST_ADDED_STEPS
+    for witness in witnesses:
+        run = widen(witness, cone, whole, deadline)
+        closed = run if run.loop_start is None else close_loop(whole, run, run.steps + spare, deadline)
+        if closed is None:
+            return ()
+        spare -= closed.steps - run.steps
+        runs.append(closed)
+    return tuple(runs)
 
 
 def _starts_served(system: System, formula: Formula[int], witness: Run, deadline: float) -> int:

@@ -27,6 +27,7 @@ from ltl.formula import Always, Atom, Formula, Not
 
 if TYPE_CHECKING:
     from bmc.dead_ends import DeadEndSearch
+    from bmc.evidence.reference import Reference
 
 #: What each warning's own question may take, in seconds.
 _WARNING_BUDGET = 2.0
@@ -63,7 +64,7 @@ class Checker:
             self._lower_by(deadline)
             if spec.kind == "ctl":
                 return self._check_branching(spec, spec.formula, bounds, deadline)
-            return self._check_linear(spec, bounds, deadline)
+            return self._check_linear(spec, spec, bounds, deadline)
         except (OutOfTime, TimeLimitReached):
             return _undecided(spec, str(TimeLimitReached()), bounds)
         except KeyboardInterrupt:
@@ -93,19 +94,30 @@ class Checker:
         self._lowered = self._lowered or LoweredModel(self.model, deadline)
         return self._lowered
 
-    def _check_linear(self, spec: Spec, bounds: list[BoundStats], deadline: float) -> SpecResult:
-        from_prefix_alone = spec.kind == "invar" or self._options.engine == "bmc"
-        outcome = self._settle(spec, None if from_prefix_alone else self._never_stops, bounds, deadline)
+    def _check_linear(self, spec: Spec, linear: Spec, bounds: list[BoundStats], deadline: float) -> SpecResult:
+        """`linear` is the spec itself, or the LTL equivalent of a CTL spec."""
+        from_prefix_alone = linear.kind == "invar" or self._options.engine == "bmc"
+        outcome = self._settle(linear, None if from_prefix_alone else self._never_stops, bounds, deadline)
         if isinstance(outcome, GaveUp):
             return _undecided(spec, outcome.reason, bounds)
         if isinstance(outcome, Proved):
-            certificate = outcome.certificate and outcome.certificate._replace(claim=spec.text)
-            warnings = self._vacuity_warnings(spec, deadline)
-            last = _last_searched(bounds)
-            return SpecResult(spec, "true", last, outcome.argument, None, None, tuple(bounds), warnings, certificate)
-        trace = self._replayed(outcome.run, spec)
-        result = SpecResult(spec, "false", trace.steps, None, trace, None, tuple(bounds), self._caveats(spec, outcome))
-        return replace(result, confirmed_by="replay")
+            return SpecResult(
+                spec,
+                "true",
+                _last_searched(bounds),
+                outcome.argument,
+                bounds=tuple(bounds),
+                certificate=outcome.certificate and outcome.certificate._replace(claim=spec.text),
+                confirmed_by=self._by_reference(spec, True) or self._by_evidence(outcome, deadline),
+                warnings=self._vacuity_warnings(linear, deadline),
+            )
+        trace, system = self._replayed(outcome.run, linear), self.lowered.system
+        # Replay shows neither that a prefix goes on into a fair path, nor that the LTL equivalent is one.
+        may_stop = trace.loop_start is None and bool(system.trans or system.fairness)
+        if not from_prefix_alone and (may_stop or spec is not linear):
+            self._by_reference(spec, False)
+        warnings = self._caveats(linear, outcome)
+        return SpecResult(spec, "false", trace.steps, None, trace, None, tuple(bounds), warnings, confirmed_by="replay")
 
     def _settle(
         self, spec: Spec, never_stops: Callable[[float], bool] | None, bounds: list[BoundStats], deadline: float
@@ -115,26 +127,42 @@ class Checker:
     def _check_branching(
         self, spec: Spec, formula: Formula[Expr], bounds: list[BoundStats], deadline: float
     ) -> SpecResult:
-        from bmc.branching import from_every_start
+        from bmc.branching import Witnessed, from_every_start
         from ltl.ctl import ltl_equivalent
 
         if (universal := ltl_equivalent(formula)) is not None:
-            return replace(
-                self._check_linear(spec._replace(kind="ltl", formula=universal), bounds, deadline), spec=spec
-            )
+            return self._check_linear(spec, spec._replace(kind="ltl", formula=universal), bounds, deadline)
         if (opposite := ltl_equivalent(Not(formula))) is None:
             return SpecResult(
                 spec, "unsupported", reason="neither this CTL formula nor its negation has a known LTL equivalent"
             )
         if self._options.engine == "bmc":
             return SpecResult(spec, "unsupported", reason="bounded search cannot refute a claim that some path exists")
-        match from_every_start(*self.lowered.violations(Spec("ltl", opposite), deadline), self._options, deadline):
-            case Proved(argument):
-                return SpecResult(spec, "true", proof=argument)
+        denial = Spec("ltl", opposite)
+        match from_every_start(*self.lowered.violations(denial, deadline), self._options, deadline):
+            case Witnessed(argument, runs):
+                witness = max([self._replayed(run, denial) for run in runs], key=lambda each: each.steps, default=None)
+                confirmed_by = self._by_reference(spec, True) or (witness and "replay of a witness")
+                return SpecResult(spec, "true", proof=argument, confirmed_by=confirmed_by, witness=witness)
             case Found(run):
-                return SpecResult(spec, "false", 0, trace=self._replayed(run))
+                trace = self._replayed(run)
+                return SpecResult(spec, "false", 0, trace=trace, confirmed_by=self._by_reference(spec, False))
             case GaveUp(reason):
                 return SpecResult(spec, "unknown", reason=reason)
+
+    @cached_property
+    def _reference(self) -> Reference:
+        from bmc.evidence.reference import Reference
+
+        return Reference(self.model)
+
+    def _by_reference(self, spec: Spec, holds: bool) -> str | None:
+        return "the reference checker" if self._options.confirm and self._reference.confirms(spec, holds) else None
+
+    def _by_evidence(self, proof: Proved, deadline: float) -> str | None:
+        from bmc.evidence.confirmation import confirm
+
+        return confirm(proof.evidence, deadline) if self._options.confirm or proof.certificate else None
 
     def _replayed(self, run: Run, spec: Spec | None = None) -> Trace:
         from kripke.replay import replay, replay_counterexample
@@ -187,7 +215,10 @@ class Checker:
             return [_UNSETTLED]
         if run is None:
             return []
-        message = "a reachable state has no successor; LTL and CTL specs ignore every path that ends there"
+        message = (
+            "a reachable state has no successor; LTL and CTL specs ignore every path that ends there. "
+            "To count those paths, let the state step to itself (in explicit_model, pass final_states_stay=True)"
+        )
         return [Notice("dead-end", message, self._replayed(run))]
 
     def _budget(self, seconds: float) -> float:

@@ -84,3 +84,5 @@ class SpecResult:
     interrupted: bool = False
     #: The independent check that the verdict passed; None if it rests on the engine that found it.
     confirmed_by: str | None = None
+    #: A path that shows a true existential CTL spec, already replayed on the model.
+    witness: Trace | None = None

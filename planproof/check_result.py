@@ -39,7 +39,7 @@ class CheckedSpec:
     warnings: tuple[Notice, ...] = ()
     #: The counterexample, already replayed on the model.
     trace: Trace | None = field(default=None, repr=False)
-    #: For each state of the counterexample, the values of the DEFINEs that the spec names; empty if it names none.
+    #: For each state of the counterexample or witness, the values of the DEFINEs that the spec names, if any.
     defines: tuple[Valuation, ...] = field(default=(), repr=False)
     bounds: tuple[BoundStats, ...] = field(default=(), repr=False)
     #: The inductive invariant behind `true`, if it was asked for and the argument has one.
@@ -47,6 +47,10 @@ class CheckedSpec:
     seconds: float = field(default=0.0, repr=False, compare=False)
     #: Ctrl-C came before the work on this spec was done.
     interrupted: bool = field(default=False, repr=False)
+    #: The independent check that the verdict passed; None if it rests on the engine that found it.
+    confirmed_by: str | None = None
+    #: A path that shows a true existential CTL spec, already replayed on the model.
+    witness: Trace | None = field(default=None, repr=False)
 
     @property
     def holds(self) -> bool:
@@ -79,10 +83,12 @@ class CheckedSpec:
             "verdict": self.verdict,
             "bound": self.bound,
             "proof": self.proof,
+            "confirmed_by": self.confirmed_by,
             "reason": self.reason,
             "warnings": [notice_json(notice) for notice in self.warnings],
             "seconds": round(self.seconds, 6),
             "trace": self.trace and trace_json(self.trace),
+            "witness": self.witness and trace_json(self.witness),
             "defines": [valuation_json(values) for values in self.defines],
             "bounds": bounds_json(self.bounds),
         }

@@ -132,12 +132,14 @@ class CheckRun:
         left = None if options.timeout is None else options.timeout - spent
         if options.engine != "auto" or (left is not None and left <= 0):
             return first
-        second = Checker(self.subject.model, replace(options, engine="k-liveness", timeout=left)).check(first.spec)
+        again = replace(options, engine="k-liveness", timeout=left, confirm=False)
+        second = Checker(self.subject.model, again).check(first.spec)
         if second.verdict == "false":
             raise InternalError(f"two engines disagree on {first.spec.text}")
         if second.certificate is None:
             return replace(first, interrupted=second.interrupted)
-        return replace(first, proof=second.proof, certificate=second.certificate)
+        confirmed_by = first.confirmed_by or second.confirmed_by
+        return replace(first, proof=second.proof, certificate=second.certificate, confirmed_by=confirmed_by)
 
     def _unreached(self, number: int, reason: str) -> CheckedSpec:
         spec = self.subject.model.specs[number]
@@ -160,11 +162,13 @@ class CheckRun:
             reason=result.reason,
             warnings=result.warnings,
             trace=result.trace,
-            defines=_defines(spec, result.trace),
+            defines=_defines(spec, result.trace or result.witness),
             bounds=result.bounds,
             certificate=result.certificate.to_text() if self._certificates and result.certificate else None,
             seconds=seconds,
             interrupted=result.interrupted,
+            confirmed_by=result.confirmed_by,
+            witness=result.witness,
         )
 
 

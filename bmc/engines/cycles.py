@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 
 #: For each state, the labels of its edges, or-ed together for each successor.
 Graph = Sequence[dict[int, int]]
 
 
 def fair_component(graph: Graph, every_label: int) -> Generator[None, None, set[int] | None]:
-    """The earliest strongly connected component whose edges have every label (Tarjan, 1972). Yields now and then."""
+    """The earliest strongly connected component whose edges have every label. Yields now and then."""
+    best: set[int] | None = None
+    for count, (component, labels) in enumerate(components(graph)):
+        if labels == every_label and (best is None or min(component) < min(best)):
+            best = component
+        if count % 4096 == 0:
+            yield
+    return best
+
+
+def components(graph: Graph) -> Iterator[tuple[set[int], int]]:
+    """Each strongly connected component with its edges' labels, after those that it leads to (Tarjan, 1972)."""
     finished = len(graph) + 1
     lowest = [0] * len(graph)
     stack: list[int] = []
-    best: set[int] | None = None
     for root in range(len(graph)):
         if lowest[root]:
             continue
@@ -40,11 +50,7 @@ def fair_component(graph: Graph, every_label: int) -> Generator[None, None, set[
                     lowest[member] = finished
                     for successor in component.intersection(graph[member]):
                         labels |= graph[member][successor]
-                if labels == every_label and (best is None or min(component) < min(best)):
-                    best = component
-                if state % 4096 == 0:
-                    yield
-    return best
+                yield component, labels
 
 
 def fair_cycle(graph: Graph, component: set[int], start: int, conditions: int) -> list[tuple[int, int | None]]:

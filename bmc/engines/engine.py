@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from bmc.evidence.proofs import AtRest, Evidence, OnlyRun, StateList
 from bmc.system import Run
 
 if TYPE_CHECKING:
@@ -19,10 +20,15 @@ class Found(NamedTuple):
 
 
 class Proved(NamedTuple):
-    """There is no counterexample. A certificate is checked before anyone is told so."""
+    """There is no counterexample. The evidence lets other code check that."""
 
     argument: str
-    certificate: Certificate | None = None
+    evidence: Evidence
+
+    @property
+    def certificate(self) -> Certificate | None:
+        """The evidence, if it is an inductive invariant. That kind is always checked, whatever it costs."""
+        return None if isinstance(self.evidence, OnlyRun | AtRest | StateList) else self.evidence
 
 
 class GaveUp(NamedTuple):

@@ -17,6 +17,7 @@ from bmc.engines.cycles import fair_component, fair_cycle
 from bmc.engines.engine import Found, GaveUp, Outcome, Proved
 from bmc.engines.enumeration import Enumerator
 from bmc.engines.retiming import Retiming
+from bmc.evidence.proofs import StateList
 from bmc.query import Query
 from bmc.system import Run, System
 from bmc.tableau import Reachability
@@ -89,7 +90,8 @@ class ExplicitSearch:
                 edges_searched = self._edges
                 if lasso := (yield from self._fair_lasso()):
                     return lasso
-        return Proved(f"explicit search of every reachable state ({expanded:,} in its encoding)")
+        evidence = StateList(system, self._bad, self._states, self._graph)
+        return Proved(f"explicit search of every reachable state ({expanded:,} in its encoding)", evidence)
 
     def _expand(self, steps: Enumerator, first: int, stop: int) -> Work:
         width, numbers = len(self._system.latches), self._numbers

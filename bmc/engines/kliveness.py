@@ -50,7 +50,7 @@ class KLiveness:
                 self._count_one_more()
                 self._ic3.retarget(self._question())
                 return None
-            case Proved(argument, certificate):
+            case Proved(argument, certificate=certificate):
                 assert certificate is not None
                 argument = f"k-liveness with k = {self._rounds - 1}, then {argument}"
                 return Proved(argument, certificate._replace(tail=self._stabiliser.proof()))

@@ -41,6 +41,6 @@ class LivenessToSafety:
             case Found(run):
                 loop_start = next(time for time, inputs in enumerate(run.inputs) if self._save in inputs)
                 return Found(run._replace(loop_start=loop_start))
-            case Proved(argument, certificate):
-                return Proved(f"liveness to safety, then {argument}", certificate)
+            case Proved(argument, evidence):
+                return Proved(f"liveness to safety, then {argument}", evidence)
         return outcome

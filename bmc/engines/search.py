@@ -16,6 +16,7 @@ from bmc.circuit import FALSE, TRUE
 from bmc.cnf import Cnf, CnfSolver
 from bmc.encoding import Witness
 from bmc.engines.engine import Found, GaveUp, Outcome, Proved
+from bmc.evidence.proofs import AtRest, OnlyRun
 from bmc.linear import LinearEncoding, reachability_target
 from bmc.result import BoundStats, Options
 from bmc.solver import Effort, check_clock
@@ -132,13 +133,14 @@ class CompleteSearch(BoundedSearch):
         assert path is not None
         k = path.steps
         if repeated := path.repeated_times():
+            evidence = OnlyRun(self._system, self._formula, k)
             if not self._system.latches:
-                return Proved("simplification: it holds whatever values the variables have")
-            return Proved(
-                f"complete search: what the spec depends on has one run, and its state {k} repeats state {repeated[0]}"
-            )
+                return Proved("simplification: it holds whatever values the variables have", evidence)
+            repeats = f"its state {k} repeats state {repeated[0]}"
+            return Proved(f"complete search: what the spec depends on has one run, and {repeats}", evidence)
         if self._looks_for_rest and k > self._options.horizon and not path.is_forced:
             moves = -path.same_state(k - 1, k)
             if not self._solver.solve([moves], deadline):
-                return Proved(f"complete search: every run is at rest after {k - 1} steps")
+                argument = f"complete search: every run is at rest after {k - 1} steps"
+                return Proved(argument, AtRest(self._system, self._formula, k))
         return None

@@ -9,14 +9,28 @@ from collections.abc import Mapping, Set
 
 from kripke.explicit.bounded import fairness_conditions
 from kripke.explicit.cycles import Edge, fair_components
-from kripke.explicit.graph import StateGraph
+from kripke.explicit.graph import Budget, StateGraph
 from kripke.explicit.ltl import connective
 from kripke.expr import Expr
 from ltl import formula as ltl
 from ltl.formula import Formula
 
 
-def ctl_holds(graph: StateGraph, formula: Formula[Expr]) -> bool:
+def is_ctl(formula: Formula[Expr]) -> bool:
+    """Whether quantifiers and future operators come in pairs, and all else is about one state."""
+    nodes = ltl.subformulas(formula)
+    paired = all(
+        isinstance(node, ltl.AllPaths | ltl.SomePath) == isinstance(operand, ltl.FUTURE_OPERATORS)
+        for node in [*nodes, ltl.Not(formula)]
+        for operand in node.operands
+    )
+    looks_back = any(isinstance(node, ltl.PAST_OPERATORS) for node in nodes)
+    return paired and not looks_back and not any(atom.reads for atom in ltl.atoms(formula))
+
+
+def ctl_holds(graph: StateGraph, formula: Formula[Expr], budget: Budget | None = None) -> bool:
+    if budget is not None:
+        budget.spend(len(ltl.subformulas(formula)) * (len(graph.states) + sum(map(len, graph.steps))))
     paths = _FairPaths(graph)
     holds: dict[Formula[Expr], Set[int]] = {}
     for node in ltl.subformulas(formula):

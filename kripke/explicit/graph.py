@@ -1,7 +1,7 @@
 """The reachable states and steps of a small model, listed one by one.
 
 The checkers built on this graph (`bounded`, `ltl` and `ctl`) use no solver and
-no code of the encoder's. They are slow and plain, and are what the SAT engines are tested against.
+no code of the encoder's. They are slow and plain, and are what the engines' verdicts are compared with.
 """
 
 from __future__ import annotations
@@ -31,7 +31,11 @@ class Budget:
 
     def spend(self, work: int = 1) -> None:
         self.left -= work
-        if self.left < 0:
+        self.foresee(0)
+
+    def foresee(self, work: int) -> None:
+        """Gives up now if so much is still to come."""
+        if self.left < work:
             raise TooLarge("too many states or paths to list one by one")
 
 
@@ -110,7 +114,9 @@ class StateGraph:
 
     def _explore(self) -> None:
         search = self._step_search()
+        cheapest = self._budget.left
         for source, state in enumerate(self.states):
+            before = self._budget.left
             self._evaluator.update(state)
             self.steps.append([])
             for found in search.solutions():
@@ -119,6 +125,9 @@ class StateGraph:
                 self.steps[source].append(step)
                 if target >= len(self.initial) and self._arrival[target] is None:
                     self._arrival[target] = step
+            # The states that wait are unlikely to cost less than any so far.
+            cheapest = min(cheapest, before - self._budget.left)
+            self._budget.foresee(cheapest * (len(self.states) - source - 1))
 
     def _number(self, found: Mapping[Var, Value]) -> int:
         key = tuple(found[variable] for variable in self._held)

@@ -91,7 +91,7 @@ class _Tableau:
         return self._moves[key].get(node.promised, [])
 
     def _moves_by_promise(self, letter: Letter, remembered: _Flags) -> dict[_Flags | None, list[_Move]]:
-        self._budget.spend(2 ** len(self._future))
+        self._budget.spend(2 ** len(self._future) * (1 + len(self._nodes) // 8))
         moves: dict[_Flags | None, list[_Move]] = {}
         for guess in product((False, True), repeat=len(self._future)):
             elsewhere = dict(zip([*self._future, *self._past], guess + remembered, strict=True))

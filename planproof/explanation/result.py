@@ -17,7 +17,7 @@ from kripke.model import Model, Spec
 from kripke.source import Source
 from kripke.trace import Trace
 from planproof.reports.json_data import bounds_json, envelope, trace_json
-from planproof.reports.style import counted
+from planproof.reports.style import counted, trace_shape
 
 if TYPE_CHECKING:
     from planproof.plan_result import VerifyResult
@@ -43,8 +43,7 @@ def spec_title(text: str, instance: str = "") -> str:
 
 def verdict_summary(trace: Trace | None, proof: str | None, reason: str | None) -> str:
     if trace is not None:
-        loop = "" if trace.loop_start is None else ", ending in a loop that repeats for ever"
-        return f"There is a counterexample of {counted(trace.steps, 'step')}{loop}."
+        return f"There is a counterexample of {trace_shape(trace)}."
     if proof is not None:
         return f"Proved by {proof}."
     return f"{reason[:1].upper()}{reason[1:].removesuffix('.')}." if reason else ""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from kripke.trace import Trace, Valuation
-from planproof.reports.style import PLAIN, Style, counted
+from planproof.reports.style import PLAIN, Style, trace_shape
 from planproof.reports.tables import stats_table
 from planproof.reports.trace_text import nusmv_trace, trace_table
 from smvparse.names import SPEC_KEYWORDS
@@ -68,20 +68,20 @@ def _own_lines(spec: CheckedSpec, layout: Layout) -> list[str]:
     lines = [f"[{spec.number}] {style.verdict(spec.verdict)}: {SPEC_KEYWORDS[spec.kind]} {name}{text}{place}"]
     if explanation := _explanation(spec):
         lines.append(_indented(explanation))
-    if spec.trace is not None and layout.traces == "table":
-        lines.append(_indented(_table(_with_defines(spec.trace, spec.defines), layout)))
+    if (trace := spec.trace or spec.witness) is not None and layout.traces == "table":
+        lines.append(_indented(_table(_with_defines(trace, spec.defines), layout)))
     return lines
 
 
 def _explanation(spec: CheckedSpec) -> str | None:
+    confirmation = f"confirmed by {spec.confirmed_by}" if spec.confirmed_by else "not confirmed independently"
     if spec.verdict == "true":
-        return spec.proof and f"proof: {spec.proof}"
+        witness = "" if spec.witness is None else f"\nwitness of {trace_shape(spec.witness)}"
+        return f"proof: {spec.proof}\n{confirmation}{witness}"
     if spec.trace is None:
         return spec.reason
-    if not spec.trace.steps:
-        return "it fails in this initial state"
-    loop = "" if spec.trace.loop_start is None else ", ending in a loop that repeats for ever"
-    return f"counterexample of {counted(spec.trace.steps, 'step')}{loop}"
+    what = f"counterexample of {trace_shape(spec.trace)}" if spec.trace.steps else "it fails in this initial state"
+    return f"{what} ({confirmation})"
 
 
 def _nusmv_lines(spec: CheckedSpec) -> list[str]:

@@ -11,7 +11,7 @@ from planproof.explanation.result import Explanation, part_title, spec_title, ve
 from planproof.reports.html_charts import Chart, chart, sampled
 from planproof.reports.html_graph import Drawing, drawing, small_graph
 from planproof.reports.html_timeline import Timeline, timeline
-from planproof.reports.style import counted
+from planproof.reports.style import counted, trace_shape
 
 if TYPE_CHECKING:
     from bmc.inspection import Core, PartKey
@@ -90,8 +90,8 @@ def check_document(source: Source | None, result: CheckResult) -> Document:
         from smvparse.reader import read_model
 
         graph = small_graph(read_model(source))
-    # Without a counterexample to mark, one picture of the states is enough.
-    cards = [spec_card(spec, graph if spec.trace is not None else None) for spec in result.specs]
+    # Without a trace to mark, one picture of the states is enough.
+    cards = [spec_card(spec, graph if spec.trace or spec.witness else None) for spec in result.specs]
     if graph is not None and cards and all(card.graph is None for card in cards):
         cards[0] = _with_trace(cards[0], graph, None)
     marks: dict[int, str] = {spec.line: spec.verdict for spec in result.specs if spec.line}
@@ -105,10 +105,13 @@ def verify_document(source: Source, result: VerifyResult) -> Document:
 
 
 def spec_card(spec: CheckedSpec, graph: StateGraph | None = None) -> Card:
-
     title, summary = spec_title(spec.text), verdict_summary(spec.trace, spec.proof, spec.reason)
+    if spec.witness is not None:
+        summary += f" The trace is a witness of {trace_shape(spec.witness)}."
+    if spec.verdict in ("true", "false"):
+        summary += f" Confirmed by {spec.confirmed_by}." if spec.confirmed_by else " Not confirmed independently."
     card = Card(title, _label(spec), spec.verdict, summary, (), spec.warnings, search=search(spec.bounds))
-    return _with_trace(card, graph, spec.trace)
+    return _with_trace(card, graph, spec.trace or spec.witness)
 
 
 def plan_card(result: VerifyResult) -> Card:

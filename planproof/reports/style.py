@@ -8,7 +8,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from kripke.trace import Trace
 
 INDENT = "  "
 _RESET, _BOLD, _DIM, _RED, _GREEN, _YELLOW = map(chr, range(0xD800, 0xD806))
@@ -83,3 +86,8 @@ def indented(lines: Iterable[str]) -> list[str]:
 def counted(number: int, noun: str) -> str:
     """`1 step`, `2 steps`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def trace_shape(trace: Trace) -> str:
+    """`2 steps`, and whether they end in a loop."""
+    return counted(trace.steps, "step") + ", ending in a loop that repeats for ever" * (trace.loop_start is not None)

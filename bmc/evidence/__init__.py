@@ -1,0 +1,1 @@
+"""What a proof hands over, and the independent checks that it passes before a spec is called true."""

@@ -1,0 +1,42 @@
+"""The kinds of evidence that a proof carries. Each is plain data, which other code than the engine's can check."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+if TYPE_CHECKING:
+    from bmc.certificate import Certificate
+    from bmc.engines.cycles import Graph
+    from bmc.system import System
+    from ltl.formula import Formula
+
+
+class OnlyRun(NamedTuple):
+    """The system has one run, which repeats a state within `steps`, and is no fair path that satisfies the formula."""
+
+    system: System
+    formula: Formula[int]
+    steps: int
+
+
+class AtRest(NamedTuple):
+    """No path of up to `steps` steps witnesses the formula, and the last of that many steps changes nothing."""
+
+    system: System
+    formula: Formula[int]
+    steps: int
+
+
+class StateList(NamedTuple):
+    """These are all the reachable states. None is `bad` or, without one, no cycle among them is fair."""
+
+    system: System
+    bad: int | None
+    #: Each has a 0 or a 1 for each latch.
+    states: Sequence[bytes]
+    #: The steps between them; empty if there is a `bad`.
+    graph: Graph
+
+
+Evidence: TypeAlias = "Certificate | OnlyRun | AtRest | StateList"

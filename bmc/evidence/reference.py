@@ -1,0 +1,60 @@
+"""A second opinion from the reference checker, which reads the model itself and so also guards the lowering."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import cached_property
+
+from kripke.diagnostics import InternalError
+from kripke.explicit.graph import Budget, StateGraph, TooLarge
+from kripke.expr import subexpressions
+from kripke.model import Model, Spec
+from ltl.formula import Atom, atoms
+
+#: Values tried in listing the model's states, and again edges of each spec's product.
+_WORK = 6_000
+#: A value costs more to try where each variable feeds more expressions than this.
+_EXPRESSIONS_PER_VARIABLE = 15
+_MOST_VARIABLES, _MOST_EXPRESSIONS = 200, 5_000
+
+
+class Reference:
+    """The states are listed once, for all of the model's specs. Budgets count work, so the answers repeat."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    def confirms(self, spec: Spec, holds: bool) -> bool:
+        """False if the question is too large. Raises InternalError if the answer is the other one."""
+        with suppress(TooLarge):
+            answer = None if self._graph is None else _holds(self._graph, spec)
+            if answer == (not holds):
+                said, found = str(holds).lower(), str(answer).lower()
+                raise InternalError(f"an engine calls a spec {said}, and the reference checker {found}: {spec.text}")
+            return answer is not None
+        return False
+
+    @cached_property
+    def _graph(self) -> StateGraph | None:
+        variables = len(self._model.variables) + 1
+        if variables > _MOST_VARIABLES or (size := len(subexpressions(self._model.expressions()))) > _MOST_EXPRESSIONS:
+            return None
+        with suppress(TooLarge):
+            return StateGraph(self._model, Budget(_WORK // (1 + size // (variables * _EXPRESSIONS_PER_VARIABLE))))
+        return None
+
+
+def _holds(graph: StateGraph, spec: Spec) -> bool | None:
+    formula = spec.formula
+    assert formula is not None
+    # Each atom is evaluated on each step.
+    Budget(40 * _WORK).spend(len(subexpressions(atoms(formula))) * sum(map(len, graph.steps)))
+    if spec.kind == "invar":
+        return graph.invariant_violation(formula.value) is None if isinstance(formula, Atom) else None
+    if spec.kind == "ltl":
+        from kripke.explicit.ltl import fair_counterexample
+
+        return fair_counterexample(graph, formula, Budget(_WORK)) is None
+    from kripke.explicit.ctl import ctl_holds, is_ctl
+
+    return ctl_holds(graph, formula, Budget(20 * _WORK)) if is_ctl(formula) else None
