@@ -142,7 +142,7 @@ class Checker:
         match from_every_start(*self.lowered.violations(denial, deadline), self._options, deadline):
             case Witnessed(argument, runs):
                 witness = max([self._replayed(run, denial) for run in runs], key=lambda each: each.steps, default=None)
-                confirmed_by = self._by_reference(spec, True) or (witness and "replay of a witness")
+                confirmed_by = self._by_reference(spec, True) or ("replay of a witness" if runs else None)
                 return SpecResult(spec, "true", proof=argument, confirmed_by=confirmed_by, witness=witness)
             case Found(run):
                 trace = self._replayed(run)
@@ -160,9 +160,11 @@ class Checker:
         return "the reference checker" if self._options.confirm and self._reference.confirms(spec, holds) else None
 
     def _by_evidence(self, proof: Proved, deadline: float) -> str | None:
+        if not self._options.confirm and proof.certificate is None:
+            return None
         from bmc.evidence.confirmation import confirm
 
-        return confirm(proof.evidence, deadline) if self._options.confirm or proof.certificate else None
+        return confirm(proof.evidence, deadline)
 
     def _replayed(self, run: Run, spec: Spec | None = None) -> Trace:
         from kripke.replay import replay, replay_counterexample

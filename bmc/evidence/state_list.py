@@ -18,7 +18,7 @@ from bmc.system import System
 from bmc.tableau import Reachability
 from kripke.diagnostics import InternalError
 
-#: Bits of all the states, and of their ranks.
+#: Gates that the decision diagrams may need, at worst.
 _WORK = 200_000
 
 
@@ -38,7 +38,7 @@ def check_state_list(proof: StateList, deadline: float) -> bool:
 def _ranks(proof: StateList) -> dict[bytes, int]:
     """A component's place in the graph, and in the lowest bits a condition that it misses. It is a mere guess."""
     conditions = range(len(proof.system.justice))
-    ranks = {}
+    ranks: dict[bytes, int] = {}
     for place, (component, labels) in enumerate(components(proof.graph)):
         missed = next((index for index in conditions if not labels >> index & 1), 0)
         ranks |= {proof.states[member]: place << conditions[-1].bit_length() | missed for member in component}

@@ -34,7 +34,9 @@ def test_the_complete_engines_against_the_reference(simplify, share):
     assert share < 1 or (counts["dead end"] and counts["fairness"])
 
 
-def test_each_engine_alone_against_the_reference():
+def test_each_engine_alone_against_the_reference(monkeypatch):
+    # As in a large model, each proof's own evidence is checked, and must never raise a false alarm.
+    monkeypatch.setattr("bmc.evidence.reference._MOST_VARIABLES", 0)
     counts = tally(
         partial(differential.engines_against_explicit, engines=SINGLE_ENGINES, bound=10, timeout=3), *MODELS, share=0.5
     )
