@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import os
-import stat
 from collections.abc import Iterable
 from contextlib import suppress
 
 from kripke.diagnostics import Diagnostic, InputError
+from kripke.files import replace_file
 
 PathName = str | os.PathLike[str]
 
 
 def write_file(path: PathName, content: str | bytes, inputs: Iterable[PathName | None] = ()) -> None:
-    """Replace the file in one step, so that neither a failure nor a second run leaves half of it. Text is UTF-8."""
+    """Text is written as UTF-8."""
     check_outputs([path], inputs)
     data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
     try:
@@ -22,7 +22,7 @@ def write_file(path: PathName, content: str | bytes, inputs: Iterable[PathName |
             with open(path, "wb") as stream:
                 stream.write(data)
         else:
-            _replace(os.path.realpath(path), data)
+            replace_file(os.path.realpath(path), data)
     except OSError as error:
         raise _cannot_write(path, error.strerror or str(error)) from None
 
@@ -56,22 +56,6 @@ def _identity(path: PathName) -> object:
         if status.st_ino:
             return status.st_dev, status.st_ino
     return os.path.normcase(os.path.realpath(path))
-
-
-def _replace(path: str, data: bytes) -> None:
-    draft = os.path.join(os.path.dirname(path), f".planproof-{os.urandom(8).hex()}.tmp")
-    try:
-        with open(draft, "xb") as file:
-            with suppress(OSError):
-                os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(draft, path)
-    except BaseException:
-        with suppress(OSError):
-            os.unlink(draft)
-        raise
 
 
 def _cannot_write(path: PathName, why: str) -> InputError:

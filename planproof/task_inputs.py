@@ -20,7 +20,7 @@ Data = Mapping[str, Any] | Sequence[Any]
 _PDDL = r"(?im)^[^\S\n]*\(\s*(?:define\s*\(|in-package\s)"
 #: A plan for a PDDL domain that is written as YAML or JSON, and not as planners write it.
 _STRUCTURED = r"""(?m)\A\s*\[\s*["'\]]|^(?:agents|parallel):|^plan:\s*(?:\[|\n\s*\w+:)"""
-_SMV = r"(?m)^[ \t]*MODULE[ \t]+main\b"
+_SMV = r"(?m)^[^\S\n]*MODULE\s+main\b"
 
 
 def read_task(given: Source | Data, domain: Domain | None, library: Sequence[str | os.PathLike[str]] = ()) -> Task:
@@ -33,7 +33,7 @@ def read_task(given: Source | Data, domain: Domain | None, library: Sequence[str
         raise _misplaced(given, "this is PDDL; verify a plan for it with --domain DOMAIN --problem PROBLEM PLAN")
     if domain is not None:
         raise _misplaced(given, "with a domain alone, this must be a task file; if it is a plan, give the problem too")
-    if "MODULE" in given.text and re.search(_SMV, given.text):
+    if is_smv(given):
         raise _misplaced(given, "this is an SMV model; use `planproof check`")
     from translator import english
 
@@ -80,6 +80,10 @@ def located_in(given: object) -> Iterator[None]:
         if not isinstance(given, Source) or type(error) is not InputError:
             raise
         raise InputError(with_source_line(error.diagnostic, given)) from None
+
+
+def is_smv(source: Source) -> bool:
+    return source.name.lower().endswith(".smv") or ("MODULE" in source.text and bool(re.search(_SMV, source.text)))
 
 
 def _is_pddl(source: Source) -> bool:

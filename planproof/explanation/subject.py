@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,7 +10,7 @@ from kripke.diagnostics import Diagnostic, InputError
 from kripke.model import Model, Spec
 from kripke.source import Source
 from planproof.selection import Selection, load
-from planproof.task_inputs import Data
+from planproof.task_inputs import Data, is_smv
 
 if TYPE_CHECKING:
     from planproof.verification import LoadedDomain, PathName
@@ -39,7 +38,7 @@ def read_subject(
     source = origin if isinstance(origin, Source) else None
     if len(selection.picked) + len(selection.given) > 1:
         raise InputError.at(None, "one spec is explained at a time; pick one, or give one")
-    if isinstance(origin, Model) or (isinstance(origin, Source) and loaded is None and _is_smv(origin)):
+    if isinstance(origin, Model) or (isinstance(origin, Source) and loaded is None and is_smv(origin)):
         name, model, numbers = load(origin, selection)
         if not numbers:
             raise InputError(Diagnostic("the model has no spec to explain; give one with --ltl or --invar", name))
@@ -54,7 +53,3 @@ def read_subject(
     with time_limit(timeout):
         compiled = compile_task(task)
     return Subject(name, compiled.model, compiled.spec, source, task)
-
-
-def _is_smv(source: Source) -> bool:
-    return source.name.lower().endswith(".smv") or bool(re.search(r"(?m)^[^\S\n]*MODULE\s+main\b", source.text))
