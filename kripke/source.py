@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 from contextlib import suppress
 from dataclasses import replace
@@ -12,23 +11,7 @@ from kripke.diagnostics import Diagnostic, InputError, Location
 from kripke.limits import limit, over_limit
 from kripke.suggestions import nearest
 
-#: UTF-32 comes first, since its little-endian mark starts with UTF-16's.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
-_SIGNATURES = {
-    b"%PDF-": "a PDF document",
-    b"PK\x03\x04": "a zip archive or an office document",
-    b"\xd0\xcf\x11\xe0": "an office document",
-    b"{\\rtf": "a rich text (RTF) document",
-    b"\x1f\x8b": "a gzip archive",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
-}
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "cp1252")
 _CHUNK_BYTES = 1 << 20
 
 
@@ -62,18 +45,26 @@ def read_stream(stream: IO[bytes], name: str) -> Source:
 
 
 def decode_source(data: bytes, name: str) -> Source:
-    """Read UTF-8, UTF-16 or UTF-32, with or without a byte order mark, or else Windows-1252 and Latin-1."""
+    """Read UTF-8, UTF-16 or UTF-32, with or without a byte order mark, or Windows-1252."""
     if len(data) > limit("input_bytes"):
         raise InputError(replace(over_limit("input_bytes").diagnostic, file=name))
-    for signature, kind in _SIGNATURES.items():
-        if data.startswith(signature):
-            raise InputError(Diagnostic(f"this is {kind}, not plain text; save its text as UTF-8", name))
-    encoding = _wide_or_marked_encoding(data)
+    encoding = "utf-8"
+    if not data.isascii() or b"\0" in data:
+        import chardet
+
+        # Chardet names no encoding for text that starts as some binary format does, such as "BMW".
+        encoding = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"] or encoding
+    advice = "save its text as UTF-8"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        before = data[: error.start].decode(encoding, "replace")
+        where = Location(name, before.count("\n") + 1, len(before) - before.rfind("\n"))
+        raise InputError.at(where, f"this is a binary file, or text that is damaged here; {advice}") from None
     # Some editors pad a file with zeros, and DOS ended one with Ctrl-Z.
-    text = _decode(data, encoding, name)
     text = (text.rstrip("\0") or text).removesuffix("\x1a")
     if "\0" in text:
-        raise InputError(Diagnostic("this is a binary file, not plain text; save its text as UTF-8", name))
+        raise InputError(Diagnostic(f"this is a binary file, not plain text; {advice}", name))
     return text_source(text, name)
 
 
@@ -113,33 +104,3 @@ def _why_unreadable(name: str, error: OSError | ValueError) -> str:
                 return f"it does not exist; did you mean {os.path.join(folder, match)}?"
         return "it does not exist"
     return getattr(error, "strerror", None) or str(error)
-
-
-def _wide_or_marked_encoding(data: bytes) -> str | None:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    # Our inputs are mostly ASCII, so a wide encoding shows in which bytes of each character are zero.
-    head = data[:4096]
-    zeros = "".join("0" if 2 * head[at::4].count(0) > len(head[at::4]) else "x" for at in range(4))
-    return {"x000": "utf-32-le", "000x": "utf-32-be", "x0x0": "utf-16-le", "0x0x": "utf-16-be"}.get(zeros)
-
-
-def _decode(data: bytes, encoding: str | None, name: str) -> str:
-    try:
-        return data.decode(encoding or "utf-8")
-    except UnicodeDecodeError as error:
-        if encoding is not None and encoding != "utf-8":
-            before = data[: error.start].decode(encoding)
-            where = Location(name, before.count("\n") + 1, len(before) - before.rfind("\n"))
-            message = f"the file looks like {encoding} text but is damaged here; save it again as UTF-8"
-            raise InputError.at(where, message) from None
-    # Line by line, since a file that went through two editors may hold both encodings.
-    return "".join(map(_decode_line, data.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)))
-
-
-def _decode_line(line: bytes) -> str:
-    for encoding in ("utf-8", "cp1252"):
-        with suppress(UnicodeDecodeError):
-            return line.decode(encoding)
-    return line.decode("latin-1")

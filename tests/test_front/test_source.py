@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from kripke.diagnostics import Diagnostic, InputError
 from kripke.limits import deep_recursion, limit
-from kripke.source import Source, decode_source, read_source, read_stream, with_source_line
+from kripke.source import Source, decode_source, read_source, read_stream, text_source, with_source_line
 
 TEXT = "-- Zoë’s café costs 5 €\nMODULE main\n"
 WIDE = ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
@@ -33,9 +33,9 @@ def test_unicode_encodings(encoding, mark, newline):
     ("data", "text"),
     [
         (TEXT.encode("cp1252"), TEXT),
-        (b"caf\xe9 \x81", "café \x81"),
-        (TEXT.encode() + TEXT.encode("cp1252"), TEXT * 2),
-        (codecs.BOM_UTF8 + TEXT.encode("cp1252"), TEXT),
+        (b"caf\xe9", "café"),
+        (b"x" * 300_000 + b"caf\xe9\n", "x" * 300_000 + "café\n"),
+        (f"BMW {TEXT}".encode(), f"BMW {TEXT}"),
         (TEXT.encode("utf-8-sig") * 2, TEXT * 2),
         (b"text\r\n\x1a", "text\n"),
         (b"text\n" + bytes(100), "text\n"),
@@ -43,26 +43,35 @@ def test_unicode_encodings(encoding, mark, newline):
         ("a".encode("utf-16-le"), "a"),
         (b"", ""),
     ],
+    ids=lambda value: ascii(value[:20]),
 )
 def test_legacy_and_patched_files(data, text):
     assert decode_source(data, "f").text == text
 
 
-@pytest.mark.parametrize(
-    ("data", "cause"),
-    [
-        (b"%PDF-1.7\n", "PDF"),
-        (b"PK\x03\x04rest", "office"),
-        (b"{\\rtf1 MODULE main}", "RTF"),
-        (gzip.compress(b"MODULE main", mtime=0), "gzip"),
-        (b"\x7fELF\x02\x01\x01\0\0\0\x03rest of a program", "binary"),
-        (bytes(1000), "binary"),
-    ],
+@given(
+    st.sampled_from(["", "BM", "MZ", "ID3", "# coding: cp1252\n"]),
+    st.text(st.characters(codec="utf-8", min_codepoint=32)),
 )
-def test_what_is_not_text_is_named(data, cause):
+def test_valid_utf8_is_never_misread(start, text):
+    assert decode_source((start + text).encode(), "f") == text_source(start + text, "f")
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n",
+        b"PK\x03\x04\x14\0\0\0rest",
+        gzip.compress(b"MODULE main", mtime=0),
+        b"\x7fELF\x02\x01\x01\0\0\0\x03rest of a program",
+        bytes(1000),
+    ],
+    ids=["pdf", "zip", "gzip", "program", "zeros"],
+)
+def test_what_is_not_text_is_refused(data):
     diagnostic = refusal(decode_source, data, "f")
     assert diagnostic.file == "f"
-    assert cause in diagnostic.message
+    assert "binary" in diagnostic.message
 
 
 def test_damage_in_a_wide_encoding_is_located():
