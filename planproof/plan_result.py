@@ -49,6 +49,8 @@ class VerifyResult:
     details: Mapping[str, Any] = field(default_factory=dict, repr=False)
     #: Ctrl-C stopped the check.
     interrupted: bool = field(default=False, repr=False)
+    #: The independent check that the verdict passed. None if it rests on the checker alone, or is `unknown`.
+    confirmed_by: str | None = None
 
     @property
     def valid(self) -> bool:
@@ -89,6 +91,7 @@ class VerifyResult:
             "library_domain": self.library_domain,
             "cost": self.cost,
             "proof": self.proof,
+            "confirmed_by": self.confirmed_by,
             "details": dict(self.details),
             "bounds": [bound._asdict() for bound in self.bounds],
         }

@@ -17,6 +17,7 @@ from translator.task import (
     Domain,
     Effect,
     Fact,
+    Increase,
     Not,
     OneOf,
     Parameter,
@@ -77,6 +78,8 @@ def _effect_words(domain: Domain, effect: Effect, binding: Binding) -> str:
             return condition_words(domain, fact, binding, value)
         case Set(fact, value):
             return f"{_term_words(domain, fact, binding)} := {_term_words(domain, value, binding)}"
+        case Increase(fact, amount, sign):
+            return f"{_term_words(domain, fact, binding)} {sign}= {_term_words(domain, amount, binding)}"
         case When(condition, effects, parameters):
             inner = _unbind(binding, parameters)
             scope = f"for every {_parameter_words(parameters)}: " if parameters else ""

@@ -87,6 +87,18 @@ class Set:
 
 
 @dataclass(frozen=True, slots=True)
+class Increase:
+    """Add to an integer fact, or subtract from it.
+
+    A step's increases of one fact add up, and their total counts as one value that the step gives it.
+    """
+
+    fact: Fact
+    amount: Term
+    operator: Literal["+", "-"] = "+"
+
+
+@dataclass(frozen=True, slots=True)
 class When:
     """For every binding of `parameters` (one, if there are none) under which `condition` holds."""
 
@@ -109,7 +121,7 @@ class Charge:
     amount: Fact | float
 
 
-Effect = Set | When | OneOf | Charge
+Effect = Set | Increase | When | OneOf | Charge
 
 
 class Predicate(NamedTuple):

@@ -10,7 +10,11 @@ from typing import Any, TypeVar
 from hypothesis import strategies as st
 
 from ltl import formula as ltl
-from translator.simulate import Run, State, World
+from translator.simulate.rules import History
+from translator.simulate.runs import Start, initial_state, starts
+from translator.simulate.state import State
+from translator.simulate.steps import step_changes
+from translator.simulate.world import World
 from translator.task import (
     OBJECT,
     Action,
@@ -24,6 +28,7 @@ from translator.task import (
     Domain,
     Effect,
     Fact,
+    Increase,
     Not,
     OneOf,
     Parameter,
@@ -87,8 +92,8 @@ class _Maker:
         ]
         task = Task(self.domain(max_actions), self.start(unknown), ())
         world = World(task)
-        start = next(iter(world.initial_states()), {})
-        task = self.with_plan_and_goal(task, world, start, steps)
+        start = next(iter(starts(world)), {})
+        task = self.with_plan_and_goal(task, world, initial_state(world, start), steps)
         made = tuple(self.rule(f"rule {number}", task.domain, world, start) for number in range(rules))
         plan = self.reordered(task.plan) if partial_order else task.plan
         return Task(task.domain, replace(task.problem, rules=made), plan)
@@ -126,18 +131,18 @@ class _Maker:
             for action in task.domain.actions.values()
             for row in product(_OBJECTS, repeat=len(action.parameters))
         ]
-        fitting = [step for step in calls if world.is_well_formed(step)]
+        fitting = {step: binding for step in calls if (binding := world.bind_step(step)) is not None}
         plan = []
         for _ in range(steps):
-            applicable = [step for step in fitting if world.successors(state, step)]
-            careless = [*calls, Step("other"), Step("act0", ("a",) * 3)] if self.count(3) == 3 else fitting
+            applicable = [step for step in fitting if step_changes(state, step, fitting[step], min) is not None]
+            careless = [*calls, Step("other"), Step("act0", ("a",) * 3)] if self.count(3) == 3 else list(fitting)
             plan.append(self.pick(applicable if applicable and self.count(11) < 11 else careless))
             if self.count(7) == 7:
                 plan[-1] = plan[-1]._replace(failed=True)
             elif plan[-1] in applicable:
-                state = self.pick(world.successors(state, plan[-1]))
+                state.update(step_changes(state, plan[-1], fitting[plan[-1]], self.pick) or {})
         wishes = [self._condition((), 2) for _ in range(self.count(3))]
-        goal = AllOf(tuple(wish for wish in wishes if world.holds(wish, state, {}) or self.count(3) == 3))
+        goal = AllOf(tuple(wish for wish in wishes if state.holds(wish, {}) or self.count(3) == 3))
         return Task(task.domain, replace(task.problem, goal=goal), tuple(plan))
 
     def reordered(self, plan: Sequence[Step]) -> tuple[Step, ...]:
@@ -147,13 +152,13 @@ class _Maker:
             plan, waits = plan[::-1], [{len(plan) + 1 - number for number in numbers} for numbers in reversed(waits)]
         return tuple(step._replace(after=tuple(sorted(numbers))) for step, numbers in zip(plan, waits, strict=True))
 
-    def rule(self, name: str, domain: Domain, world: World, start: State) -> Rule:
+    def rule(self, name: str, domain: Domain, world: World, start: Start) -> Rule:
         """Mostly a rule that the initial state does not break at once."""
         parameters = self._parameters("?x")
         body = self._formula(domain, [each.name for each in parameters], 3, future=True)
         forms = [ltl.Always(body), ltl.Always(~body), body, ~body]
         rules = [Rule(name, formula, parameters) for formula in forms]
-        lasting = [rule for rule in rules if not world.standing(rule, Run((start,), ()))[0]]
+        lasting = [rule for rule in rules if History([rule], initial_state(world, start)).first_break() is None]
         return self.pick(lasting if lasting and self.count(9) < 9 else rules)
 
     def _formula(self, domain: Domain, scope: list[str], depth: int, future: bool) -> ltl.Formula[Condition | Did]:
@@ -230,13 +235,15 @@ class _Maker:
         return tuple(self._effect(scope, depth) for _ in range(self.count(2)))
 
     def _effect(self, scope: Sequence[str], depth: int) -> Effect:
-        kinds = ["fact"] * 3 + ["value"] * self._adl + ["when"] * (2 * self._adl * bool(depth))
+        kinds = ["fact"] * 3 + ["value", "increase"] * self._adl + ["when"] * (2 * self._adl * bool(depth))
         kind = self.pick(kinds + ["one of"] * (self._outcomes and depth == 2))
         if kind == "fact":
             return Set(self._fact(scope, _ARITIES), not self.count(1))
         if kind == "value":
             mode = Set(Fact("mode", (self._name(scope),)), self._mode(scope))
             return mode if self.count(1) else Set(Fact("level"), self._level())
+        if kind == "increase":
+            return Increase(Fact("level"), self.pick([1, 1, 2, Fact("level")]), self.pick(["+", "-"]))
         if kind == "one of":
             return OneOf(tuple(self._effects(scope, depth - 1) for _ in range(2 + self.count(1))))
         parameters = self._quantified() if self.count(1) else ()

@@ -1,11 +1,13 @@
 """The checker against the simulator, which tries every run, and against NuSMV on the emitted model."""
 
+from dataclasses import replace
+
 from hypothesis import given, settings
 
 from bmc.checker import Checker
 from bmc.result import Options
 from kripke.source import Source
-from ltl.formula import Atom, subformulas
+from ltl.formula import atoms
 from ltl.semantics import holds_on_finite_trace
 from planproof.testing.tasks import planning_tasks
 from planproof.verification import verify
@@ -13,7 +15,10 @@ from smvparse.reader import read_model
 from translator.compile import compile_task
 from translator.compile.bindings import bound
 from translator.phrasing import fact_words
-from translator.simulate import Run, World, runs
+from translator.simulate.rules import History
+from translator.simulate.runs import initial_state, runs
+from translator.simulate.state import State
+from translator.simulate.world import World
 from translator.task import Did
 
 EVERYTHING = planning_tasks(max_steps=4, max_rules=1, max_unknown=2, outcomes=True, partial_order=True)
@@ -27,6 +32,7 @@ def agree(task, **options):
         assert (result.verdict, result.category) == ("unknown", "no-initial-state")
         return result
     assert result.verdict == ("invalid" if failing else "valid")
+    assert result.confirmed_by.startswith("simulation")
     if failing:
         soonest = min(len(run.order) for run in failing)
         first = [run for run in failing if len(run.order) == soonest and is_described(task, run, result.failure)]
@@ -37,8 +43,16 @@ def agree(task, **options):
 def is_described(task, run, failure):
     if failure.scenario is None:
         return True
-    start = {fact_words(task.domain, fact): run.states[0].get(fact, False) for fact in task.problem.unknown}
+    start = {fact_words(task.domain, fact): value for fact, value in run.start.items()}
     return failure.scenario.start.items() <= start.items() and failure.scenario.order in (None, run.order)
+
+
+def states_of(task, run):
+    """Each state on its own, with nothing remembered from the one before."""
+    states = [initial_state(World(task), run.start)]
+    for change in run.changes:
+        states.append(State(states[0].world, states[-1].facts | change))
+    return states
 
 
 @given(planning_tasks(adl=False, max_steps=8))
@@ -52,12 +66,13 @@ def test_strips_plans_and_the_cause_of_each_unmet_condition(task):
         action = task.domain.actions[step.action]
         binding = dict(zip([name for name, _ in action.parameters], step.arguments, strict=True))
         needed = [bound(fact, binding) for fact in action.precondition.conditions]
+    states = states_of(task, run)
     expected = {
         fact_words(task.domain, fact): max(
-            (at + 1 for at, state in enumerate(run.states) if fact in state), default=None
+            (at + 1 for at, state in enumerate(states) if state.holds(fact, {})), default=None
         )
         for fact in needed
-        if fact not in run.states[-1]
+        if not states[-1].holds(fact, {})
     }
     assert {cause.condition: cause.step for cause in failure.causes} == expected
     assert failure.unmet == tuple(expected)
@@ -110,22 +125,29 @@ def test_a_deterministic_plan_has_no_inputs_or_constraints(task):
 
 
 @FEWER
-@given(planning_tasks(adl=False, max_rules=1))
+@given(planning_tasks(max_rules=1))
 def test_the_simulator_gives_rules_their_reference_meaning(task):
-    world, (run,) = World(task), runs(task)
+    (run,) = runs(replace(task, problem=replace(task.problem, rules=())))
+    states, steps = states_of(task, run), task.plan[: len(run.order)]
+    positions = [
+        (state, step) for state, step in zip(states, [None, *steps], strict=True) if not (step and step.failed)
+    ]
     for rule in task.problem.rules:
-        if not rule.parameters:
-            atoms = [node.value for node in subformulas(rule.formula) if isinstance(node, Atom)]
-            prefixes = [Run(run.states[: at + 1], run.order[:at]) for at in range(len(run.states))]
-            word = [{atom for atom in atoms if is_true(task, world, atom, prefix)} for prefix in prefixes]
-            assert world.standing(rule, run)[1] == holds_on_finite_trace(rule.formula, word)
+        state = initial_state(World(task), {})
+        history = History([rule], state)
+        for step, change in zip(steps, run.changes, strict=True):
+            history.record(step, state.update(change))
+        words = [
+            [{atom for atom in atoms(rule.formula) if is_true(atom, binding, *position)} for position in positions]
+            for binding in state.world.bindings(rule.parameters)
+        ]
+        assert history.fulfilled() == all(holds_on_finite_trace(rule.formula, word) for word in words)
 
 
-def is_true(task, world, atom, run):
+def is_true(atom, binding, state, step):
     if not isinstance(atom, Did):
-        return world.holds(atom, run.states[-1], {})
-    if not run.order:
+        return state.holds(atom, binding)
+    if step is None:
         return False
-    step = task.plan[run.order[-1] - 1]
     arguments = zip(atom.arguments or (), step.arguments, strict=False)
-    return step.action == atom.action and all(wanted in (None, got) for wanted, got in arguments)
+    return step.action == atom.action and all(binding.get(wanted, wanted) in (None, got) for wanted, got in arguments)

@@ -7,7 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from planproof.verification import verify
-from translator.simulate import runs
+from translator.simulate.runs import initial_state, runs
+from translator.simulate.world import World
+from translator.task import Fact
 
 DOMAIN = """(define (domain pipes) (:types tap - node) (:constants n0 - tap)
   (:predicates (pipe ?a ?b) (shut ?a) (wet ?a) (feeds ?a ?b))
@@ -69,7 +71,10 @@ def test_every_derived_fact_has_the_simulators_value(name, more, missing, shut, 
     goal = " ".join(f"(wet n{node})" for node in range(9))
     result = check(DERIVATIONS[name], 9, sorted({*grid(3), *more} - missing), plan, goal, taps=(1, 2, 4))
     (run,) = runs(result.task)
-    wet = {fact.arguments[0] for fact in run.states[-1] if fact.predicate == "wet"}
+    state, wet = initial_state(World(result.task), {}), set()
+    for change in run.changes:
+        state.update(change)
+        wet = {f"n{node}" for node in range(9) if state.holds(Fact("wet", (f"n{node}",)), {})}
     dry = tuple(f"wet n{node}" for node in range(9) if f"n{node}" not in wet)
     assert (result.failure.unmet if result.failure else ()) == dry
 

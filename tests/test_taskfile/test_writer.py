@@ -20,6 +20,7 @@ from translator.task import (
     Did,
     Domain,
     Fact,
+    Increase,
     Not,
     OneOf,
     Parameter,
@@ -77,6 +78,7 @@ def tasks(draw):
             Set(Fact(unary, (parameter,))),
             Set(Fact(colour), values[1]),
             Set(Fact(count), Arithmetic("-", Fact(count), 1)),
+            Increase(Fact(count), 1, "-"),
         ]
     )
     effects = st.recursive(

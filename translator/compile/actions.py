@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from kripke.diagnostics import InputError
 from kripke.expr import FALSE, TRUE, Expr, Var, all_of, any_of, apply, const, negate
@@ -15,7 +15,7 @@ from translator.compile.declarations import Declarations
 from translator.compile.reach import Call, call_binding
 from translator.compile.terms import Ground
 from translator.phrasing import Binding
-from translator.task import Charge, Effect, Fact, OneOf, Set, When
+from translator.task import Charge, Effect, Fact, Increase, OneOf, Set, When
 
 
 class Update(NamedTuple):
@@ -65,6 +65,14 @@ class _Context(NamedTuple):
 _ALWAYS = _Context(TRUE, (), False)
 
 
+class _Addend(NamedTuple):
+    """One increase of a fact."""
+
+    context: _Context
+    sign: Literal["+", "-"]
+    amount: Ground
+
+
 class Actions:
     def __init__(self, conditions: Conditions, declarations: Declarations) -> None:
         self.conditions = conditions
@@ -92,6 +100,7 @@ class Actions:
         needs = self.conditions.requirements(action.precondition, binding)
         effects = _Effects(self)
         effects.add(action.effects, binding, _ALWAYS)
+        effects.add_up()
         needs += effects.requirements()
         costs = self.conditions.facts.task.problem.costs
         amounts = [costs.get(bound(part, binding)) if isinstance(part, Fact) else part for part in action.cost]
@@ -112,12 +121,15 @@ class _Effects:
         self._conditions = actions.conditions
         self._facts = actions.conditions.facts
         self._assigned: dict[Fact, list[tuple[_Context, Ground]]] = {}
+        self._addends: dict[Fact, list[_Addend]] = {}
 
     def add(self, effects: Sequence[Effect], binding: Binding, context: _Context) -> None:
         for effect in effects:
             match effect:
                 case Set(fact):
                     self._set(bound(fact, binding), effect, binding, context)
+                case Increase(fact):
+                    self._increase(bound(fact, binding), effect, binding, context)
                 case When(condition, inner, parameters):
                     quantified = context.quantified or bool(parameters)
                     search = self._facts.reach.search if parameters else None
@@ -130,24 +142,84 @@ class _Effects:
                 case Charge(amount):
                     self._charge(bound(amount, binding) if isinstance(amount, Fact) else amount, context)
 
+    def add_up(self) -> None:
+        """Once all effects are in, the increases of each fact become one update."""
+        terms = self._conditions.terms
+        for fact, addends in self._addends.items():
+            total = terms.ground(fact, {}, False)
+            for context, sign, amount in addends:
+                total = terms.calculate(
+                    sign, total, amount if len(addends) == 1 else terms.either(context.guard, amount, 0)
+                )
+            happens = any_of([addend.context.guard for addend in addends])
+            self.updates.append(Update(self._facts.variable(fact), happens, terms.expr(total)))
+
     def requirements(self) -> list[Requirement]:
         """Whatever the outcome, each cost must be defined, and each enum or integer get one value that it can hold."""
         terms, found = self._conditions.terms, [*self._priced]
-        for fact, assigned in self._assigned.items():
+        for fact in dict.fromkeys([*self._assigned, *self._addends]):
+            assigned, addends = self._assigned.get(fact, []), self._addends.get(fact, [])
             values, words = self._facts.predicate(fact).values or (), self._facts.words(fact)
             span = f"{values[0]}..{values[-1]}" if isinstance(values, range) else f"{{{', '.join(values)}}}"
             fits = all_of(any_of([negate(when.condition), terms.within(value, values)]) for when, value in assigned)
-            self._actions.declarations.spend(len(assigned) ** 2)
+            self._actions.declarations.spend(len(assigned) * (len(assigned) + len(addends) ** 2))
             agree = all_of(
                 any_of([negate(one.condition), negate(other.condition), terms.compare("=", value, other_value)])
                 for (one, value), (other, other_value) in combinations(assigned, 2)
                 if _compatible(one, other)
             )
+            if addends:
+                fits = all_of([fits, *[terms.within(total, values) for total in self._extremes(fact, {})]])
+                agree = all_of([agree, *[self._is_the_total(fact, when, value) for when, value in assigned]])
             found += [
                 Requirement(fits, f"{words} stays within {span}", {}),
                 Requirement(agree, f"the step gives {words} only one value", {}),
             ]
         return [requirement for requirement in found if requirement.expr is not TRUE]
+
+    def _is_the_total(self, fact: Fact, when: _Context, value: Ground) -> Expr:
+        """Whether a value that the step gives a fact is also what the increases that happen with it add up to."""
+        return all_of(
+            any_of([negate(when.condition), negate(other.condition), self._conditions.terms.compare("=", value, total)])
+            for other, _, _ in self._addends[fact]
+            if _compatible(when, other)
+            for total in self._extremes(fact, dict(when.outcomes + other.outcomes))
+        )
+
+    def _extremes(self, fact: Fact, taken: Mapping[Var, int]) -> list[Ground]:
+        """The least and the greatest that the increases can make of a fact, if the step takes these outcomes."""
+        addends, start = self._addends[fact], self._conditions.terms.ground(fact, {}, False)
+        signs: list[Literal["<", ">"]] = ["<", ">"] if any(each.context.outcomes for each in addends) else ["<"]
+        return [self._extreme(sign, start, addends, 0, taken) for sign in signs]
+
+    def _extreme(
+        self, sign: Literal["<", ">"], total: Ground, addends: Sequence[_Addend], depth: int, taken: Mapping[Var, int]
+    ) -> Ground:
+        """Forks are independent of one another, so each adds the extreme of its own outcomes."""
+        terms = self._conditions.terms
+        forks: dict[Var, dict[int, list[_Addend]]] = {}
+        for addend in addends:
+            if len(addend.context.outcomes) == depth:
+                total = terms.calculate(addend.sign, total, terms.either(addend.context.condition, addend.amount, 0))
+            else:
+                selector, number = addend.context.outcomes[depth]
+                forks.setdefault(selector, {}).setdefault(number, []).append(addend)
+        for selector, outcomes in forks.items():
+            numbers = [taken[selector]] if selector in taken else range(1, len(selector.domain.values) + 1)
+            best, *others = [self._extreme(sign, 0, outcomes.get(each, ()), depth + 1, taken) for each in numbers]
+            for other in others:
+                best = terms.either(terms.compare(sign, other, best), other, best)
+            total = terms.calculate("+", total, best)
+        return total
+
+    def _increase(self, fact: Fact, effect: Increase, binding: Binding, context: _Context) -> None:
+        values, terms = self._facts.predicate(fact).values, self._conditions.terms
+        if not isinstance(values, range):
+            raise InputError.at(
+                None, f"an effect cannot increase '{self._facts.words(fact)}'; it is no integer", "type"
+            )
+        amount = terms.converted(terms.ground(effect.amount, binding, context.quantified), values)
+        self._addends.setdefault(fact, []).append(_Addend(context, effect.operator, amount))
 
     def _charge(self, amount: Fact | float, context: _Context) -> None:
         costs = self._facts.task.problem.costs

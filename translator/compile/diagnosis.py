@@ -35,6 +35,35 @@ def diagnose(compiled: CompiledTask, trace: Trace) -> Failure:
     return failure._replace(scenario=run.scenario())
 
 
+def start_of(compiled: CompiledTask, trace: Trace) -> dict[Fact, bool | int | str]:
+    """The value that each of the model's unknown facts has at the start of the trace."""
+    facts = compiled.facts
+    return {
+        fact: facts.value_in_task(fact, trace.initial[variable.name])
+        for fact, variable in facts.variables.items()
+        if facts.is_unknown(fact)
+    }
+
+
+@deep_recursion()
+def outcomes_of(compiled: CompiledTask, trace: Trace) -> tuple[Outcome, ...]:
+    """How each step of the trace that has several outcomes turned out."""
+    task, order = compiled.facts.task, compiled.sequencer.order(trace)
+    steps = [compiled.steps[index] for index in order]
+    if not any(step and step.forks for step in steps):
+        return ()
+    evaluator, outcomes = Evaluator(trace.initial), []
+    for index, step, inputs, change in zip(order, steps, trace.inputs, trace.changes, strict=True):
+        evaluator.update(inputs)
+        for effect, binding, guard, selector in step.forks if step else ():
+            number = inputs[selector.name]
+            if evaluator.value(guard) and isinstance(number, int):
+                effects = effect_words(task.domain, effect.outcomes[number - 1], binding)
+                outcomes.append(Outcome(index + 1, step_words(task.domain, task.plan[index]), number, effects))
+        evaluator.update(change)
+    return tuple(outcomes)
+
+
 def spec_against_earlier(compiled: CompiledTask, failure: Failure) -> Spec | None:
     """A spec that is false where another run, of the same length, fails in a way that comes before `failure`.
 
@@ -78,12 +107,8 @@ class _Run:
         raise InternalError("the counterexample ends in a state where nothing is wrong with the plan")
 
     def scenario(self) -> Scenario | None:
-        start = {
-            self._facts.words(fact): self._facts.value_in_task(fact, self._trace.initial[variable.name])
-            for fact, variable in self._facts.variables.items()
-            if self._facts.is_unknown(fact)
-        }
-        outcomes = self._outcomes()
+        start = {self._facts.words(fact): value for fact, value in start_of(self._compiled, self._trace).items()}
+        outcomes = outcomes_of(self._compiled, self._trace)
         order = None if self._compiled.sequencer.in_order else tuple(index + 1 for index in self._order)
         return Scenario(start, outcomes, order) if start or outcomes or order is not None else None
 
@@ -153,23 +178,6 @@ class _Run:
         facts = {self._fact_of[variable]: self._last_state[variable.name] for variable in read}
         said = [f"{self._facts.words(fact)} is {self._facts.value_in_task(fact, at)}" for fact, at in facts.items()]
         return ", ".join(said) or None
-
-    def _outcomes(self) -> tuple[Outcome, ...]:
-        steps = [self._compiled.steps[index] for index in self._order]
-        if not any(step and step.forks for step in steps):
-            return ()
-        evaluator, outcomes = Evaluator(self._trace.initial), []
-        for index, step, inputs, change in zip(
-            self._order, steps, self._trace.inputs, self._trace.changes, strict=True
-        ):
-            evaluator.update(inputs)
-            for effect, binding, guard, selector in step.forks if step else ():
-                number = inputs[selector.name]
-                if evaluator.value(guard) and isinstance(number, int):
-                    effects = effect_words(self._task.domain, effect.outcomes[number - 1], binding)
-                    outcomes.append(Outcome(index + 1, self._words(index), number, effects))
-            evaluator.update(change)
-        return tuple(outcomes)
 
 
 def _with_causes(failure: Failure, causes: Sequence[Cause]) -> Failure:

@@ -14,7 +14,7 @@ from translator.compile.bindings import BindingSearch, FactIndex, bound
 from translator.compile.derivable import Derivable
 from translator.compile.objects import Objects
 from translator.phrasing import Binding
-from translator.task import Action, Charge, Effect, Fact, OneOf, Set, Task, When
+from translator.task import Action, Charge, Effect, Fact, Increase, OneOf, Set, Task, When
 
 #: A well-formed step.
 Call = tuple[Action, tuple[str, ...]]
@@ -29,10 +29,10 @@ def call_binding(call: Call) -> Binding:
 
 def changed_predicates(calls: Sequence[Call]) -> set[str]:
     actions = {action.name: action for action, _ in calls}.values()
-    return {effect.fact.predicate for effect in simple_effects(actions) if isinstance(effect, Set)}
+    return {effect.fact.predicate for effect in simple_effects(actions) if not isinstance(effect, Charge)}
 
 
-def simple_effects(actions: Iterable[Action]) -> Iterator[Set | Charge]:
+def simple_effects(actions: Iterable[Action]) -> Iterator[Set | Increase | Charge]:
     """Every effect that holds no others, however deep it stands."""
     pending = [effect for action in actions for effect in action.effects]
     while pending:
@@ -96,7 +96,7 @@ class Reach:
             match effect:
                 case Set(fact, True):
                     self._possible.add(bound(fact, binding))
-                case Set(fact):
+                case Set(fact) | Increase(fact):
                     self._altered.add(bound(fact, binding))
                 case When(condition, inner, parameters):
                     for longer in self.search.bindings(parameters, condition, True, binding):

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from kripke.diagnostics import InputError
-from kripke.expr import FALSE, TRUE, Expr, all_of, any_of, apply, const, negate
+from kripke.expr import FALSE, TRUE, Expr, all_of, any_of, apply, case, const, negate
 from translator.compile.bindings import bound
 from translator.compile.facts import LARGEST_INTEGER, Facts
 from translator.phrasing import Binding
@@ -39,7 +39,7 @@ class Terms:
             return self._fact(bound(term, binding), fold)
         if isinstance(term, Arithmetic):
             left, right = self.ground(term.left, binding, fold), self.ground(term.right, binding, fold)
-            return self._calculate(term.operator, _number(left), _number(right))
+            return self.calculate(term.operator, left, right)
         return binding.get(term, term) if isinstance(term, str) else term
 
     def expr(self, value: Ground) -> Expr:
@@ -84,7 +84,17 @@ class Terms:
         fixed = self._facts.fixed_value(fact) if fold else None
         return Varying(self._facts.variable(fact), values) if fixed is None else fixed
 
-    def _calculate(self, sign: Literal["+", "-", "*"], left: int | Varying, right: int | Varying) -> Ground:
+    def either(self, condition: Expr, then: Ground, otherwise: Ground) -> Ground:
+        """One integer or the other."""
+        if condition is TRUE or condition is FALSE:
+            return then if condition is TRUE else otherwise
+        ends = (*_ends(_number(then)), *_ends(_number(otherwise)))
+        return Varying(
+            case([(condition, self.expr(then)), (TRUE, self.expr(otherwise))]), range(min(ends), max(ends) + 1)
+        )
+
+    def calculate(self, sign: Literal["+", "-", "*"], left: Ground, right: Ground) -> Ground:
+        left, right = _number(left), _number(right)
         results = [_ARITHMETIC[sign](one, other) for one in _ends(left) for other in _ends(right)]
         if max(map(abs, results)) > LARGEST_INTEGER:
             raise _too_large()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from translator.task import AllOf, Arithmetic, Effect, Not, OneOf, Set, When
+from translator.task import AllOf, Effect, Increase, Not, OneOf, Set, When
 from translator.taskfile.conditions import NAMES, Scope, all_of, quoted_items
 from translator.taskfile.node import NOTHING, Node
 from translator.taskfile.syntax import Parser, Syntax
@@ -48,7 +48,7 @@ def _line(node: Node, scope: Scope) -> list[Effect]:
     return changes
 
 
-def read_changes(syntax: Syntax, scope: Scope) -> list[Set]:
+def read_changes(syntax: Syntax, scope: Scope) -> list[Set | Increase]:
     """`fact`, `not fact`, `fact = value`, `fact += n` and `fact -= n`, joined by `and`."""
     if syntax.kind == "and":
         return [change for part in syntax.parts for change in read_changes(part, scope)]
@@ -64,7 +64,8 @@ def read_changes(syntax: Syntax, scope: Scope) -> list[Set]:
         return [Set(scope.boolean_fact(target), syntax.kind != "not")]
     value = syntax.parts[1]
     if syntax.kind != "=":
-        return [Set(fact, Arithmetic("+" if syntax.kind == "+=" else "-", scope.integer(target), scope.integer(value)))]
+        scope.integer(target)
+        return [Increase(fact, scope.integer(value), "+" if syntax.kind == "+=" else "-")]
     if predicate.values is not None:
         return [Set(fact, scope.value(value, predicate))]
     if value.kind not in ("true", "false"):

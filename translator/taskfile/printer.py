@@ -18,6 +18,7 @@ from translator.task import (
     Did,
     Domain,
     Fact,
+    Increase,
     Not,
     Parameter,
     Quantified,
@@ -124,13 +125,12 @@ class Printer:
         word = "all" if condition.quantifier == "forall" else "any"
         return f"{word}({inner.condition(condition.condition)} for {binders})"
 
-    def change(self, change: Set) -> str:
+    def change(self, change: Set | Increase) -> str:
+        if isinstance(change, Increase):
+            return f"{self.term(change.fact)} {change.operator}= {self.term(change.amount)}"
         fact = self.fact(change.fact)
-        match change.value:
-            case bool(value):
-                return fact if value else f"not {fact}"
-            case Arithmetic("+" | "-" as operator, left, right) if left == change.fact:
-                return f"{self.term(left)} {operator}= {self.term(right)}"
+        if isinstance(change.value, bool):
+            return fact if change.value else f"not {fact}"
         return f"{fact} = {self.term(change.value)}"
 
     def rule(self, formula: RuleFormula) -> str:

@@ -8,7 +8,7 @@ from itertools import product
 
 from kripke.limits import deep_recursion, limit, over_limit
 from kripke.suggestions import did_you_mean
-from translator.task import OBJECT, Domain, Fact, Parameter, Problem, Set
+from translator.task import OBJECT, Domain, Fact, Increase, Parameter, Problem, Set
 from translator.taskfile.conditions import Scope, all_of, quoted_items
 from translator.taskfile.domain import cost_entry, object_types, read_number, read_objects
 from translator.taskfile.effects import read_changes
@@ -76,8 +76,8 @@ class _Start:
                 for change in read_changes(syntax, scope):
                     self._set(change, scope)
 
-    def _set(self, change: Set, scope: Scope) -> None:
-        value, name = change.value, change.fact.predicate
+    def _set(self, change: Set | Increase, scope: Scope) -> None:
+        value, name = change.value if isinstance(change, Set) else None, change.fact.predicate
         values = scope.vocabulary.predicates[name].values
         if not isinstance(value, int | str) or str(value).startswith("?"):
             raise scope.node.error("an initial value is a constant; to relate facts, use `unknown` and `assume`")

@@ -19,6 +19,7 @@ from translator.task import (
     Domain,
     Effect,
     Fact,
+    Increase,
     OneOf,
     Parameter,
     Predicate,
@@ -247,7 +248,7 @@ def _effects(effects: Sequence[Effect], printer: Printer) -> list[object]:
 
 
 def _effect(effect: Effect, printer: Printer) -> object:
-    if isinstance(effect, Set):
+    if isinstance(effect, Set | Increase):
         return printer.change(effect)
     if isinstance(effect, Charge):
         raise InputError.at(None, "a task file cannot hold a cost inside `when`, `forall` or `oneof`", "unsupported")
@@ -257,6 +258,6 @@ def _effect(effect: Effect, printer: Printer) -> object:
     inner, binders = printer.binding(effect.parameters)
     condition = "" if effect.condition == AllOf() else inner.condition(effect.condition)
     match effect.effects:
-        case (Set() as change,) if binders or condition:
+        case (Set() | Increase() as change,) if binders or condition:
             return inner.change(change) + (binders and f" for {binders}") + (condition and f" if {condition}")
     return {**_filled({"for": binders, "when": condition}), "then": _effects(effect.effects, inner)}

@@ -1,0 +1,5 @@
+"""A simulator of planning tasks, which plays one run at a time.
+
+It is the independent check on the compiler and the model checker, and shares no code with either. It confirms
+verdicts, and never gives one.
+"""

@@ -1,0 +1,122 @@
+"""What stays the same throughout a task's runs: its objects, its declarations, and the work that may be spent."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from math import inf
+
+from kripke.deadline import check_time
+from translator import task as tasks
+from translator.task import Condition, Fact, Parameter, Step, Task
+
+Binding = Mapping[str, str]
+Value = bool | int | str
+#: A ground fact: its predicate and its arguments. A plain tuple hashes several times faster than a `Fact`.
+Key = tuple[str, tuple[str, ...]]
+
+_WORK_BETWEEN_CLOCK_READINGS = 5_000
+
+
+class TooMuchWork(Exception):
+    """The simulator has used up its allowance."""
+
+
+class World:
+    def __init__(self, task: Task, allowance: float = inf) -> None:
+        self.task = task
+        #: Work is counted, roughly in conditions evaluated, so that what is confirmed is the same on every machine.
+        self.work = 0
+        self.allowance = allowance
+        self.derivations: dict[str, list[tasks.Derivation]] = {}
+        for derivation in task.domain.derivations:
+            self.derivations.setdefault(derivation.predicate, []).append(derivation)
+        self.strata = _strata(task.domain.derivations)
+        self._next_clock_reading = _WORK_BETWEEN_CLOCK_READINGS
+        self._objects: dict[tuple[str, ...], dict[str, int]] = {}
+        self._types: dict[str, set[str]] = {}
+        for name, types in (*task.domain.constants.items(), *task.problem.objects.items()):
+            found, pending = self._types.setdefault(name, set()), [tasks.OBJECT, *types]
+            while pending:
+                if (kind := pending.pop()) not in found:
+                    found.add(kind)
+                    pending += task.domain.types.get(kind, ())
+
+    def spend(self, work: int = 1) -> None:
+        self.work += work
+        if self.work > self._next_clock_reading:
+            self._next_clock_reading = self.work + _WORK_BETWEEN_CLOCK_READINGS
+            check_time()
+            if self.work > self.allowance:
+                raise TooMuchWork
+
+    def values(self, predicate: str) -> Sequence[Value]:
+        return self.task.domain.predicates[predicate].values or (False, True)
+
+    def objects(self, parameter: Parameter) -> dict[str, int]:
+        """The objects that fit, numbered in the order of their declaration."""
+        if parameter.types not in self._objects:
+            fitting = [name for name, types in self._types.items() if not types.isdisjoint(parameter.types)]
+            self._objects[parameter.types] = {name: place for place, name in enumerate(fitting)}
+        return self._objects[parameter.types]
+
+    def bindings(self, parameters: Sequence[Parameter]) -> Iterator[Binding]:
+        for row in product(*map(self.objects, parameters)):
+            self.spend()
+            yield {each.name: name for each, name in zip(parameters, row, strict=True)}
+
+    def bind(self, parameters: Sequence[Parameter], arguments: Sequence[str]) -> Binding | None:
+        """None if the arguments do not fit."""
+        if len(parameters) != len(arguments):
+            return None
+        binding = {}
+        for parameter, name in zip(parameters, arguments, strict=True):
+            if name not in self.objects(parameter):
+                return None
+            binding[parameter.name] = name
+        return binding
+
+    def bind_step(self, step: Step) -> Binding | None:
+        """None if the step is malformed."""
+        action = self.task.domain.actions.get(step.action)
+        return None if step.fault is not None or action is None else self.bind(action.parameters, step.arguments)
+
+
+def ground(fact: Fact, binding: Binding) -> Key:
+    return fact.predicate, tuple([binding.get(name, name) for name in fact.arguments])
+
+
+def leaves(condition: Condition) -> Iterator[tuple[tasks.Term, bool]]:
+    """Each fact, name and number in the condition, and whether it stands under a negation."""
+    pending: list[tuple[Condition | tasks.Term, bool]] = [(condition, False)]
+    while pending:
+        part, negated = pending.pop()
+        match part:
+            case tasks.Not(inner):
+                pending.append((inner, not negated))
+            case tasks.AllOf(parts) | tasks.AnyOf(parts):
+                pending += [(inner, negated) for inner in parts]
+            case tasks.Quantified(_, _, body):
+                pending.append((body, negated))
+            case tasks.Compare(_, left, right) | tasks.Arithmetic(_, left, right):
+                pending += [(left, negated), (right, negated)]
+            case _:
+                yield part, negated
+
+
+def _strata(derivations: Sequence[tasks.Derivation]) -> dict[str, int]:
+    """A derived predicate's stratum is above those of the predicates that it negates."""
+    level = {derivation.predicate: 0 for derivation in derivations}
+    reads = [
+        (predicate, leaf.predicate, negated)
+        for predicate, _, condition in derivations
+        for leaf, negated in leaves(condition)
+        if isinstance(leaf, Fact) and leaf.predicate in level
+    ]
+    for _ in range(len(level)):
+        before = dict(level)
+        for predicate, read, negated in reads:
+            level[predicate] = max(level[predicate], level[read] + negated)
+        if level == before:
+            break
+    return level
