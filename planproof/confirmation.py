@@ -13,7 +13,7 @@ from kripke.deadline import TimeLimitReached
 from kripke.diagnostics import InternalError
 from kripke.limits import deep_recursion
 from translator.failure import Failure
-from translator.simulate.runs import Run, Start, every_run, is_possible, play, unknown_facts
+from translator.simulate.play import Run, Start, every_run, is_possible, play, unknown_facts
 from translator.simulate.world import TooMuchWork, World
 from translator.task import Task
 

@@ -181,8 +181,8 @@ def _advice(world: World, rule: Rule, nodes: Sequence[_Node], after: Mapping[Did
                     lambda atom: ltl.Yesterday(ltl.Atom(atom)) if atom == condition else ltl.Atom(atom),  # noqa: B023
                 )
                 return (
-                    f"a rule reads facts after the step, and after `{action}`, `{words}` is always {str(answer).lower()}. "
-                    f"To read it before the step, write `{printer.rule(earlier)}`"
+                    f"a rule reads facts after the step, and `{words}` is always {str(answer).lower()} "
+                    f"after `{action}`. To read it before the step, write `{printer.rule(earlier)}`"
                 )
     for condition in conditions:
         if (answer := _settled(world, condition, {})) is not None:

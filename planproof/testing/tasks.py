@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 from hypothesis import strategies as st
 
 from ltl import formula as ltl
+from translator.simulate.play import Start, initial_state, starts
 from translator.simulate.rules import History
-from translator.simulate.runs import Start, initial_state, starts
 from translator.simulate.state import State
 from translator.simulate.steps import step_changes
 from translator.simulate.world import World

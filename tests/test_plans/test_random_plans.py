@@ -15,8 +15,8 @@ from smvparse.reader import read_model
 from translator.compile import compile_task
 from translator.compile.bindings import bound
 from translator.phrasing import fact_words
+from translator.simulate.play import initial_state, runs
 from translator.simulate.rules import History
-from translator.simulate.runs import initial_state, runs
 from translator.simulate.state import State
 from translator.simulate.world import World
 from translator.task import Did

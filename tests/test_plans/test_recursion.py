@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from planproof.verification import verify
-from translator.simulate.runs import initial_state, runs
+from translator.simulate.play import initial_state, runs
 from translator.simulate.world import World
 from translator.task import Fact
 

@@ -3,3 +3,7 @@
 It is the independent check on the compiler and the model checker, and shares no code with either. It confirms
 verdicts, and never gives one.
 """
+
+from translator.simulate.play import runs
+
+__all__ = ["runs"]
