@@ -37,7 +37,7 @@ def task(plan, **parts):
     return {**DOMAIN, "goal": [], "plan": plan.split("; ") if isinstance(plan, str) else plan, **parts}
 
 
-RACE = [{"do": "build api", "after": []}, {"do": "deploy api", "after": []}]
+RACE = [{"action": "build api", "after": []}, {"action": "deploy api", "after": []}]
 #: Name: (where, the code, its faulty version, a task that it misjudges).
 FAULTS = {
     "deletes are lost": (
