@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from bmc.checker import Checker
-from bmc.result import BoundStats, Options, SpecResult
+from bmc.result import BoundStats, Notice, Options, SpecResult
 from kripke.deadline import TimeLimitReached, time_limit
 from kripke.diagnostics import InputError, InternalError
 from kripke.expr import FALSE
@@ -19,6 +19,7 @@ from kripke.model import Spec
 from kripke.source import Source, text_source
 from ltl.formula import Always, Atom
 from planproof import task_inputs
+from planproof.confirmation import confirm_invalid, confirm_valid
 from planproof.inputs import as_source
 from planproof.plan_result import VerifyResult
 from planproof.task_inputs import Data, located_in
@@ -179,26 +180,41 @@ def _verdict(task: Task, options: Options) -> VerifyResult:
         compiled = compile_task(task)
     except Untranslatable as doubt:
         return replace(unchecked, reason=doubt.reason, category=doubt.category)
+    # The simulator settles a plan with one run, so the checker need not seek a second opinion of its own.
+    options = replace(options, confirm=not compiled.one_run)
     checker = Checker(compiled.model, replace(options, engine="exhaustive", bound=None, horizon=compiled.horizon))
     answer = checker.check(compiled.spec)
-    result = replace(unchecked, model=compiled.model, bounds=answer.bounds)
+    result = replace(unchecked, model=compiled.model, bounds=answer.bounds, warnings=_rule_warnings(task))
     if answer.verdict == "false":
         return _invalid(result, compiled, answer, options)
     if answer.verdict != "true":
         return _undecided(result, answer)
+    start = {}
     if compiled.model.init:
+        from translator.compile.diagnosis import start_of
+
         # With no initial state every spec is true, FALSE among them.
         control = checker.check(Spec("ltl", Always(Atom(FALSE)), "G FALSE"))
         if control.verdict == "true":
             reason = "what is assumed about the initial state is contradictory, so the plan has no run to verify"
             return replace(result, reason=reason, category="no-initial-state")
-        if control.verdict != "false":
+        if control.trace is None:
             return _undecided(result, control)
-    return replace(result, verdict="valid", proof=answer.proof, cost=compiled.cost)
+        start = start_of(compiled, control.trace)
+    confirmed_by = ", and ".join(filter(None, [confirm_valid(task, start), answer.confirmed_by])) or None
+    return replace(result, verdict="valid", proof=answer.proof, cost=compiled.cost, confirmed_by=confirmed_by)
+
+
+def _rule_warnings(task: Task) -> tuple[Notice, ...]:
+    if not (task.domain.rules or task.problem.rules):
+        return ()
+    from translator.idle_rules import idle_rules
+
+    return tuple(Notice("vacuous", message) for message in idle_rules(task))
 
 
 def _invalid(result: VerifyResult, compiled: CompiledTask, answer: SpecResult, options: Options) -> VerifyResult:
-    from translator.compile.diagnosis import diagnose, spec_against_earlier
+    from translator.compile.diagnosis import diagnose, outcomes_of, spec_against_earlier, start_of
 
     if answer.trace is None:
         raise InternalError("the plan's spec is false, but there is no counterexample")
@@ -210,7 +226,11 @@ def _invalid(result: VerifyResult, compiled: CompiledTask, answer: SpecResult, o
         if answer.trace is None:
             break
         trace, failure = answer.trace, diagnose(compiled, answer.trace)
-    return replace(result, verdict="invalid", failure=failure, trace=trace, interrupted=answer.interrupted)
+    order = [index + 1 for index in compiled.sequencer.order(trace)]
+    outcomes = [outcome.number for outcome in outcomes_of(compiled, trace)]
+    simulated = confirm_invalid(compiled.facts.task, failure, start_of(compiled, trace), order, outcomes)
+    result = replace(result, verdict="invalid", failure=failure, trace=trace, interrupted=answer.interrupted)
+    return replace(result, confirmed_by=simulated or "replay")
 
 
 def _undecided(result: VerifyResult, answer: SpecResult) -> VerifyResult:
