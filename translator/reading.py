@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 
 from kripke.diagnostics import InputError, Location
+from kripke.markdown import Block, code_of, split_at_fences
 from kripke.source import Source
 
-_FENCE = re.compile(r"^(?:```|~~~).*$", re.MULTILINE)
+OUTSIDE_THE_FENCE = "this line is outside the code fence; move it inside, or remove it"
+SECOND_BLOCK = "this is a second code block; keep only the one that is meant"
 _ODD_SPACES = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
@@ -21,29 +23,37 @@ def locate(source: Source, offset: int) -> Location:
     return Location(source.name, source.text.count("\n", 0, offset) + 1, offset - source.text.rfind("\n", 0, offset))
 
 
-def unwrap(source: Source, content: str) -> Source:
-    """The text without Markdown's wrapping, odd spaces or terminal colours. Lines keep their numbers.
+def is_markdown_file(source: Source) -> bool:
+    return source.name.lower().endswith((".md", ".markdown"))
 
-    Prose around a code fence is dropped, unless a line of it matches the regular expression `content`.
-    """
+
+def closed_blocks(source: Source, *, at_margin: bool = False) -> list[Block]:
+    """The text's prose and code, without odd spaces or terminal colours."""
     text = source.text if source.text.isascii() else _INVISIBLE.sub("", _ODD_SPACES.sub(" ", source.text))
-    text = _COLOUR_CODE.sub("", text)
-    fences = list(_FENCE.finditer(text)) if "```" in text or "~~~" in text else []
-    if not fences:
-        return Source(text, source.name)
+    blocks = split_at_fences(_COLOUR_CODE.sub("", text), at_margin=at_margin)
+    if not blocks[-1].closed:
+        message = "this code fence is never closed, so the text may be cut short; close it"
+        raise InputError.at(Location(source.name, blocks[-1].line, 1), message, "syntax")
+    return blocks
 
-    def error(offset: int, message: str) -> InputError:
-        return InputError.at(locate(Source(text, source.name), offset), message, "syntax")
 
-    if len(fences) == 1:
-        raise error(fences[0].start(), "this code fence is never closed, so the text may be cut short; close it")
-    if len(fences) > 2:
-        raise error(fences[2].start(), "this is a second code block; keep only the one that is meant")
-    start, end = fences[0].end(), fences[1].start()
-    pattern = re.compile(content, re.MULTILINE)
-    if stray := pattern.search(text, 0, start) or pattern.search(text, end):
-        raise error(stray.start(), "this line is outside the code fence; move it inside, or remove it")
-    return Source("\n" * text.count("\n", 0, start) + text[start:end], source.name)
+def unwrap(source: Source, content: str) -> Source:
+    """A document without the code fence and the prose round it. Lines keep their numbers.
+
+    No line of the prose may match the regular expression `content`. Once the domain is known, `check_prose_round`
+    judges the rest.
+    """
+    blocks = closed_blocks(source, at_margin=True)
+    fenced = [block for block in blocks if block.language is not None]
+    if not fenced:
+        return Source(blocks[0].text, source.name)
+    if len(fenced) > 1:
+        raise InputError.at(Location(source.name, fenced[1].line, 1), SECOND_BLOCK, "syntax")
+    for block in blocks:
+        if block.language is None and (stray := re.search(content, block.text, re.MULTILINE)):
+            line = block.line + block.text.count("\n", 0, stray.start())
+            raise InputError.at(Location(source.name, line, 1), OUTSIDE_THE_FENCE, "syntax")
+    return Source(code_of(blocks), source.name)
 
 
 def with_straight_quotes(text: str) -> str:

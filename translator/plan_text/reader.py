@@ -1,0 +1,178 @@
+"""Which lines are steps. Every other line is harmless prose, or an error."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum, auto
+
+from kripke.source import Source
+from translator.plan_text.lines import QUOTED, Line, read_lines
+from translator.plan_text.numbering import OUT_OF_ORDER, Numbering
+from translator.prose import CUT_SHORT, OPENER, STEP_SHAPE, check_skipped, is_command
+from translator.reading import OUTSIDE_THE_FENCE, SECOND_BLOCK, closed_blocks, is_markdown_file
+from translator.task import Action, Domain
+
+_FILLER = re.compile(r"(?:(?:and|then|next|finally|lastly|run|call|execute|action|tool)[,:]?\s++)++", re.IGNORECASE)
+_NAME = re.compile(r"""\(?\s*+["'“‘]?([^\s(),:"'”’]*)""")
+#: A step, and then a dash, a colon or a parenthesis that starts a remark of several words.
+_REMARK = re.compile(
+    rf"""(?P<step> (?P<call>[^\s()]*+\((?:{QUOTED}|[^()])*+\)) | (?P<words>[\w.-]++(?:\ \w[\w.-]*+)*+) )
+    (?: (?:\s*+[–—]|\s++(?:--?|->|→)\s|(?(call):|:(?=\s++\S++\s))) \s*+(?P<remark>\S.*)
+      | \s++\((?P<aside>[^\s(),=]++\ [^(),=]++)\) )""",
+    re.VERBOSE,
+)
+_CONTINUATION = re.compile(r"\b(?:then|next|finally|after|afterwards?|followed)\b", re.IGNORECASE)
+
+
+class _Kind(Enum):
+    STEP = auto()
+    #: A heading or a lead-in, which promises that something follows.
+    TITLE = auto()
+    PROSE = auto()
+
+
+def read_step_lines(source: Source, domain: Domain, *, stamps: bool = False, in_yaml: bool = False) -> list[Line]:
+    """The steps' lines, in order.
+
+    With `stamps`, `N:` is a time, by which the caller sorts. With `in_yaml`, `#` starts a comment, as it does all round.
+    """
+    lines = list(read_lines(closed_blocks(source), source.name))
+    if in_yaml:
+        lines = [line for line in lines if line.heading != 1 or line.word]
+    reader = _Reader(lines, domain, is_markdown_file(source))
+    kinds = [reader.kind(line) for line in lines]
+    steps = [line for line, kind in zip(lines, kinds, strict=True) if kind is _Kind.STEP]
+    marked = any(line.styled or line.fence or line.heading > 1 or (line.listed and not line.stamp) for line in lines)
+    reader.check_skipped_text(kinds, steps, comments=not in_yaml and (reader.markdown_file or marked))
+    reader.check_headings(steps)
+    _check_fences(lines, steps)
+    _check_numbers(lines, kinds, stamps)
+    _check_complete(lines, kinds, reader.markdown_file)
+    return steps
+
+
+class _Reader:
+    def __init__(self, lines: list[Line], domain: Domain, markdown_file: bool) -> None:
+        self.lines = lines
+        self.domain = domain
+        self.markdown_file = markdown_file
+        for line in lines:
+            self._trim(line)
+        known = [line for line in lines if self._action(line.text) and not line.text.endswith(":")]
+        #: Whether marks tell the steps from the rest, so that a sentence with none is prose.
+        self.steps_are_marked = bool(known) and all(line.listed or line.heading or line.fence for line in known)
+        self.step_indent = min((line.indent for line in known), default=0)
+        self.fenced = any(line.fence for line in lines)
+
+    def _action(self, text: str) -> Action | None:
+        """The action that the text starts with."""
+        text = text if self.domain.case_sensitive else text.lower()
+        name = _NAME.match(text)
+        return self.domain.actions.get(text) or self.domain.actions.get(name[1].rstrip(".;") if name else "")
+
+    def _trim(self, line: Line) -> None:
+        """`Then call deploy - it is ready.` is the step `deploy`, and a remark."""
+        if line.text in self.domain.actions:
+            return
+        filler = None if self._action(line.text) else _FILLER.match(line.text)
+        text = line.text[filler.end() :] if filler else line.text
+        if (action := self._action(text)) is None:
+            return
+        parts = _REMARK.fullmatch(text)
+        whole = parts and (parts["call"] or parts["words"].count(" ") == len(action.parameters))
+        if parts and whole and not (parts["aside"] and text.startswith("(")):
+            text = parts["step"]
+            line.asides.append(parts["remark"] or parts["aside"])
+        ends_a_sentence = text.endswith((").", ");", "),")) or text[:-1] == action.name
+        line.text = text.rstrip(".,;") if ends_a_sentence else text
+
+    def kind(self, line: Line) -> _Kind:
+        text = line.text
+        if text.endswith(":") or (line.number and not text and not line.asides):
+            return _Kind.TITLE
+        if not text:
+            return _Kind.PROSE
+        if self._action(text) or STEP_SHAPE.fullmatch(text) or text.startswith("("):
+            return _Kind.PROSE if self._is_sentence(line) and self._is_apart(line) else _Kind.STEP
+        if line.heading or (line.prominent and text[0].isupper()) or text.lower() == "plan":
+            return _Kind.TITLE
+        if line.number or is_command(text):
+            return _Kind.STEP if line.listed or not self._is_apart(line) else _Kind.PROSE
+        if line.bullet and line.indent > self.step_indent and re.match(r"(?:[A-Z]\w*+:?|[a-z]++(?<=s)) \w", text):
+            return _Kind.PROSE
+        if (OPENER.match(text) and text[0].isupper()) or (self._is_apart(line) and not re.fullmatch("[a-z -]+", text)):
+            return _Kind.PROSE
+        return _Kind.STEP
+
+    def _is_sentence(self, line: Line) -> bool:
+        return bool(re.fullmatch(r"\(?[A-Z][a-z]*+,? .*[.!?]\)?", line.text))
+
+    def _is_apart(self, line: Line) -> bool:
+        """Whether the line lacks the mark that the steps have."""
+        unmarked = not (line.listed or line.heading or line.fence)
+        return unmarked and (self.fenced or (self.steps_are_marked and self._is_sentence(line)))
+
+    def check_skipped_text(self, kinds: list[_Kind], steps: list[Line], comments: bool) -> None:
+        """Outside Markdown a comment is free text, as in a planner's file."""
+        first, last = (steps[0].where.line, steps[-1].where.line) if steps else (0, 0)
+        for line, kind in zip(self.lines, kinds, strict=True):
+            among_steps = first <= line.where.line <= last
+            for text in filter(None, line.asides if kind is _Kind.STEP else [*line.asides, line.text]):
+                check_skipped(text, line.where, self.domain, among_steps=among_steps)
+            if kind is not _Kind.STEP and not line.heading and is_command(line.text):
+                raise line.error("this reads like a step, but is not written as the other steps are; rewrite or remove it")
+            # After a step of a task file's domain, `;` may as well part it from the next.
+            if line.comment and (comments or (line.text and line.comment[0] == ";" and self.domain.case_sensitive)):
+                action = self._action(line.text) if line.fence and not re.search(r"\(|then", line.comment) else None
+                check_skipped(line.comment, line.where, self.domain, about=action.name if action else "")
+
+    def check_headings(self, steps: list[Line]) -> None:
+        """`# deploy` may be a step, a title or a step that is commented out. Only its company tells."""
+        all_headings = all(line.heading for line in steps)
+        for line, following in zip(steps, [*steps[1:], None], strict=False):
+            numbered, deep = bool(line.number), line.heading > 1
+            certain = (numbered and deep) or (all_headings and (numbered or deep or self.markdown_file))
+            repeated = following and not following.heading and self._action(following.text) is self._action(line.text)
+            if line.heading and (repeated or not certain):
+                raise line.error("this may be a step, a title or a comment; write it as the other steps, or reword it")
+
+
+def _check_fences(lines: list[Line], steps: list[Line]) -> None:
+    """A later block may be a second try, so it counts only if the words before it say that it goes on."""
+    if any(line.fence for line in lines) and (stray := next((line for line in steps if not line.fence), None)):
+        raise stray.error(OUTSIDE_THE_FENCE)
+    fence, goes_on = 0, True
+    for line in lines:
+        goes_on |= line.number > (1,) or bool(not line.fence and _CONTINUATION.search(line.text))
+        if line.fence and line.text:
+            if line.fence != fence and not goes_on:
+                raise line.error(f"{SECOND_BLOCK}, or number the steps")
+            fence, goes_on = line.fence, False
+
+
+def _check_numbers(lines: list[Line], kinds: list[_Kind], stamps: bool) -> None:
+    numbering, after_title = Numbering(), False
+    for line, kind in zip(lines, kinds, strict=True):
+        is_time = stamps and line.stamp and not (line.word or line.heading or line.bullet or line.styled)
+        if line.number and not is_time:
+            look = (line.heading, line.word, 0 if line.stamp else line.indent)
+            if not numbering.admits(line.number, look, after_title and kind is _Kind.STEP):
+                raise line.error(OUT_OF_ORDER)
+            after_title = False
+        after_title |= kind is _Kind.TITLE
+
+
+def _check_complete(lines: list[Line], kinds: list[_Kind], markdown_file: bool) -> None:
+    """A title has something under it, a numbered one has a step, and words alone are not an empty plan."""
+    waiting: Line | None = None
+    for line, kind, following in zip(lines, kinds, [*lines[1:], None], strict=False):
+        if waiting and line.number and (line.heading, line.indent) == (waiting.heading, waiting.indent):
+            raise waiting.error(CUT_SHORT)
+        waiting = None if kind is _Kind.STEP else waiting or (line if kind is _Kind.TITLE and line.number else None)
+        may_be_comment = line.heading == 1 and not markdown_file and not line.text.endswith(":")
+        empty = following is None or 1 < line.heading >= following.heading > 0
+        if empty and ((kind is _Kind.TITLE and not may_be_comment) or (line.bullet and not (line.text or line.asides))):
+            raise line.error(CUT_SHORT)
+    said = [line for line in lines if line.text or line.asides]
+    if waiting or (said and (_Kind.STEP not in kinds or said[-1].text.endswith(("...", "…")))):
+        raise (waiting or said[-1]).error(CUT_SHORT)
