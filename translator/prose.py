@@ -66,9 +66,7 @@ def is_command(text: str) -> bool:
 def check_prose_round(document: Source, domain: Domain) -> None:
     """The prose round a fenced task, domain, problem or plan must add nothing to it."""
     blocks = closed_blocks(document, at_margin=True)
-    if len(blocks) == 1 and not blocks[0].language:
-        return
-    for block in blocks:
+    for block in blocks if any(block.language is not None for block in blocks) else ():
         lines = (block.text if block.language is None else block.language).split("\n")
         for number, line in enumerate(lines, block.line):
             where, text = Location(document.name, number, 1), re.sub(r"^[\s>#*+-]*+(?:\d+[.)] )?|[*`]", "", line).strip()

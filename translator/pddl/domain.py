@@ -13,6 +13,7 @@ from translator.declarations import unstratified
 from translator.pddl.forms import Document, Form
 from translator.pddl.formulas import TOTAL_COST, FormulaReader
 from translator.pddl.sections import definition, read_objects, typed_list
+from translator.prose import check_prose_round
 from translator.task import (
     OBJECT,
     Action,
@@ -83,9 +84,11 @@ def read_domain(source: Source) -> Domain:
         actions[action.name] = action
     rules = [rule for section in sections[":constraints"] for rule in reader.rules(section)]
     undeclared = document.locate_all(reader.undeclared)
-    return PddlDomain(
+    domain = PddlDomain(
         name, predicates, actions, types, constants, tuple(derivations), tuple(rules), False, functions, undeclared
     )
+    check_prose_round(source, domain)
+    return domain
 
 
 def _types(document: Document, sections: Sequence[Form]) -> dict[str, tuple[str, ...]]:

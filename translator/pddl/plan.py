@@ -7,20 +7,22 @@ from itertools import groupby, pairwise
 
 from kripke.diagnostics import InputError, Location
 from kripke.source import Source
-from translator.reading import locate, unwrap
-from translator.task import Step
+from translator.reading import is_markdown_file, locate
+from translator.task import Domain, Step
 
-#: Durations and costs in brackets, comments, and titles.
-_IGNORED = re.compile(r"\[(?:[ \t\d.;:]|[dc]:)*+\]|;.*|^[ \t]*+#.*|^[^\W\d][^\n():;\d]*+:[ \t]*+$", re.I | re.M)
-_LABEL = r"(?:[-*+•][ \t]++)?(?:(?:step[ \t]*+)?(?P<number>\d++(?:\.\d++)?)[ \t]*+(?P<mark>[:.)]|(?=\()))?[ \t`]*+"
+#: Steps in parentheses, time stamps and comments, with nothing that could be Markdown.
+_PLANNERS_OWN = re.compile(r"(?:[ \t]*+(?:[\d.]++:[ \t]*+)?(?:\((?:[\w \t().:\[\]]|\b-)*+)?(?:;.*+)?(?:\n|\Z))*+")
+#: Durations and costs in brackets, and comments.
+_IGNORED = re.compile(r"\[(?:[ \t\d.;:]|[dc]:)*+\]|;.*", re.IGNORECASE)
+_LABEL = r"(?:(?P<time>\d++(?:\.\d++)?):[ \t]*+)?"
 _WORD = r"[^\s(),:`\[\]]++"
 _COST = r"(?:[ \t]++\([\d.]++\))?"
 _STEP = re.compile(
     rf"""{_LABEL}
     (?: \( (?P<lisp>[^():]*+) \)
       | (?P<call>{_WORD}\([^():]*+)\)
-      | (?P<bare>{_WORD}(?:[ \t]++{_WORD})*+) (?={_COST}[ \t`]*+$)
-    ){_COST}[ \t`,]*+""",
+      | (?P<bare>{_WORD}(?:[ \t]++{_WORD})*+) (?={_COST}[ \t]*+$)
+    ){_COST}[ \t,]*+""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 _SPACE = re.compile(r"\s*+")
@@ -28,9 +30,10 @@ _OUTER_LIST = re.compile(r"\A(\s*+)\((?::plan\b)?(?=\s*+\()(.*)\)(?=\s*+\Z)", re
 _SHAPE = "write a step as (action argument ...), and start a comment with ';'"
 
 
-def read_plan(source: Source) -> tuple[Step, ...]:
+def read_plan(source: Source, domain: Domain) -> tuple[Step, ...]:
     """Steps are sorted by their time stamps, and those that share one may happen in any order."""
-    text = _IGNORED.sub(lambda match: " " * len(match[0]), unwrap(source, rf"^[ \t]*+{_LABEL}\(.*\)[ \t]*$").text)
+    is_plain = not is_markdown_file(source) and _PLANNERS_OWN.fullmatch(source.text)
+    text = _IGNORED.sub(lambda match: " " * len(match[0]), source.text if is_plain else _steps_alone(source, domain))
     source = Source(text, source.name)
     if define := re.match(r"\s*+(\(\s*+define\s*+\()", text, re.IGNORECASE):
         raise InputError.at(locate(source, define.start(1)), "this is a domain or a problem, not a plan", "syntax")
@@ -47,11 +50,21 @@ def read_plan(source: Source) -> tuple[Step, ...]:
         if match["bare"]:
             bare.append(where)
         steps.append(_step(match["lisp"] or match["call"] or match["bare"] or "", where))
-        times.append(float(match["number"]) if match["mark"] == ":" else None)
+        times.append(float(match["time"]) if match["time"] else None)
         position = match.end()
     if 0 < len(bare) < len(steps):
         raise InputError.at(bare[0], f"this is not written as the other steps are; {_SHAPE}", "syntax")
     return _in_time_order(steps, times)
+
+
+def _steps_alone(source: Source, domain: Domain) -> str:
+    """Each step on the line where it stood, with its time stamp."""
+    from translator.plan_text.reader import read_step_lines
+
+    rows = [""] * (source.text.count("\n") + 1)
+    for line in read_step_lines(source, domain, stamps=True):
+        rows[line.where.line - 1] = " " * line.indent + (f"{line.stamp}: " if line.stamp else "") + line.text
+    return "\n".join(rows)
 
 
 def _step(text: str, where: Location) -> Step:

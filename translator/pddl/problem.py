@@ -12,6 +12,7 @@ from translator.pddl.domain import PddlDomain
 from translator.pddl.forms import Document, Form
 from translator.pddl.formulas import TOTAL_COST, FormulaReader, number
 from translator.pddl.sections import definition, read_objects
+from translator.prose import check_prose_round
 from translator.task import AllOf, AnyOf, Condition, Domain, Fact, Not, Problem
 
 #: `:metric` and `:length` say which plans are better, not which are valid.
@@ -22,6 +23,7 @@ _GROUND: frozenset[str] = frozenset()
 @deep_recursion()
 def read_problem(source: Source, domain: Domain) -> Problem:
     document = Document(source)
+    check_prose_round(source, domain)
     define, sections = definition(document, "problem", _SECTIONS)
     types = domain.types or None
     objects = read_objects(document, sections[":objects"], types)

@@ -152,10 +152,12 @@ def _check_fences(lines: list[Line], steps: list[Line]) -> None:
 
 def _check_numbers(lines: list[Line], kinds: list[_Kind], stamps: bool) -> None:
     numbering, after_title = Numbering(), False
+    in_sections = _Kind.STEP in kinds and _Kind.TITLE in kinds[kinds.index(_Kind.STEP) :]
     for line, kind in zip(lines, kinds, strict=True):
-        is_time = stamps and line.stamp and not (line.word or line.heading or line.bullet or line.styled)
-        if line.number and not is_time:
-            look = (line.heading, line.word, 0 if line.stamp else line.indent)
+        look = (line.heading, line.word, 0 if line.stamp else line.indent)
+        if not stamps or in_sections or line.heading or line.bullet or line.styled:
+            line.stamp = ""
+        if line.number and (line.word or not line.stamp):
             if not numbering.admits(line.number, look, after_title and kind is _Kind.STEP):
                 raise line.error(OUT_OF_ORDER)
             after_title = False

@@ -7,8 +7,11 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
+from kripke.diagnostics import Location
+from kripke.markdown import code_of
 from kripke.source import Source, read_source
-from translator.reading import unwrap
+from translator.prose import check_prose_round, check_skipped
+from translator.reading import closed_blocks, is_markdown_file
 from translator.task import Domain, Problem, Step, Task
 from translator.taskfile.detect import SUFFIXES
 from translator.taskfile.document import data_document, parse_document
@@ -21,11 +24,17 @@ VERSION = 1
 HEADER_KEYS = ("$schema", "version")
 TASK_KEYS = tuple(dict.fromkeys((*DOMAIN_KEYS, *PROBLEM_KEYS, "domain", "library_domain", "plan")))
 _ONLY_IN_DOMAIN = ("types", "facts", "actions")
+#: A plan in YAML or JSON. A check box, or a remark such as `- Note: ...`, is Markdown.
+_STRUCTURED = r"(?m)\A\s*(?!\[[ xX]\] )[\[{]|^(?:plan|agents|parallel|messages):|^[ \t]*- +(?:\{|[a-z_]\w*:\s)"
+_COMMENT = r"(?:^|\s)(?:#|//).*"
+_HEADING = r"(?i)^\s*(?:##+ |# step \d).*"
 
 
 def read_task(source: Source, domain: Domain | None = None) -> Task:
     """`domain`, if given, stands in for the file that the task refers to."""
-    return _task(parse_document(source), domain, os.path.dirname(source.name))
+    task = _task(parse_document(source), domain, os.path.dirname(source.name))
+    check_prose_round(source, task.domain)
+    return task
 
 
 def task_from_data(data: object, name: str = "<data>", domain: Domain | None = None) -> Task:
@@ -33,7 +42,9 @@ def task_from_data(data: object, name: str = "<data>", domain: Domain | None = N
 
 
 def read_domain(source: Source) -> Domain:
-    return _domain(parse_document(source))
+    domain = _domain(parse_document(source))
+    check_prose_round(source, domain)
+    return domain
 
 
 def domain_from_data(data: object, name: str = "<data>") -> Domain:
@@ -41,6 +52,7 @@ def domain_from_data(data: object, name: str = "<data>") -> Domain:
 
 
 def read_problem(source: Source, domain: Domain) -> Problem:
+    check_prose_round(source, domain)
     return _problem(parse_document(source), domain)
 
 
@@ -49,14 +61,22 @@ def problem_from_data(data: object, domain: Domain, name: str = "<data>") -> Pro
 
 
 def read_plan(source: Source, domain: Domain) -> tuple[Step, ...]:
-    """YAML, JSON, or plain text with a step on each line."""
-    text = unwrap(source, r"^[ \t]*[\w-]+\(.*\)[ \t]*$").text
-    structured = re.search(
-        r"\A\s*[\[{]|^(?:plan|agents|parallel|messages):|^[ \t]*- +(?:\{|\w+:\s)", text, re.MULTILINE
-    )
-    if structured or source.name.lower().endswith(SUFFIXES):
-        return _plan(parse_document(source), domain)
-    return plan_from_node(Node(text, source, 1, 1), domain)
+    """YAML, JSON, or a step on each line of plain text or Markdown."""
+    blocks = closed_blocks(source, at_margin=True)
+    fenced = any(block.language is not None for block in blocks)
+    text = code_of(blocks) if fenced else blocks[0].text
+    named_as_data = source.name.lower().endswith(SUFFIXES)
+    if not named_as_data and not re.search(_STRUCTURED, text):
+        return plan_from_node(Node(source.text, source, 1, 1), domain)
+    plan = _plan(parse_document(source), domain)
+    check_prose_round(source, domain)
+    if not named_as_data:
+        # What YAML drops as a comment may be a step in a Markdown heading.
+        dropped = _COMMENT if fenced or is_markdown_file(source) else _HEADING
+        for number, line in enumerate(text.split("\n"), 1):
+            if comment := re.search(dropped, re.sub(r'"(?:[^"\\]|\\.)*+"', "", line)):
+                check_skipped(comment[0], Location(source.name, number, 1), domain)
+    return plan
 
 
 def plan_from_data(data: object, domain: Domain, name: str = "<data>") -> tuple[Step, ...]:
