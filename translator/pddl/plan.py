@@ -27,11 +27,15 @@ _STEP = re.compile(
 )
 _SPACE = re.compile(r"\s*+")
 _OUTER_LIST = re.compile(r"\A(\s*+)\((?::plan\b)?(?=\s*+\()(.*)\)(?=\s*+\Z)", re.IGNORECASE | re.DOTALL)
+_NO_ACTIONS = Domain("", {}, {})
 _SHAPE = "write a step as (action argument ...), and start a comment with ';'"
 
 
-def read_plan(source: Source, domain: Domain) -> tuple[Step, ...]:
-    """Steps are sorted by their time stamps, and those that share one may happen in any order."""
+def read_plan(source: Source, domain: Domain = _NO_ACTIONS) -> tuple[Step, ...]:
+    """Steps are sorted by their time stamps, and those that share one may happen in any order.
+
+    The domain tells a step from the prose round it, which must name none of its actions.
+    """
     is_plain = not is_markdown_file(source) and _PLANNERS_OWN.fullmatch(source.text)
     text = _IGNORED.sub(lambda match: " " * len(match[0]), source.text if is_plain else _steps_alone(source, domain))
     source = Source(text, source.name)

@@ -92,7 +92,7 @@ class _Reader:
             return _Kind.TITLE
         if not text:
             return _Kind.PROSE
-        if self._action(text) or STEP_SHAPE.fullmatch(text) or text.startswith("("):
+        if self._action(text) or re.fullmatch(STEP_SHAPE, text) or text.startswith("("):
             return _Kind.PROSE if self._is_sentence(line) and self._is_apart(line) else _Kind.STEP
         if line.heading or (line.prominent and text[0].isupper()) or text.lower() == "plan":
             return _Kind.TITLE
@@ -100,7 +100,9 @@ class _Reader:
             return _Kind.STEP if line.listed or not self._is_apart(line) else _Kind.PROSE
         if line.bullet and line.indent > self.step_indent and re.match(r"(?:[A-Z]\w*+:?|[a-z]++(?<=s)) \w", text):
             return _Kind.PROSE
-        if (OPENER.match(text) and text[0].isupper()) or (self._is_apart(line) and not re.fullmatch("[a-z -]+", text)):
+        if (re.match(OPENER, text) and text[0].isupper()) or (
+            self._is_apart(line) and not re.fullmatch("[a-z -]+", text)
+        ):
             return _Kind.PROSE
         return _Kind.STEP
 
@@ -120,7 +122,9 @@ class _Reader:
             for text in filter(None, line.asides if kind is _Kind.STEP else [*line.asides, line.text]):
                 check_skipped(text, line.where, self.domain, among_steps=among_steps)
             if kind is not _Kind.STEP and not line.heading and is_command(line.text):
-                raise line.error("this reads like a step, but is not written as the other steps are; rewrite or remove it")
+                raise line.error(
+                    "this reads like a step, but is not written as the other steps are; rewrite or remove it"
+                )
             # After a step of a task file's domain, `;` may as well part it from the next.
             if line.comment and (comments or (line.text and line.comment[0] == ";" and self.domain.case_sensitive)):
                 action = self._action(line.text) if line.fence and not re.search(r"\(|then", line.comment) else None

@@ -11,11 +11,12 @@ from collections.abc import Sequence
 from kripke.diagnostics import InputError
 from kripke.source import Source
 from kripke.suggestions import did_you_mean
+from translator.plan_text.numbering import OUT_OF_ORDER, Numbering
 from translator.task import Domain, Step
 from translator.taskfile.node import Node
 from translator.taskfile.syntax import unquoted
 
-LIST_MARKER = re.compile(r"\s*(?:[-*+•]\s+|(?:step\s*)?\d+[.):]\s+)?", re.IGNORECASE)
+_LIST_MARKER = re.compile(r"\s*(?:[-*+•]\s+|(?:step\s*)?(\d{1,9})[.):]\s+)?", re.IGNORECASE)
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|“[^“”]*”|‘[^‘’]*’"""
 _CALL = re.compile(rf"({_QUOTED}|[^\s(),]++)\s*\((.*)\)", re.DOTALL)
 _ARGUMENT = re.compile(rf"""\s*+(?:([\w-]++)\s*(?:=|:\s)\s*+)?({_QUOTED}|[^,()"'=]++)\s*+(?:,|\Z)""", re.DOTALL)
@@ -25,9 +26,31 @@ _WORD = re.compile(rf"{_QUOTED}|\S+", re.DOTALL)
 Arguments = Sequence[tuple[str | None, str | None]]
 
 
+def plan_items(node: Node, domain: Domain) -> list[Node]:
+    """The items of a list, or the steps of a text that has one on each line."""
+    if not isinstance(node.value, str):
+        return node.items()
+    from translator.plan_text.reader import read_step_lines
+
+    start = node.source.text.split("\n", node.line)[node.line - 1][node.column - 1 :]
+    in_yaml = node.value != node.source.text and start.startswith("|")
+    text = Source("\n" * (node.line - 1 + in_yaml) + node.value, node.source.name)
+    lines = read_step_lines(text, domain, in_yaml=in_yaml)
+    return [Node(line.text, node.source, node.line and line.where.line, node.column, node.path) for line in lines]
+
+
+def check_numbers(items: list[Node]) -> None:
+    """Items such as `2. deploy` must be listed in the order of their numbers."""
+    numbering = Numbering()
+    for item in items:
+        marker = _LIST_MARKER.match(item.value) if isinstance(item.value, str) else None
+        if marker and marker[1] and not numbering.admits((int(marker[1]),)):
+            raise item.error(OUT_OF_ORDER, "syntax")
+
+
 def step_from_text(text: str, domain: Domain) -> Step:
     """`deploy(api, env=staging)`, `deploy api staging` or `(deploy api staging)`."""
-    text = LIST_MARKER.sub("", text, count=1).strip().strip("`")
+    text = _LIST_MARKER.sub("", text, count=1).strip().strip("`")
     if call := _CALL.fullmatch(text):
         name, inside = _bare(call[1]), call[2].strip()
         arguments: list[tuple[str | None, str | None]] = []
