@@ -33,6 +33,9 @@ ORDINARY = [
     "**1. run\\_tests**\n**2. deploy**",
     "Step 1 - run_tests\nStep 2 — deploy",
     "Step one:\nrun_tests\nStep two:\ndeploy",
+    "Release plan\n1. **Check:** `run_tests`\n2. **Ship:** `deploy`\n\n**Total steps:** 2",
+    "[PLAN]\n- run_tests: check the build\n- deploy: ship it\n[PLAN END]",
+    "```\nrun_tests\ndeploy\n```\nWhy:\n- Safety is checked early.",
     "a) run_tests\nb) deploy",
     "1️⃣ run_tests\n2️⃣ deploy",
     "> 1. run_tests\n> 1. deploy",
@@ -154,7 +157,12 @@ def test_a_forbidden_step_is_never_valid_wherever_it_stands(domain, problem):
         assert verdict(plan) == "valid", plan
         line_ends = [at for at, character in enumerate(plan + "\n") if character == "\n"]
         spaces = [at for at, character in enumerate(plan) if character == " "]
-        places = [(0, "{}\n"), *((at, "\n{}") for at in line_ends), *((at, " {}") for at in line_ends + spaces)]
-        for at, joint in places * 2:
+        places = [
+            (0, "{}\n"),
+            *((at, "\n{}") for at in line_ends),
+            *((at, " {}") for at in line_ends + spaces),
+            *((at, ";{}") for at in line_ends),
+        ]
+        for at, joint in places:
             text = plan[:at] + joint.format(chance.choice(DRESSES).format(chance.choice(SPELLINGS))) + plan[at:]
             assert verdict(text) != "valid", text

@@ -51,13 +51,13 @@ def read_plan(source: Source, domain: Domain = _NO_ACTIONS) -> tuple[Step, ...]:
         match = _STEP.match(text, start)
         if match is None:
             raise InputError.at(where, f"this is not a step; check its parentheses, {_SHAPE}", "syntax")
-        if match["bare"]:
-            bare.append(where)
         steps.append(_step(match["lisp"] or match["call"] or match["bare"] or "", where))
+        if match["bare"]:
+            bare.append(steps[-1])
         times.append(float(match["time"]) if match["time"] else None)
         position = match.end()
-    if 0 < len(bare) < len(steps):
-        raise InputError.at(bare[0], f"this is not written as the other steps are; {_SHAPE}", "syntax")
+    if len(bare) < len(steps) and (odd := next((step for step in bare if step.action not in domain.actions), None)):
+        raise InputError.at(odd.where, f"this is not written as the other steps are; {_SHAPE}", "syntax")
     return _in_time_order(steps, times)
 
 

@@ -26,8 +26,11 @@ _INLINE = re.compile(
     re.VERBOSE,
 )
 _UNDERSCORED = re.compile(r"\s*+(_{1,3})([^_\s].*?)\1(?!\w)")
-#: Quoted text, and a duration such as `[D:1; C:0]`, hold no comment.
-_COMMENT = re.compile(rf"{QUOTED}|\[[^\[\]]*+\]|(?P<comment>(?<!\S);.*|(?<=\));.*|(?<=\s)(?:#|//\s).*)")
+_COMMENT = re.compile(rf"{QUOTED}|(?P<comment>(?<![^\s)]);.*|(?<=\s)(?:#|//\s).*)")
+#: A duration such as `[D:1; C:0]` holds no comment.
+_PDDL_COMMENT = re.compile(r"\[[\d\s.;:DCdc]*+\]|(?P<comment>;.*|(?<=\s)(?:#|//\s).*)")
+#: What a prompt may ask for round the plan, and a line break in HTML.
+_TAG = re.compile(r"^\s*+(?:</?(?i:plan|answer)>|\[PLAN(?: END)?\])\s*+$|<br ?/?>\s*+$")
 _HIDDEN = re.compile(r"<!--(?:(?!<!--).)*?-->|<(think(?:ing)?)>(?:(?!<think).)*?</\1>", re.DOTALL)
 _RULE = re.compile(r"(?:[-*_=]\s*+){3,}")
 _TABLE_RULE = re.compile(r"[\s>]*+(?=.*\|)\|?(?:\s*+:?-++:?\s*+\|?)++\s*+")
@@ -73,13 +76,15 @@ class Line:
         return InputError.at(self.where, message, "syntax")
 
 
-def read_lines(blocks: list[Block], name: str) -> Iterator[Line]:
+def read_lines(blocks: list[Block], name: str, *, pddl: bool) -> Iterator[Line]:
     fences = 0
     for block in blocks:
         fences += block.language is not None
         hidden: dict[int, list[str]] = {}
+        index, counted = 0, 0
         for match in _HIDDEN.finditer(block.text):
-            hidden.setdefault(block.text.count("\n", 0, match.start()), []).append(match[0])
+            index, counted = index + block.text.count("\n", counted, match.start()), match.start()
+            hidden.setdefault(index, []).append(match[0])
         rows = _HIDDEN.sub(lambda match: re.sub(".", " ", match[0]), block.text).split("\n")
         columns: list[str] = []
         for index, (row, below) in enumerate(zip(rows, [*rows[1:], ""], strict=True)):
@@ -90,17 +95,17 @@ def read_lines(blocks: list[Block], name: str) -> Iterator[Line]:
             if "|" in row and _TABLE_RULE.fullmatch(below):
                 columns = [_column(cell, line) for cell in _cells(row)]
             elif not _TABLE_RULE.fullmatch(row) and not _RULE.fullmatch(row.strip()):
-                _take_marks(line, _as_list_item(row, columns, line) if columns else row)
+                _take_marks(line, _as_list_item(row, columns, line) if columns else row, pddl)
                 line.prominent |= bool(_RULE.fullmatch(below.strip()))
             if line.text or line.number or line.bullet or line.comment or line.asides:
                 yield line
 
 
-def _take_marks(line: Line, row: str) -> None:
+def _take_marks(line: Line, row: str, pddl: bool) -> None:
     line.indent = len(row) - len(row.lstrip())
     line.where = line.where._replace(column=line.indent + 1)
     line.prominent = bool(re.fullmatch(r"\s*+\*\*[^*]++\*\*\s*+", row))
-    text = _plain(row, line)
+    text = _plain(_TAG.sub("", row), line)
     while True:
         if mark := _MARK.match(text):
             if number := mark["named"] or mark["number"] or mark["letter"]:
@@ -115,7 +120,9 @@ def _take_marks(line: Line, row: str) -> None:
             text, line.styled = stressed[2] + text[stressed.end() :], True
         else:
             break
-    if comment := next((match for match in _COMMENT.finditer(text) if match["comment"]), None):
+    if comment := next(
+        (match for match in (_PDDL_COMMENT if pddl else _COMMENT).finditer(text) if match["comment"]), None
+    ):
         text, line.comment = text[: comment.start()], comment[0]
     line.text = text.strip()
 

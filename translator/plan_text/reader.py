@@ -13,6 +13,7 @@ from translator.reading import OUTSIDE_THE_FENCE, SECOND_BLOCK, closed_blocks, i
 from translator.task import Action, Domain
 
 _FILLER = re.compile(r"(?:(?:and|then|next|finally|lastly|run|call|execute|action|tool)[,:]?\s++)++", re.IGNORECASE)
+_LABEL = re.compile(r"[A-Z][\w ]*+: ++")
 _NAME = re.compile(r"""\(?\s*+["'“‘]?([^\s(),:"'”’]*)""")
 #: A step, and then a dash, a colon or a parenthesis that starts a remark of several words.
 _REMARK = re.compile(
@@ -31,22 +32,23 @@ class _Kind(Enum):
     PROSE = auto()
 
 
-def read_step_lines(source: Source, domain: Domain, *, stamps: bool = False, in_yaml: bool = False) -> list[Line]:
+def read_step_lines(source: Source, domain: Domain, *, pddl: bool = False, in_yaml: bool = False) -> list[Line]:
     """The steps' lines, in order.
 
-    With `stamps`, `N:` is a time, by which the caller sorts. With `in_yaml`, `#` starts a comment, as it does all round.
+    With `pddl`, `N:` is a time, by which the caller sorts, and any `;` starts a comment.
+    With `in_yaml`, `#` starts a comment, as it does all round.
     """
-    lines = list(read_lines(closed_blocks(source), source.name))
+    lines = list(read_lines(closed_blocks(source), source.name, pddl=pddl))
     if in_yaml:
         lines = [line for line in lines if line.heading != 1 or line.word]
     reader = _Reader(lines, domain, is_markdown_file(source))
-    kinds = [reader.kind(line) for line in lines]
+    kinds = list(map(reader.kind, lines, [*lines[1:], None]))
     steps = [line for line, kind in zip(lines, kinds, strict=True) if kind is _Kind.STEP]
     marked = any(line.styled or line.fence or line.heading > 1 or (line.listed and not line.stamp) for line in lines)
     reader.check_skipped_text(kinds, steps, comments=not in_yaml and (reader.markdown_file or marked))
     reader.check_headings(steps)
     _check_fences(lines, steps)
-    _check_numbers(lines, kinds, stamps)
+    _check_numbers(lines, kinds, pddl)
     _check_complete(lines, kinds, reader.markdown_file)
     return steps
 
@@ -61,6 +63,7 @@ class _Reader:
         known = [line for line in lines if self._action(line.text) and not line.text.endswith(":")]
         #: Whether marks tell the steps from the rest, so that a sentence with none is prose.
         self.steps_are_marked = bool(known) and all(line.listed or line.heading or line.fence for line in known)
+        self.steps_are_bullets = any(line.bullet for line in known)
         self.step_indent = min((line.indent for line in known), default=0)
         self.fenced = any(line.fence for line in lines)
 
@@ -74,10 +77,12 @@ class _Reader:
         """`Then call deploy - it is ready.` is the step `deploy`, and a remark."""
         if line.text in self.domain.actions:
             return
-        filler = None if self._action(line.text) else _FILLER.match(line.text)
+        label = _LABEL.match(line.text) if line.number and line.styled else None
+        filler = None if self._action(line.text) else _FILLER.match(line.text) or label
         text = line.text[filler.end() :] if filler else line.text
         if (action := self._action(text)) is None:
             return
+        line.asides += [label[0]] if label and filler is label else []
         parts = _REMARK.fullmatch(text)
         whole = parts and (parts["call"] or parts["words"].count(" ") == len(action.parameters))
         if parts and whole and not (parts["aside"] and text.startswith("(")):
@@ -86,39 +91,57 @@ class _Reader:
         ends_a_sentence = text.endswith((").", ");", "),")) or text[:-1] == action.name
         line.text = text.rstrip(".,;") if ends_a_sentence else text
 
-    def kind(self, line: Line) -> _Kind:
+    def kind(self, line: Line, following: Line | None) -> _Kind:
         text = line.text
         if text.endswith(":") or (line.number and not text and not line.asides):
             return _Kind.TITLE
         if not text:
             return _Kind.PROSE
-        if self._action(text) or re.fullmatch(STEP_SHAPE, text) or text.startswith("("):
+        looks_like_step = re.fullmatch(STEP_SHAPE, text) or text.startswith("(")
+        if self._action(text) or (looks_like_step and (line.number or not self._may_be_comment(line))):
             return _Kind.PROSE if self._is_sentence(line) and self._is_apart(line) else _Kind.STEP
-        if line.heading or (line.prominent and text[0].isupper()) or text.lower() == "plan":
+        if line.heading or self._is_title(line, following):
             return _Kind.TITLE
-        if line.number or is_command(text):
-            return _Kind.STEP if line.listed or not self._is_apart(line) else _Kind.PROSE
-        if line.bullet and line.indent > self.step_indent and re.match(r"(?:[A-Z]\w*+:?|[a-z]++(?<=s)) \w", text):
+        if line.number or (is_command(text) and not self._is_apart(line)):
+            return _Kind.STEP
+        nested = line.bullet and line.indent > self.step_indent
+        if nested and re.match(r"(?:[A-Z]\w*+:?|[a-z]++(?<=s)) \w", text):
             return _Kind.PROSE
-        if (re.match(OPENER, text) and text[0].isupper()) or (
-            self._is_apart(line) and not re.fullmatch("[a-z -]+", text)
-        ):
-            return _Kind.PROSE
-        return _Kind.STEP
+        is_statement = text[0].isupper() and re.match(OPENER, text)
+        return _Kind.PROSE if is_statement or self._is_apart(line) else _Kind.STEP
+
+    def _is_title(self, line: Line, following: Line | None) -> bool:
+        """A title with no `#`: it is bold, or ends in `plan`, or is an item with steps inside it."""
+        if not re.match("[A-Z][a-z]", line.text) or is_command(line.text):
+            return False
+        if not line.listed:
+            return line.prominent or line.text.lower().endswith("plan")
+        if following is None:
+            return False
+        return following.fence > line.fence or (following.listed and following.indent > line.indent and not line.stamp)
 
     def _is_sentence(self, line: Line) -> bool:
         return bool(re.fullmatch(r"\(?[A-Z][a-z]*+,? .*[.!?]\)?", line.text))
 
     def _is_apart(self, line: Line) -> bool:
-        """Whether the line lacks the mark that the steps have."""
-        unmarked = not (line.listed or line.heading or line.fence)
-        return unmarked and (self.fenced or (self.steps_are_marked and self._is_sentence(line)))
+        """Whether the line reads as prose, and lacks the mark that the steps have."""
+        if line.number or line.heading or line.fence:
+            return False
+        is_long = line.text.count(" ") > 2
+        if line.bullet:
+            return not self.steps_are_bullets and self.steps_are_marked and is_long and self._is_sentence(line)
+        if self.fenced:
+            return is_long or not re.fullmatch(r"[\w -]+", line.text, re.ASCII)
+        return self.steps_are_marked and self._is_sentence(line)
+
+    def _may_be_comment(self, line: Line) -> bool:
+        return line.heading == 1 and not self.markdown_file
 
     def check_skipped_text(self, kinds: list[_Kind], steps: list[Line], comments: bool) -> None:
         """Outside Markdown a comment is free text, as in a planner's file."""
         first, last = (steps[0].where.line, steps[-1].where.line) if steps else (0, 0)
         for line, kind in zip(self.lines, kinds, strict=True):
-            among_steps = first <= line.where.line <= last
+            among_steps = first <= line.where.line <= last and (comments or not self._may_be_comment(line))
             for text in filter(None, line.asides if kind is _Kind.STEP else [*line.asides, line.text]):
                 check_skipped(text, line.where, self.domain, among_steps=among_steps)
             if kind is not _Kind.STEP and not line.heading and is_command(line.text):
@@ -154,12 +177,12 @@ def _check_fences(lines: list[Line], steps: list[Line]) -> None:
             fence, goes_on = line.fence, False
 
 
-def _check_numbers(lines: list[Line], kinds: list[_Kind], stamps: bool) -> None:
+def _check_numbers(lines: list[Line], kinds: list[_Kind], pddl: bool) -> None:
     numbering, after_title = Numbering(), False
     in_sections = _Kind.STEP in kinds and _Kind.TITLE in kinds[kinds.index(_Kind.STEP) :]
     for line, kind in zip(lines, kinds, strict=True):
         look = (line.heading, line.word, 0 if line.stamp else line.indent)
-        if not stamps or in_sections or line.heading or line.bullet or line.styled:
+        if not pddl or in_sections or line.heading or line.bullet or line.styled:
             line.stamp = ""
         if line.number and (line.word or not line.stamp):
             if not numbering.admits(line.number, look, after_title and kind is _Kind.STEP):

@@ -24,8 +24,12 @@ VERSION = 1
 HEADER_KEYS = ("$schema", "version")
 TASK_KEYS = tuple(dict.fromkeys((*DOMAIN_KEYS, *PROBLEM_KEYS, "domain", "library_domain", "plan")))
 _ONLY_IN_DOMAIN = ("types", "facts", "actions")
-#: A plan in YAML or JSON. A check box, or a remark such as `- Note: ...`, is Markdown.
-_STRUCTURED = r"(?m)\A\s*(?!\[[ xX]\] )[\[{]|^(?:plan|agents|parallel|messages):|^[ \t]*- +(?:\{|[a-z_]\w*:\s)"
+#: The start of a plan in YAML or JSON, and not of a check box, a tag or a numbered list.
+_STRUCTURED = (
+    r"(?m)\A\s*(?!\[[ xX]\] |\[PLAN\])[\[{]|^(?:plan|agents|parallel|messages):(?!\s*\n\s*\d+[.)] )|^[ \t]*- +\{"
+)
+#: `- action: deploy` is YAML. `- deploy: ship it` and `- Note: this` are Markdown.
+_KEYED_ITEM = r"(?m)^[ \t]*- +([a-z_]\w*):\s( *\w+ \w)?"
 _COMMENT = r"(?:^|\s)(?:#|//).*"
 _HEADING = r"(?i)^\s*(?:##+ |# step \d).*"
 
@@ -66,7 +70,8 @@ def read_plan(source: Source, domain: Domain) -> tuple[Step, ...]:
     fenced = any(block.language is not None for block in blocks)
     text = code_of(blocks) if fenced else blocks[0].text
     named_as_data = source.name.lower().endswith(SUFFIXES)
-    if not named_as_data and not re.search(_STRUCTURED, text):
+    keyed = any(key not in domain.actions or not remark for key, remark in re.findall(_KEYED_ITEM, text))
+    if not (named_as_data or keyed or re.search(_STRUCTURED, text)):
         return plan_from_node(Node(source.text, source, 1, 1), domain)
     plan = _plan(parse_document(source), domain)
     check_prose_round(source, domain)
