@@ -66,7 +66,7 @@ def _steps_alone(source: Source, domain: Domain) -> str:
     from translator.plan_text.reader import read_step_lines
 
     rows = [""] * (source.text.count("\n") + 1)
-    for line in read_step_lines(source, domain, stamps=True):
+    for line in read_step_lines(source, domain, pddl=True):
         rows[line.where.line - 1] = " " * line.indent + (f"{line.stamp}: " if line.stamp else "") + line.text
     return "\n".join(rows)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from graphlib import CycleError, TopologicalSorter
 
 from kripke.deadline import check_time
@@ -10,7 +9,7 @@ from kripke.limits import deep_recursion
 from kripke.suggestions import did_you_mean
 from translator.task import Domain, Step
 from translator.taskfile.node import NOTHING, Node
-from translator.taskfile.steps import step_from_call, step_from_text
+from translator.taskfile.steps import check_numbers, plan_items, step_from_call, step_from_text
 from translator.taskfile.tool_calls.prose import check_prose
 from translator.taskfile.tool_calls.reader import TranscriptReader, is_foreign
 from translator.taskfile.tool_calls.shapes import ARGUMENT_KEYS, IN_REQUEST, check_keys, text_at
@@ -18,8 +17,6 @@ from translator.taskfile.tool_calls.transcript import Call
 
 _NAME_KEYS = ("action", "name", "tool")
 STEP_KEYS = (*_NAME_KEYS, *ARGUMENT_KEYS, "id", "after", "agent", "quote", "description", "malformed", "failed")
-#: A comment, or a heading such as `Plan:`.
-_NO_STEP = re.compile(r"""^\s*+[#;].*|\s[#;][^"']*+$|^[^():\d]*+:\s*+$""")
 
 #: Steps, counted from 1.
 Steps = tuple[int, ...]
@@ -28,7 +25,7 @@ Steps = tuple[int, ...]
 @deep_recursion()
 def plan_from_node(node: Node, domain: Domain) -> tuple[Step, ...]:
     plan = _Plan(domain, node)
-    items = _lines(node) if isinstance(node.value, str) else node.items()
+    items = plan_items(node, domain)
     if any(isinstance(item.value, dict) and item.value.keys() & {"after", "agent"} for item in items):
         latest: dict[str, Steps] = {}
         for item in items:
@@ -39,18 +36,6 @@ def plan_from_node(node: Node, domain: Domain) -> tuple[Step, ...]:
     else:
         plan.add_in_order(items, (), None)
     return plan.finish()
-
-
-def _lines(node: Node) -> list[Node]:
-    """A step on each line that is not blank or a comment."""
-    lines = [_NO_STEP.sub("", line) for line in node.text().split("\n")]
-    start = node.source.text.split("\n", node.line)[node.line - 1][node.column - 1 :]
-    first = node.line + start.startswith("|")
-    return [
-        Node(line, node.source, node.line and first + index, node.column, node.path)
-        for index, line in enumerate(lines)
-        if line.strip()
-    ]
 
 
 class _Plan:
@@ -66,6 +51,7 @@ class _Plan:
         self.calls: dict[int, Call] = {}
 
     def add_in_order(self, items: list[Node], before: Steps, agent: str | None) -> Steps:
+        check_numbers(items)
         for item in items:
             before = self.add(item, before, agent)
         return before
