@@ -21,6 +21,7 @@ OPENER = r"""(?ix)
       | both | no | nothing | sure | certainly | of\ course | absolutely | ok(?:ay)? | great | good | thanks? | hope\w*
       | let\ me | please\ let | feel\ free | happy | enjoy | done | with | in | by | for | to | as | since | because
       | once | after | following | note | why | reason | purpose | goal | explanation | summary | result | total | cost
+      | alright | understood | got\ it | based | given | using
     )(?:[,.!:]|['’]\w|\ (?-i:[a-z]|I\b))"""
 _THEN = r"(?:and|then|next|first|finally|lastly|also|now|afterwards?|after that|please)"
 _COMMAND = (

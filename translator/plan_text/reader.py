@@ -22,6 +22,9 @@ _REMARK = re.compile(
       | \s++\((?P<aside>[^\s(),=]++\ [^(),=]++)\) )""",
     re.VERBOSE,
 )
+_WORDS = r"[A-Z][a-z'’]*+(?:,|(?: \S++){3})"
+_UNFINISHED = r"(?:\.\.\.|…|,|\b(?:an?|the|and|then|to|will|we|I|is|are|by|with))$"
+_UNLIKE_THE_STEPS = "this may be a step, but is not written as the other steps are; rewrite it, or remove it"
 _CONTINUATION = re.compile(r"\b(?:then|next|finally|after|afterwards?|followed)\b", re.IGNORECASE)
 
 
@@ -108,7 +111,11 @@ class _Reader:
         if nested and re.match(r"(?:[A-Z]\w*+:?|[a-z]++(?<=s)) \w", text):
             return _Kind.PROSE
         is_statement = text[0].isupper() and re.match(OPENER, text)
-        return _Kind.PROSE if is_statement or self._is_apart(line) else _Kind.STEP
+        if is_statement or self._is_apart(line):
+            return _Kind.PROSE
+        if not (line.bullet or line.fence or self.fenced) and re.match(_WORDS, text):
+            raise line.error(_UNLIKE_THE_STEPS)
+        return _Kind.STEP
 
     def _is_title(self, line: Line, following: Line | None) -> bool:
         """A title with no `#`: it is bold, or ends in `plan`, or is an item with steps inside it."""
@@ -132,7 +139,7 @@ class _Reader:
             return not self.steps_are_bullets and self.steps_are_marked and is_long and self._is_sentence(line)
         if self.fenced:
             return is_long or not re.fullmatch(r"[\w -]+", line.text, re.ASCII)
-        return self.steps_are_marked and self._is_sentence(line)
+        return self.steps_are_marked and bool(self._is_sentence(line) or re.match(_WORDS, line.text))
 
     def _may_be_comment(self, line: Line) -> bool:
         return line.heading == 1 and not self.markdown_file
@@ -145,9 +152,7 @@ class _Reader:
             for text in filter(None, line.asides if kind is _Kind.STEP else [*line.asides, line.text]):
                 check_skipped(text, line.where, self.domain, among_steps=among_steps)
             if kind is not _Kind.STEP and not line.heading and is_command(line.text):
-                raise line.error(
-                    "this reads like a step, but is not written as the other steps are; rewrite or remove it"
-                )
+                raise line.error(_UNLIKE_THE_STEPS)
             # After a step of a task file's domain, `;` may as well part it from the next.
             if line.comment and (comments or (line.text and line.comment[0] == ";" and self.domain.case_sensitive)):
                 action = self._action(line.text) if line.fence and not re.search(r"\(|then", line.comment) else None
@@ -203,5 +208,6 @@ def _check_complete(lines: list[Line], kinds: list[_Kind], markdown_file: bool) 
         if empty and ((kind is _Kind.TITLE and not may_be_comment) or (line.bullet and not (line.text or line.asides))):
             raise line.error(CUT_SHORT)
     said = [line for line in lines if line.text or line.asides]
-    if waiting or (said and (_Kind.STEP not in kinds or said[-1].text.endswith(("...", "…")))):
+    unfinished = said and re.search(_UNFINISHED if kinds[-1] is not _Kind.STEP else r"(?:\.\.\.|…)$", said[-1].text)
+    if waiting or unfinished or (said and _Kind.STEP not in kinds):
         raise (waiting or said[-1]).error(CUT_SHORT)
