@@ -68,7 +68,7 @@ def read_plan(given: Source | Data, domain: Domain) -> tuple[Step, ...]:
         return taskfile.read_plan(given, domain)
     from translator import pddl
 
-    return pddl.read_plan(given)
+    return pddl.read_plan(given, domain)
 
 
 @contextmanager
