@@ -280,6 +280,7 @@ def engines_under_interruption(text, engines):
         return now
 
     with ExitStack() as patches:
+        patches.enter_context(mock.patch("kripke.deadline.monotonic", jumpy_clock))
         for module in pkgutil.walk_packages(bmc.__path__, "bmc."):
             if hasattr(importlib.import_module(module.name), "monotonic"):
                 patches.enter_context(mock.patch(f"{module.name}.monotonic", jumpy_clock))

@@ -14,6 +14,7 @@ class Response(NamedTuple):
     body: object
     status: int = 200
     content_type: str = "application/json"
+    retry_after_ms: int = 1
 
 
 def completion(content, finish_reason="stop", refusal=None):
@@ -31,6 +32,7 @@ class ScriptedServer:
     def __init__(self):
         self.requests = []
         self.keys = []
+        self.paths = []
         #: Set when the server stops. A script that should hang waits for it.
         self.stopping = threading.Event()
         self._script = []
@@ -59,14 +61,16 @@ class ScriptedServer:
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
+                server.paths.append(self.path)
                 server.keys.append(self.headers["Authorization"])
-                body, status, kind = server._respond(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+                request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                body, status, kind, pause = server._respond(request)
                 data = body if isinstance(body, bytes) else json.dumps(body).encode()
                 with suppress(OSError):
                     self.send_response(status)
                     self.send_header("Content-Type", kind)
                     self.send_header("Content-Length", str(len(data)))
-                    self.send_header("retry-after-ms", "1")
+                    self.send_header("retry-after-ms", str(pause))
                     self.end_headers()
                     self.wfile.write(data)
 
