@@ -23,30 +23,30 @@ from translator.failure import Failure
 from translator.task import Untranslatable
 
 
-def fair_run(found: Review, written: Model, timeout: float | None) -> Sequence[Valuation]:
+def fair_run(found: Review, written: Model) -> Sequence[Valuation]:
     """The run, long enough to hold every step. Without one, any specification would hold."""
     if found.run is None:
         reason = "the model's run stops at a state with no successor, which makes every specification true"
         raise Untranslatable(reason, "dead-end")
     if written.justice or written.compassion:
-        paths = Probe(written, len(found.run) + SETTLING, timeout)
+        paths = Probe(written, len(found.run) + SETTLING)
         if paths.satisfy(And(())) is None:
             reason = "the fairness constraints rule out the model's run, which makes every specification true"
             raise Untranslatable(reason, "vacuous")
     return [*found.run, *[found.run[-1]] * (found.layout.end + 1 - len(found.run))]
 
 
-def confirm_valid(found: Review, run: Sequence[Valuation], brief: Brief, timeout: float | None) -> None:
+def confirm_valid(found: Review, run: Sequence[Valuation], brief: Brief) -> None:
     if step := _failed_step(found, run):
         raise Untranslatable(f"the specification holds although step {step} fails in the model", "vacuous")
     if step := _skipped_step(found, run):
         reason = f"step {step} changes nothing, and the model would skip it unnoticed if it could not be taken"
         raise Untranslatable(reason, "unguarded")
-    if _goal_is_lost(found, run) or _stale_flag(found, run[-1], timeout):
+    if _goal_is_lost(found, run) or _stale_flag(found, run[-1]):
         raise Untranslatable("the specification is met on the way, but no longer when the plan ends", "goal-lost")
     if not _asks_for_a_goal(found, run):
         raise Untranslatable("the specification would hold whatever the facts were when the plan ends", "vacuous")
-    if not _needs_no_facts(found, brief) and _holds_from_any_start(found, timeout):
+    if not _needs_no_facts(found, brief) and _holds_from_any_start(found):
         reason = "the specification holds whatever the initial facts are, so the preconditions are not tested"
         raise Untranslatable(reason, "vacuous")
 
@@ -118,7 +118,7 @@ def _goal_is_lost(found: Review, run: Sequence[Valuation]) -> bool:
     return not all(holds_on(part, run[found.layout.end :]) for part in on_the_way)
 
 
-def _stale_flag(found: Review, final: Valuation, timeout: float | None) -> bool:
+def _stale_flag(found: Review, final: Valuation) -> bool:
     """Whether a flag that watches the facts, such as `goal_reached`, would stay unset if it began watching now."""
     sequencer = found.layout.sequencer
     watching = [
@@ -130,7 +130,7 @@ def _stale_flag(found: Review, final: Valuation, timeout: float | None) -> bool:
     if not watching:
         return False
     reset = {**final, **{flag.name: found.start[flag.name] for flag in watching}}
-    rerun = Probe(started(found.model, state_variables(found.model), reset), len(found.run or ()) + SETTLING, timeout)
+    rerun = Probe(started(found.model, state_variables(found.model), reset), len(found.run or ()) + SETTLING)
     return rerun.reach(agree(watching, final)) is None
 
 
@@ -142,11 +142,11 @@ def _needs_no_facts(found: Review, brief: Brief) -> bool:
     return starts_bare and any(guard is not Guard.NONE for guard in found.guards)
 
 
-def _holds_from_any_start(found: Review, timeout: float | None) -> bool:
+def _holds_from_any_start(found: Review) -> bool:
     if Guard.BLOCKS in found.guards:
         # The starts that would fail end in a dead end, where no counterexample to a liveness property is found.
         return False
     layout = found.layout
     freed = started(found.model, (*layout.sequencer.variables, *layout.flags), found.start)
     bound = max(len(layout.sequencer.successors), len(found.run or ())) + SETTLING
-    return Probe(freed, bound, timeout).satisfy(Not(found.claims)) is None
+    return Probe(freed, bound).satisfy(Not(found.claims)) is None

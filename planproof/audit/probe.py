@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from bmc.checker import Checker
 from bmc.result import Options
+from kripke.deadline import check_time
 from kripke.diagnostics import PlanproofError
 from kripke.expr import Expr, Var, all_of, any_of, apply, const, negate, next_value
 from kripke.model import Model, Spec
@@ -21,9 +22,9 @@ class Undecided(PlanproofError):
 class Probe:
     """Searches the paths of at most `bound` steps. None means that there is no example that short."""
 
-    def __init__(self, model: Model, bound: int, timeout: float | None) -> None:
+    def __init__(self, model: Model, bound: int) -> None:
         self._bound = bound
-        self._checker = Checker(model, Options(engine="bmc", bound=bound, timeout=timeout))
+        self._checker = Checker(model, Options(engine="bmc", bound=bound))
 
     def reach(self, *conditions: Expr) -> Trace | None:
         """A shortest path whose last state, or last step if they read `next`, meets the conditions."""
@@ -33,6 +34,7 @@ class Probe:
         return self._refute(Spec("ltl", Not(formula)))
 
     def _refute(self, spec: Spec) -> Trace | None:
+        check_time()
         result = self._checker.check(spec)
         if result.interrupted:
             raise KeyboardInterrupt

@@ -63,20 +63,20 @@ class Review:
     wild: WildRuns
 
 
-def review(written: Model, brief: Brief, timeout: float | None) -> tuple[Review, list[Finding]]:
+def review(written: Model, brief: Brief) -> tuple[Review, list[Finding]]:
     """Raises Untranslatable for a fault that leaves nothing further to look at."""
     _require_state_specs(written, brief)
     vocabulary = Vocabulary(brief.text)
     model, spec = simplified(written, vocabulary.is_fact)
     wanted = None if brief.steps is None else len(brief.steps)
     bound = 2 * (wanted or 0) + _SPARE_STEPS
-    start = only_start(model, timeout)
-    run = only_run(model, bound, timeout)
-    if run is None and not has_dead_end(model, timeout):
+    start = only_start(model)
+    run = only_run(model, bound)
+    if run is None and not has_dead_end(model):
         raise Untranslatable("the model never comes to rest; after the last step, nothing may change", "stages")
 
     variables = state_variables(model)
-    steps = Probe(started(model, (), {}), 1, timeout)
+    steps = Probe(started(model, (), {}), 1)
     # A plan with no steps needs no sequencer, so no fact is to be taken for one.
     candidates = [var for var in variables if wanted != 0 or sequencer_rank(var.name) is not None]
     sequencer = find_sequencer(steps, candidates, start, vocabulary, bound)
@@ -89,11 +89,11 @@ def review(written: Model, brief: Brief, timeout: float | None) -> tuple[Review,
         raise Untranslatable(f"the model changes {fact.name} when no step is taken; it must keep its value", "frame")
     _require_every_step(model, spec, layout, wanted)
 
-    wild, claims = WildRuns(model, layout, start, timeout), claims_of(spec, layout)
+    wild, claims = WildRuns(model, layout, start), claims_of(spec, layout)
     _require_honest_spec(spec, claims, layout, start, wild)
     guards = [find_guard(model, claims, layout, index, steps, wild) for index in range(len(layout.steps))]
     found = Review(model, spec, claims, start, run, layout, guards, steps, wild)
-    return found, [*_step_findings(found, brief), *_advice(found, timeout)]
+    return found, [*_step_findings(found, brief), *_advice(found)]
 
 
 def holds_on(formula: Formula[Expr], states: Sequence[Valuation]) -> bool:
@@ -173,10 +173,10 @@ def _is_guarded_elsewhere(found: Review, brief: Brief, index: int) -> bool:
     return any(verb == verbs[index] and found.guards[other] is not Guard.NONE for other, verb in enumerate(verbs))
 
 
-def _advice(found: Review, timeout: float | None) -> Iterator[Finding]:
+def _advice(found: Review) -> Iterator[Finding]:
     """Styles that hide a failure. They are sent back whether or not this plan has one, or the repair would tell."""
     layout = found.layout
-    if has_dead_end(started(found.model, (*layout.sequencer.variables, *layout.flags), found.start), timeout):
+    if has_dead_end(started(found.model, (*layout.sequencer.variables, *layout.flags), found.start)):
         message = "some states have no successor; a step that cannot be taken must lead to `stage = failed`"
         yield Finding("dead-end", message, advisory=True)
     if Guard.SKIPS in found.guards:

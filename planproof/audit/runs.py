@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from bmc.checker import Checker
-from bmc.result import Options
+from kripke.deadline import check_time
 from kripke.expr import TRUE, Var, negate
 from kripke.model import Model
 from kripke.trace import Trace, Valuation
@@ -20,8 +20,8 @@ def state_variables(model: Model) -> list[Var]:
     return [var for var in model.variables if var.role != "input"]
 
 
-def only_start(model: Model, timeout: float | None) -> Valuation:
-    starts = Probe(model, 0, timeout)
+def only_start(model: Model) -> Valuation:
+    starts = Probe(model, 0)
     first = starts.reach(TRUE)
     if first is None:
         reason = "the model has no initial state: its initial conditions contradict one another"
@@ -32,25 +32,27 @@ def only_start(model: Model, timeout: float | None) -> Valuation:
     return start
 
 
-def only_run(model: Model, bound: int, timeout: float | None) -> Sequence[Valuation] | None:
+def only_run(model: Model, bound: int) -> Sequence[Valuation] | None:
     """The states up to the one that repeats for ever. None if no run comes to rest within `bound` steps."""
-    resting = Probe(model, bound, timeout).reach(negate(some_change(state_variables(model))))
+    resting = Probe(model, bound).reach(negate(some_change(state_variables(model))))
     if resting is None:
         return None
     run = resting.states[: max(resting.steps, 1)]
     # Another run would part from this one at the latest on the step that repeats its last state.
     timed, clock = clocked(model, len(run) - 1)
-    runs = Probe(timed, len(run), timeout)
+    runs = Probe(timed, len(run))
     if loose := _loose(model, run, lambda others: runs.reach(negate(follows(clock, others, run)))):
         reason = f"the model leaves open the next value of {loose}; a fact that no step changes must keep its value"
         raise Untranslatable(reason, "nondeterministic")
     return run
 
 
-def has_dead_end(model: Model, timeout: float | None) -> bool:
+def has_dead_end(model: Model) -> bool:
     if not (model.trans or model.invar):
         return False
-    return any(notice.kind == "dead-end" for notice in Checker(model, Options(timeout=timeout)).model_warnings())
+    warnings = Checker(model).model_warnings()
+    check_time()
+    return any(notice.kind == "dead-end" for notice in warnings)
 
 
 def _loose(model: Model, run: Sequence[Valuation], stray: Callable[[list[Var]], Trace | None]) -> str:

@@ -20,9 +20,9 @@ SETTLING = 4
 class WildRuns:
     """The runs that get through every step, when facts may take any values along the way."""
 
-    def __init__(self, model: Model, layout: Layout, start: Valuation, timeout: float | None) -> None:
+    def __init__(self, model: Model, layout: Layout, start: Valuation) -> None:
         wild, self._clock = with_wild_facts(model, layout.facts, start, layout.end)
-        self._probe = Probe(wild, max(len(layout.sequencer.successors), layout.end) + SETTLING, timeout)
+        self._probe = Probe(wild, max(len(layout.sequencer.successors), layout.end) + SETTLING)
         self._changing = [fact for fact in layout.facts if fact.role != "frozen"]
         needed = set(variables_in([*model.next_values.values(), *model.trans]))
         self._end = layout.end

@@ -6,10 +6,11 @@ import argparse
 from pathlib import Path
 
 from bmc.result import Notice
+from kripke.deadline import TimeLimitReached, time_limit
 from kripke.diagnostics import InputError
 from kripke.source import Source
 from planproof.cli.batch import Report, run_inputs
-from planproof.cli.common import add_json_flag, check_standard_input, read_input, write_output
+from planproof.cli.common import add_json_flag, check_standard_input, read_input, seconds, write_output
 from planproof.cli.exits import PASSED, UNDECIDED
 from planproof.cli.llm_flags import add_llm_flags, check_llm_flags, llm_options
 from planproof.cli.terminal import tell
@@ -43,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--domain", metavar="FILE", help="the actions, in PDDL, YAML or JSON")
     add("--problem", metavar="FILE", help="the objects, initial facts and goal; the input is then a plan alone")
     add("--library", action="append", default=[], metavar="DIR", help="a folder of library domains; may be repeated")
+    add("--timeout", type=seconds, metavar="SECONDS", help="for the whole translation (default: no limit)")
     add_json_flag(parser)
     add_llm_flags(parser)
 
@@ -67,9 +69,10 @@ def run(args: argparse.Namespace) -> int:
     def work(source: Source) -> Report:
         data = _BLANK | {"translator": args.translator, "form": form}
         try:
-            with located_in(source):
+            with located_in(source), time_limit(args.timeout):
                 text, notices = _translate(source, args, form)
-        except Untranslatable as doubt:
+        except (Untranslatable, TimeLimitReached) as fault:
+            doubt = fault if isinstance(fault, Untranslatable) else Untranslatable(str(fault), "undecided")
             if not args.json:
                 tell(f"{source.name}: unknown ({doubt.category}): {doubt.reason}")
             return Report(UNDECIDED, data=data | {"reason": doubt.reason, "category": doubt.category})
@@ -102,7 +105,7 @@ def _translate_with_llm(source: Source, args: argparse.Namespace, form: str) -> 
     service, text = Service(llm_options(args)), read_text(source)
     if args.translator == "llm-smv":
         offline = read_offline(source, [Path(folder) for folder in args.library])
-        written, _, _, faults = translate_smv(service, text, brief_of(text, offline), None)
+        written, _, _, faults = translate_smv(service, text, brief_of(text, offline))
         notices = [Notice(fault.category, fault.message) for fault in faults]
     else:
         task, data, remarks = translate_task(service, text)

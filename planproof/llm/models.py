@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from bmc.checker import Checker
 from bmc.result import Notice, Options
+from kripke.deadline import TimeLimitReached
 from kripke.diagnostics import InputError
 from kripke.model import Model
 from planproof.audit.guards import Guard
@@ -34,7 +35,7 @@ class SmvTranslation(NamedTuple):
     faults: list[Finding]
 
 
-def translate_smv(service: Service, text: TaskText, brief: Brief, timeout: float | None) -> SmvTranslation:
+def translate_smv(service: Service, text: TaskText, brief: Brief) -> SmvTranslation:
     """The best model that the repairs lead to. Raises Untranslatable if the last reply held no well-formed one."""
     latest: list[SmvTranslation] = []
 
@@ -43,10 +44,10 @@ def translate_smv(service: Service, text: TaskText, brief: Brief, timeout: float
         smv = extract_smv(reply)
         model = read_smv(smv)
         try:
-            Checker(model, Options(timeout=timeout))
+            Checker(model)
         except InputError as error:
             raise rejection(error, smv) from None
-        found, findings = _reviewed(model, brief, timeout) if service.options.audits else (None, [])
+        found, findings = _reviewed(model, brief) if service.options.audits else (None, [])
         latest.append(SmvTranslation(smv, model, found, [finding for finding in findings if not finding.advisory]))
         return latest[0], findings
 
@@ -59,30 +60,30 @@ def translate_smv(service: Service, text: TaskText, brief: Brief, timeout: float
 
 
 def verify_smv(service: Service, text: TaskText, brief: Brief, options: Options) -> VerifyResult:
-    _, model, found, faults = translate_smv(service, text, brief, options.timeout)
+    _, model, found, faults = translate_smv(service, text, brief)
     result = VerifyResult("unknown", model=model)
     try:
         if faults:
             raise Unresolved.of(faults)
         if found is None:
             return _checked(result, model, options)
-        run = fair_run(found, model, options.timeout)
+        run = fair_run(found, model)
         options = replace(options, engine="exhaustive", horizon=len(found.run or ()) - 1)
         result = _checked(result, with_linear_specs(model), options)
         if result.verdict == "valid":
-            confirm_valid(found, run, brief, options.timeout)
+            confirm_valid(found, run, brief)
         elif result.verdict == "invalid":
             result = replace(result, failure=confirm_invalid(found, run, brief))
         return replace(result, warnings=_gaps(found, brief))
-    except Undecided as doubt:
+    except (Undecided, TimeLimitReached) as doubt:
         return VerifyResult("unknown", str(doubt), "undecided", model=model, bounds=result.bounds)
     except Untranslatable as doubt:
         return VerifyResult("unknown", doubt.reason, doubt.category, model=model, bounds=result.bounds)
 
 
-def _reviewed(model: Model, brief: Brief, timeout: float | None) -> tuple[Review | None, list[Finding]]:
+def _reviewed(model: Model, brief: Brief) -> tuple[Review | None, list[Finding]]:
     try:
-        return review(model, brief, timeout)
+        return review(model, brief)
     except Untranslatable as fault:
         return None, [Finding(fault.category, fault.reason, final=isinstance(fault, Telling))]
     except (Undecided, InputError) as doubt:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bmc.result import Notice, Options
+from kripke.deadline import TimeLimitReached, check_time
 from kripke.diagnostics import InputError
 from kripke.source import Source
 from planproof.audit.review import Brief
@@ -28,15 +29,17 @@ def verify_with_llm(
 ) -> VerifyResult:
     """Raises ServiceRefused if the service refuses the key or the quota. Any other fault of the LLM is `unknown`."""
     service = Service(llm)
-    offline = read_offline(source, library) if llm.audits and translator != "llm-judge" else None
     compared = False
     try:
+        offline = read_offline(source, library) if llm.audits and translator != "llm-judge" else None
         text = read_text(source)
         result = _agreed(service, translator, text, brief_of(text, offline), options)
         if offline is not None and llm.compare and result.verdict != "unknown":
             result, compared = _compared(result, verify_task(offline, replace(options, progress=None)))
     except Untranslatable as doubt:
         result = VerifyResult("unknown", doubt.reason, doubt.category)
+    except TimeLimitReached as late:
+        result = VerifyResult("unknown", str(late), "undecided")
     if result.verdict == "unknown" and result.category not in TAXONOMY:
         result = replace(result, category="unsupported")
     details = {
@@ -131,6 +134,8 @@ def _compared(result: VerifyResult, offline: VerifyResult) -> tuple[VerifyResult
     if offline.interrupted:
         raise KeyboardInterrupt
     if offline.verdict == "unknown":
+        # A verdict must not pass for want of time to contradict it.
+        check_time()
         return result, False
     if offline.verdict != result.verdict:
         reason = f"the LLM's translation is {result.verdict}, but the offline reader finds the plan {offline.verdict}"

@@ -7,12 +7,16 @@ import json
 import os
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from kripke.deadline import check_time
+
 VERSION = 1
+_SECONDS_BETWEEN_TRIES = 0.02
 
 
 class Reply(NamedTuple):
@@ -98,7 +102,8 @@ class ReplyCache:
                 lock = path.with_suffix(".lock")
                 with suppress(OSError):
                     self._make_folder()
-                    fcntl.flock(held.enter_context(open(lock, "ab")), fcntl.LOCK_EX)
+                    file = held.enter_context(open(lock, "ab"))
+                    _once_free(lambda: fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB))
                     held.callback(_remove, lock)
             yield
 
@@ -108,6 +113,14 @@ class ReplyCache:
 
 class _NewerEntry(Exception):
     pass
+
+
+def _once_free(take_lock: Callable[[], None]) -> None:
+    while True:
+        with suppress(BlockingIOError):
+            return take_lock()
+        check_time()
+        time.sleep(_SECONDS_BETWEEN_TRIES)
 
 
 def _remove(path: Path) -> None:

@@ -13,7 +13,7 @@ TAXONOMY = {
     "unread": "The task's text is empty, or its layout is not understood.",
     "service": "The service failed: no connection, a timeout, an error status, or an answer outside the protocol.",
     "refusal": "The LLM declined, or a content filter stopped it.",
-    "truncated": "The reply was cut off.",
+    "truncated": "The reply was cut off, or did not end normally.",
     "empty": "The reply has no text.",
     "format": "The reply holds no model, specification, verdict or JSON of the shape asked for.",
     "syntax": "The translation does not parse.",
@@ -30,7 +30,7 @@ TAXONOMY = {
     "vacuous": "The specification does not depend on the facts, or does not ask for the goal.",
     "goal-lost": "The goal is reached, and lost again before the plan ends.",
     "disagreement": "The offline reader, or another sample, gives another answer.",
-    "undecided": "The checker ran out of time, or reached a limit.",
+    "undecided": "Time ran out, or the checker reached a limit.",
 }
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -14,7 +15,7 @@ from translator.llm.cache import Reply, ReplyCache
 from translator.llm.faults import Finding, Unresolved
 from translator.llm.options import LlmOptions, saved_reply
 from translator.llm.schemas import Schema
-from translator.llm.wire import UnusableReply, base_url, complete
+from translator.llm.wire import FormatRefused, UnusableReply, base_url, complete
 from translator.task import Untranslatable
 
 T = TypeVar("T")
@@ -54,6 +55,18 @@ def build_request(options: LlmOptions, messages: Sequence[Message], schema: Sche
     return request
 
 
+def _plainer(request: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """For a server without structured output: the schema in the prompt, with JSON mode and then without."""
+    if "response_format" not in request:
+        return []
+    plain = dict(request)
+    schema = plain.pop("response_format")["json_schema"]["schema"]
+    first, *others = request["messages"]
+    instructions = f"{first['content']}\n\n{prompt('schema', schema=json.dumps(schema))}"
+    plain["messages"] = [{**first, "content": instructions}, *others]
+    return [plain | {"response_format": {"type": "json_object"}}, plain]
+
+
 class Service:
     """The LLM, as one task's translation sees it."""
 
@@ -65,6 +78,7 @@ class Service:
         #: The model that the server says answered.
         self.answered_by: str | None = None
         self.cache_warnings: list[str] = []
+        self._formats_refused = 0
         self._saved = saved_reply(options)
 
     def ask(self, messages: Sequence[Message], schema: Schema | None = None) -> str:
@@ -74,7 +88,7 @@ class Service:
                 raise Untranslatable("the saved reply is empty", "empty")
             return self._saved
         request = build_request(self.options, messages, schema)
-        call = partial(complete, request, self.options)
+        call = partial(self._complete, request)
         try:
             if self.options.cache:
                 cache = ReplyCache(self.options.cache_dir, self.cache_warnings.append)
@@ -123,6 +137,16 @@ class Service:
         if usable:
             return usable[-1]
         raise Unresolved.of(findings)
+
+    def _complete(self, request: Mapping[str, Any]) -> Reply:
+        """Ask in the strictest form that the server takes."""
+        *stricter, plainest = request, *_plainer(request)
+        for form in stricter[self._formats_refused :]:
+            try:
+                return complete(form, self.options)
+            except FormatRefused:
+                self._formats_refused += 1
+        return complete(plainest, self.options)
 
     def _count(self, reply: Reply, cached: bool) -> None:
         self.answered_by = reply.model or self.answered_by
