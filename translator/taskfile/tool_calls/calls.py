@@ -45,6 +45,8 @@ def read_call(node: Node, built_in: str = "") -> Call:
             raise node.error("a call has one name and one set of arguments")
         arguments = given[0] if given else None
     failed = kind == "invalid_tool_call" or _is_marked_failed(node) or _is_marked_failed(call)
+    refuse_calls_within(node)
+    refuse_calls_within(call)
     output = node.get("output")
     result = Result(output, failed, node) if failed or output else None
     return Call(name, arguments, node, text_at(node, *shapes.ID_KEYS) or text_at(call, *shapes.ID_KEYS), result)
@@ -65,12 +67,22 @@ def read_result(node: Node, *read: str) -> Result:
 
 
 def refuse_calls_within(node: Node) -> None:
-    """The blocks of a result, or of reasoning, are not read as calls, so none may be one."""
-    for block in (item for key in ("content", "parts", "summary") for item in (node.get(key) or NOTHING).items()):
-        kind = (block.get("type") or NOTHING).value
-        is_typed_call = isinstance(kind, str) and kind in shapes.CALLS
-        if is_typed_call or any(map(block.get, ("function_call", "functionCall", "toolUse"))):
-            raise block.error("a call is not read here; move it to a message of the assistant")
+    """The blocks of a result, or of reasoning, are not read as calls, so none may be one. A block's JSON is data."""
+    pending = [found for key in ("content", "parts", "summary", "data", "output", "result") if (found := node.get(key))]
+    while pending:
+        inner = pending.pop()
+        if isinstance(inner.value, list):
+            pending += inner.value
+        elif isinstance(inner.value, dict):
+            if _looks_like_call(inner):
+                raise inner.error("a call is not read here; move it to a message of the assistant")
+            pending += [value for key, value in inner.entries() if key.text() not in ("json", "value")]
+
+
+def _looks_like_call(node: Node) -> bool:
+    wrapped = any(map(node.get, ("function_call", "functionCall", "toolUse", "tool_calls")))
+    given = any(map(node.get, ("arguments", "args", "input", "tool_kwargs")))
+    return wrapped or (given and any(map(node.get, shapes.NAME_KEYS)))
 
 
 def _is_marked_failed(node: Node) -> bool:

@@ -26,7 +26,7 @@ _RESPONSE_BODIES = (*shapes.GEMINI_HISTORY, "choices", "candidates", "output", "
 #: An MCP result has no `type`, and `content` alone might be a message.
 _MCP_RESULT = {"isError", "is_error", "structuredContent", "structured_content"}
 #: A mapping with one of these keys is a framework's, and no step of ours.
-FOREIGN_KEYS = frozenset(
+_FOREIGN_KEYS = frozenset(
     {"role", "type", "jsonrpc", "method", "content", "parts", "text", "tool_calls", *_MCP_RESULT}
     | {"meta", "_meta", "partial_args", "inlineData", "fileData", "reasoningContent", "cachePoint"}
     | {*_RESPONSE_BODIES, *_CALL_PARTS, *_RESULT_PARTS}
@@ -45,7 +45,8 @@ _Block = Call | _Answer | str
 
 
 def is_foreign(node: Node) -> bool:
-    return isinstance(node.value, dict) and not FOREIGN_KEYS.isdisjoint(node.value)
+    is_ours = node.get("action") and not node.get("type")
+    return isinstance(node.value, dict) and not is_ours and not _FOREIGN_KEYS.isdisjoint(node.value)
 
 
 class TranscriptReader:
@@ -220,7 +221,7 @@ def _blocks(node: Node) -> Iterator[_Block]:
         if not (node.get("approve") or node).boolean():
             yield _Answer(Result(node.get("reason"), True, node), text_at(node, "approval_request_id"), "")
     elif kind == "non_standard":  # LangChain's wrapping of a provider's block.
-        check_keys(node, ("type", "id", "value"))
+        check_keys(node, ("type", "id", "index", "value"))
         yield from _blocks(node.get("value") or NOTHING)
     elif kind in shapes.TEXTS:
         check_keys(node, shapes.IN_TEXT, "text")

@@ -70,7 +70,10 @@ _SETTINGS = _words("""
     system instructions tools tool_choice functions parallel_tool_calls temperature top_p stop stop_sequences stream
     response_format reasoning reasoning_effort thinking store user modelId inferenceConfig toolConfig
 """)
-IN_REQUEST = _ANYWHERE | _USAGE | _SETTINGS | _words("name description")
+IN_REQUEST = (_ANYWHERE | _USAGE | _SETTINGS) | _words("""
+    name description stream_options output_config guardrailConfig projectIdentifier additionalModelRequestFields
+    promptVariables additionalModelResponseFieldPaths requestMetadata performanceConfig outputConfig
+""")
 IN_RESPONSE = (_ANYWHERE | _USAGE | _SETTINGS).union(ENDINGS) | _words("""
     object system_fingerprint moderation prompt_filter_results access_programs background conversation image
     input_transformations previous_response_id prompt prompt_cache_diagnostics prompt_cache_key prompt_cache_options

@@ -46,7 +46,8 @@ class Transcript:
         #: The calls that have no result yet, each with its round. A result ends a round.
         self._waiting: dict[Call, int] = {}
         self._round = 0
-        self._with_id: dict[str, list[Call]] = {}
+        self._waiting_with_id: dict[str, list[Call]] = {}
+        self._last_with_id: dict[str, Call] = {}
         #: Each error that only its place ties to a call, with the other calls that it would fit.
         self._guesses: list[tuple[Result, list[Call]]] = []
 
@@ -56,26 +57,26 @@ class Transcript:
 
     def add_call(self, call: Call) -> None:
         self.events.append(call)
-        self._with_id.setdefault(call.id, []).append(call)
+        self._last_with_id[call.id] = call
         if call.result is None:
             self._waiting[call] = self._round
+            self._waiting_with_id.setdefault(call.id, []).append(call)
 
     def add_result(self, result: Result, call_id: str, name: str) -> None:
         """It answers the first waiting call that fits its id and name, in the latest round that has one."""
         self._round += 1
-        same_id = self._with_id.get(call_id, []) if call_id else []
-        candidates = (same_id or self._with_id.get("", [])) if call_id else self._waiting
-        waiting = [call for call in candidates if call in self._waiting]
-        fitting = [call for call in waiting if name in ("", call.name)] or (waiting if same_id else [])
-        if fitting:
+        known = self._last_with_id.get(call_id) if call_id else None
+        waiting = self._waiting_with_id.get(call_id if known else "", []) if call_id else list(self._waiting)
+        if fitting := [call for call in waiting if name in ("", call.name)] or (waiting if known else []):
             call, *rivals = (each for each in fitting if self._waiting[each] == self._waiting[fitting[-1]])
             call.result = result
             del self._waiting[call]
+            self._waiting_with_id[call.id].remove(call)
             if result.failed and rivals:
                 self._guesses.append((result, rivals))
-        elif same_id and same_id[-1].failed != result.failed:
+        elif known and known.failed != result.failed:
             raise doubt(result.node, f"the call {call_id!r} has two results, and only one of them is an error")
-        elif not same_id and (result.failed or name):
+        elif not known and (result.failed or name):
             what = f"result of {name!r}" if name else "error"
             raise doubt(result.node, f"this {what} answers no call before it, so a call may be missing")
 
