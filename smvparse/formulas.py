@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from kripke.assembly import check_condition
-from kripke.expr import Expr
+from kripke.expr import Expr, negate
 from kripke.limits import limit, over_limit
 from kripke.values import BOOLEAN
 from ltl import formula as ltl
@@ -62,7 +62,8 @@ class FormulaReader:
             return self._bounded(node)
         if kind in _LTL or kind in _CTL:
             self._check_logic(node, kind)
-            return _temporal(kind, [self.formula(part) for part in node.parts])
+            operands = [self.formula(part) for part in node.parts]
+            return _temporal(kind, list(map(_monitored_negated, operands)) if kind in ("V", "T") else operands)
         proposition = self._reader.expr(node, self._scope)
         if self._keyword == "LTLSPEC" and proposition.sort == BOOLEAN:
             return self._gaps.filled(proposition)
@@ -115,6 +116,13 @@ class FormulaReader:
             f"'{written}' is {'an LTL' if is_ltl else 'a CTL'} operator, which {self._keyword} does not take; {fix}"
         )
         raise self._reader.tokens.error(node.at, message, "type")
+
+
+def _monitored_negated(operand: _Formula) -> _Formula:
+    """NuSMV reads `p V q` as `!(!p U !q)`, so a step's monitor records `!q`. That can move the least bound by one."""
+    if isinstance(operand, ltl.Atom) and operand.value.reads:
+        return ltl.Not(ltl.Atom(negate(operand.value)))
+    return operand
 
 
 def _temporal(operator: str, operands: list[_Formula]) -> _Formula:

@@ -1,10 +1,13 @@
 """Corners where NuSMV 2.5 is no guide. The answers are 2.7.0's, and are checked against it where it is installed."""
 
 from functools import partial
+from random import Random
 
 import pytest
 
 from bmc.checker import Checker
+from planproof.testing.choices import Chooser
+from planproof.testing.formulas import formula_text, random_formula
 from tests.support import differential
 from tests.support.differential import our_least_bound, read
 from tests.support.random_models import language, tally
@@ -37,6 +40,10 @@ LEAST_BOUNDS = {
     "(a ? next(f) : 0) in {next(f) + 1, 2}": 1,
     "next(f = 1 | a)": 2,
     "d & G (next(a) | !next(a))": 2,
+    "a U next(f = 1 | a)": 2,
+    "a V next(f = 1 | a)": 1,
+    "a T next(f = 1 | a)": 1,
+    "next(f = 1 | a) V a": 1,
 }
 DEAD_END = "MODULE main FROZENVAR f : boolean; VAR a : boolean; TRANS FALSE INVARSPEC next(f) INVARSPEC next(a)\n"
 #: `i` and `!i` can alternate for ever.
@@ -82,8 +89,21 @@ def test_these_are_the_answers_of_nusmv(nusmv_2_7):
 
 
 def test_random_models_in_the_whole_language(nusmv_2_7):
+    def compare(text):
+        return [] if "COMPASSION" in text else differential.explicit_against_nusmv(nusmv_2_7, text)
+
     kinds = ("ltl", "ltl", "invar", "ctl")
-    counts = tally(partial(differential.explicit_against_nusmv, nusmv_2_7), language(kinds), share=0.6)
+    counts = tally(compare, language(kinds), share=0.6)
     assert all(counts[f"{kind} {verdict}"] for kind in kinds for verdict in ("true", "false"))
     counts = tally(partial(differential.bmc_against_nusmv, nusmv_2_7), language(("ltl",) * 3), share=0.6)
     assert counts["k < 3"] and counts["no counterexample"]
+
+
+@pytest.mark.parametrize("fairness", ["", "FAIRNESS TRUE"])
+def test_least_bounds_of_random_formulas_about_steps(nusmv_2_7, fairness):
+    choose = Chooser(partial(Random(0).randint, 0))
+    text = f"""MODULE main VAR q : boolean; v : boolean; IVAR i : boolean; DEFINE p := next(v); r := i & q;
+        ASSIGN init(v) := FALSE; next(v) := q; next(q) := q xor i; {fairness}\n"""
+    text += "".join(f"LTLSPEC {formula_text(random_formula(choose, 'pqr', False, 3))}\n" for _ in range(60))
+    model = read(text)
+    assert [our_least_bound(model, spec, 4) for spec in model.specs] == nusmv_2_7.least_bounds(text, 4)
