@@ -18,10 +18,11 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from math import inf
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from kripke.diagnostics import InternalError, PlanproofError
 
+_T = TypeVar("_T")
 _TESTED_RELEASE = "1.9.dev27"
 #: For each solver, the prefix of its C functions and the name of its class.
 _BACKENDS = {
@@ -142,18 +143,19 @@ class _Direct:
             return partial(getattr(pysolvers, f"{prefix}_{verb}"), handle)
 
         self.add, self.model, self.counts = function("add_cl"), function("model"), function("acc_stats")
-        self._budget, self._solve, self._core = function("cbudget"), function("solve_lim"), function("core")
+        self._budget, self._core = function("cbudget"), function("core")
+        self._solve: Callable[..., bool | None] = function("solve_lim")
         self._function, self._delete = function, function("del")
 
     def __del__(self) -> None:
         if hasattr(self, "_delete"):
             self._delete(None) if self._is_cadical else self._delete()
 
-    def solve_slice(self, assumptions: Sequence[int]) -> Any:
+    def solve_slice(self, assumptions: Sequence[int]) -> bool | None:
         self._budget(_CONFLICTS_PER_SLICE)
         if not self._is_cadical:
             return self._solve(assumptions, _LEAVE_SIGNALS_ALONE, False)
-        status = self._solve(assumptions, _LEAVE_SIGNALS_ALONE)
+        status: Any = self._solve(assumptions, _LEAVE_SIGNALS_ALONE)
         return None if status == 0 else status > 0
 
     def core(self, assumptions: Sequence[int]) -> Any:
@@ -174,11 +176,11 @@ class _Public:
         self.solver = solver = getattr(solvers, _BACKENDS[name][1])(**options)
         self.add, self.model, self.counts = solver.add_clause, solver.get_model, solver.accum_stats
 
-    def solve_slice(self, assumptions: Sequence[int]) -> Any:
+    def solve_slice(self, assumptions: Sequence[int]) -> bool | None:
         self.solver.conf_budget(_CONFLICTS_PER_SLICE)
-        if self._is_cadical:
-            return _off_main_thread(partial(self.solver.solve_limited, list(assumptions)))
-        return self.solver.solve_limited(assumptions, expect_interrupt=True)  # which leaves SIGINT to Python
+        solve: Callable[..., bool | None] = partial(self.solver.solve_limited, list(assumptions))
+        # Expecting an interrupt leaves SIGINT to Python, except in CaDiCaL.
+        return _off_main_thread(solve) if self._is_cadical else solve(expect_interrupt=True)
 
     def core(self, assumptions: Sequence[int]) -> Any:
         return self.solver.get_core()
@@ -189,7 +191,7 @@ class _Public:
         return _off_main_thread(partial(self.solver.process, rounds=_ROUNDS, probehbr=False, freeze=kept, **unsound))
 
 
-def _off_main_thread(call: Callable[[], Any]) -> Any:
+def _off_main_thread(call: Callable[[], _T]) -> _T:
     """PySAT's CaDiCaL takes over SIGINT if it runs on the main thread. A browser has neither signals nor threads."""
     from concurrent.futures import ThreadPoolExecutor
 
