@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from bmc.checker import Checker
 from bmc.result import BoundStats, Notice, Options, SpecResult
@@ -32,6 +32,15 @@ if TYPE_CHECKING:
 TRANSLATORS = ("offline", "llm-task", "llm-smv", "llm-judge")
 
 PathName = str | os.PathLike[str]
+
+
+@runtime_checkable
+class SdkObject(Protocol):
+    """A response or a message of an LLM's SDK."""
+
+    def model_dump(self) -> dict[str, Any]: ...
+
+
 #: A path, text with a line break in it, or the same contents as Python data.
 Input = PathName | Data
 
@@ -40,7 +49,7 @@ _LONG_PLAN = 500
 
 
 def verify(
-    task: Input | Task | None = None,
+    task: Input | SdkObject | Task | None = None,
     *,
     text: str | None = None,
     domain: Input | Domain | None = None,
@@ -106,7 +115,7 @@ class LoadedDomain:
 
     def verify(
         self,
-        plan: Input | Task | None = None,
+        plan: Input | SdkObject | Task | None = None,
         *,
         text: str | None = None,
         problem: Input | Problem | None = None,
@@ -248,7 +257,7 @@ def _verify_with_llm(
     return verify_with_llm(source, translator, llm or LlmOptions(), options, [Path(folder) for folder in library])
 
 
-def _one_input(given: Input | Task | None, text: str | None) -> Source | Data | Task:
+def _one_input(given: Input | SdkObject | Task | None, text: str | None) -> Source | Data | Task:
     if given is None and text is not None:
         return text_source(text)
     if given is None or text is not None:
@@ -256,11 +265,11 @@ def _one_input(given: Input | Task | None, text: str | None) -> Source | Data | 
     return given if isinstance(given, Task) else _opened(given)
 
 
-def _opened(given: Input) -> Source | Data:
+def _opened(given: Input | SdkObject) -> Source | Data:
     if isinstance(given, Mapping | list | tuple) and not isinstance(given, Source):
         return given
-    if hasattr(given, "model_dump"):  # An SDK's response or message.
-        return dict(given.model_dump())
+    if isinstance(given, SdkObject):
+        return given.model_dump()
     try:
         return as_source(given)  # type: ignore[arg-type]
     except InputError as error:

@@ -126,6 +126,13 @@ def test_what_is_not_known_is_refused(plan):
     assert verdict(plan) == "error"
 
 
+@pytest.mark.parametrize("write", [chat_call, lambda name, file: mcp(name, file, name)[0]])
+def test_calls_side_by_side_may_run_at_once_too(write):
+    messages = [write("save", "notes"), write("share", "notes")]
+    assert verdict({"messages": messages, "parallel_tool_calls": False}) == "valid"
+    assert verdict({"messages": messages, "parallel_tool_calls": True}) == "invalid"
+
+
 def test_a_bare_sdk_response_is_a_plan():
     from openai.types.chat import ChatCompletion
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from graphlib import CycleError, TopologicalSorter
+from itertools import groupby
 
 from kripke.deadline import check_time
 from kripke.limits import deep_recursion
@@ -11,7 +12,7 @@ from translator.task import Domain, Step
 from translator.taskfile.node import NOTHING, Node
 from translator.taskfile.steps import check_numbers, plan_items, step_from_call, step_from_text
 from translator.taskfile.tool_calls.prose import check_prose
-from translator.taskfile.tool_calls.reader import TranscriptReader, is_foreign
+from translator.taskfile.tool_calls.reader import TranscriptReader, is_bare_call, is_foreign
 from translator.taskfile.tool_calls.shapes import ARGUMENT_KEYS, IN_REQUEST, check_keys, text_at
 from translator.taskfile.tool_calls.transcript import Call
 
@@ -52,8 +53,13 @@ class _Plan:
 
     def add_in_order(self, items: list[Node], before: Steps, agent: str | None) -> Steps:
         check_numbers(items)
-        for item in items:
-            before = self.add(item, before, agent)
+        # OpenAI's responses and MCP list the calls of one turn side by side, with no message around them.
+        for together, run in groupby(items, lambda item: self.concurrent_calls and is_bare_call(item)):
+            if together:
+                before = self._add_calls(Node(list(run), NOTHING.source), before, agent)
+            else:
+                for item in run:
+                    before = self.add(item, before, agent)
         return before
 
     def add(self, node: Node, before: Steps, agent: str | None) -> Steps:

@@ -49,6 +49,11 @@ def is_foreign(node: Node) -> bool:
     return isinstance(node.value, dict) and not is_ours and not _FOREIGN_KEYS.isdisjoint(node.value)
 
 
+def is_bare_call(node: Node) -> bool:
+    is_wrapped = any(map(node.get, _CALL_PARTS)) and not node.get("role")
+    return is_call(node) or is_wrapped or text_at(node, "method") == "tools/call"
+
+
 class TranscriptReader:
     """Is given the items of `document` that are a framework's, in order."""
 
