@@ -144,7 +144,11 @@ def write(sketch, style=Style()):  # noqa: B008
         style.step_marker.format(number) + sketch.actions[verb][0].format(*arguments) + style.stop
         for number, (verb, arguments) in enumerate(sketch.plan, 1)
     ]
-    lines += ["My plan is as follows:", "", *(["[PLAN]", *steps, "[PLAN END]"] if style.markers else steps)]
+    lines += [
+        "My plan is as follows:",
+        "",
+        *(["[PLAN]", *steps, "[PLAN END]"] if style.markers or not steps else steps),
+    ]
     text = style.case("\n".join(lines))
     return f"# A task\n\n```text\n{text}\n```\n" if style.fenced else text + "\n"
 

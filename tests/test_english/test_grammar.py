@@ -73,7 +73,7 @@ def test_a_learnt_domain_is_no_library_domain():
 )
 def test_forms_of_parameters(listed, needs, gives, initial, goal, plan):
     assert judge(read(task(listed, needs, gives, "", initial, goal, plan))) == VALID
-    assert judge(read(task(listed, needs, gives, "", initial, goal, ""))) != VALID
+    assert judge(read(task(listed, needs, gives, "", initial, goal, "[PLAN]\n[PLAN END]"))) != VALID
 
 
 def test_a_rule_may_name_an_object():
@@ -168,6 +168,7 @@ def test_the_list_of_actions_must_match_the_rules(listed, why):
         "oslo is frozen",
         "oslo equals tea",
         "roughly",
+        "daylight",
         "tomorrow",
         "000",
     ],
@@ -199,7 +200,7 @@ def test_an_uncertain_step_is_refused(step):
     assert refusal(task(plan=f"ship tea lima\n{step}")).startswith(f'cannot read line 10, "{step}": ')
 
 
-@pytest.mark.parametrize("fact", ["sunny oslo", "daylight", "tea likes oslo", "route oslo lima tea", "box tea"])
+@pytest.mark.parametrize("fact", ["sunny oslo", "tea likes oslo", "route oslo lima tea", "box tea"])
 def test_an_initial_fact_that_no_rule_uses_holds_throughout(fact):
     initial = f"packed tea, {fact}, open oslo and open lima"
     assert judge(read(task(initial=initial, goal=f"at tea oslo and {fact}"))) == VALID
@@ -214,7 +215,7 @@ def test_a_lone_word_that_may_be_no_fact_is_one_only_if_it_is_given(part, word):
 
 
 def test_any_other_lone_word_is_a_fact():
-    assert judge(read(task(needs="paperwork"))) == (1, {"paperwork"})
+    assert judge(read(task(needs="paperwork, open port_b"))) == (1, {"paperwork"})
 
 
 def test_a_comparison_that_the_initial_facts_spell_out_is_a_fact():
@@ -275,8 +276,9 @@ def test_a_coded_fact_may_be_new_in_the_initial_facts_or_the_goal():
 
 
 def test_an_unused_fact_is_false_of_other_objects():
-    text = task(initial="packed tea, open oslo and sunny oslo", goal="sunny tea")
-    assert judge(read(text)) == (None, {"sunny tea"})
+    text = task(initial="packed tea, open oslo and p7 oslo", goal="p7 tea")
+    assert judge(read(text)) == (None, {"p7 tea"})
+    assert 'may be a way to say "sunny tea"' in refusal(text.replace("p7", "sunny"))
 
 
 def test_an_unused_fact_may_have_is_where_the_rules_do():
@@ -325,7 +327,7 @@ def test_a_numbered_sibling_of_a_known_object_is_an_object():
     [
         ({"goal": ""}, "the goal names no fact"),
         ({"goal": "at tea there"}, '"there" is not an object'),
-        ({"goal": "at box tea oslo"}, '"box tea" and "tea" may be one object or two'),
+        ({"goal": "at box tea oslo"}, '"tea" and "box tea" may be one object or two'),
         ({"initial": "packed tea, open Oslo and open OSLO"}, '"Oslo" and "OSLO" may be one name or two'),
         ({"goal": "at box box box"}, "may mean at(box, box box) or at(box box, box)"),
         (

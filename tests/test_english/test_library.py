@@ -95,6 +95,18 @@ def test_two_domains_may_not_claim_the_same_rules(library):
         read(FERRY, library(DOMAIN))
 
 
+def test_the_ending_may_be_in_any_case(library):
+    assert read(FERRY, library(DOMAIN, "Ferry.TOML")).library_domain == "ferry"
+
+
+@pytest.mark.parametrize("name", ["ferry.toml.txt", "ferry.tml", "ferry.yaml", "boats/ferry.toml"])
+def test_a_file_that_looks_meant_is_named_when_no_domain_fits(library, tmp_path, name):
+    (tmp_path / "boats").mkdir()
+    assert "was not read" not in refusal(FERRY, library("Notes", "README.md"))
+    assert f"{tmp_path / name} was not read" in refusal(FERRY, library(DOMAIN, name))
+    assert read(FERRY, library(DOMAIN, "river.toml")).library_domain == "ferry"
+
+
 def test_a_missing_library_is_bad_input(tmp_path):
     with pytest.raises(InputError, match="does not exist"):
         read(FERRY, [tmp_path / "absent"])

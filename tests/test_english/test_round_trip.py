@@ -1,7 +1,5 @@
 """Random tasks are written in every style and read back, whole or with one line changed."""
 
-from contextlib import suppress
-
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
@@ -39,6 +37,16 @@ ASIDES = [
 ]
 
 
+def words_shown(sketch):
+    """The actions and parameters that the rules name, and the ways in which they use each fact."""
+    shown = set()
+    for verb, (_, roles) in sketch.actions.items():
+        for role in ROLES:
+            for name, arguments in roles[role]:
+                shown |= {verb, (name, role), *((verb, at) for at in arguments)}
+    return shown
+
+
 @given(sketches(), styles)
 def test_a_task_is_read_back_from_every_style(sketch, style):
     assert meaning(read(write(sketch, style))) == sketch.meaning()
@@ -57,6 +65,7 @@ def test_the_checker_judges_what_is_read_as_a_simulation_does(sketch):
 @given(sketches(), styles, st.sampled_from(STRAY_LINES), st.data())
 def test_a_stray_line_is_refused_anywhere(sketch, style, stray, data):
     lines = write(sketch, style._replace(fenced=False, width=None)).splitlines()
+    assert meaning(read("\n".join(lines))) == sketch.meaning()
     lines.insert(data.draw(st.integers(1, len(lines))), stray)
     assert refusal("\n".join(lines)).startswith("cannot read line ")
 
@@ -68,6 +77,7 @@ def test_an_aside_is_refused_after_any_list_or_step(sketch, style, aside, data):
     start = lines.index("I have the following restrictions on my actions:")
     at = data.draw(st.sampled_from([at for at in range(start, len(lines)) if lines[at].startswith(openings)]))
     assume(not lines[at].endswith((":", ", ")))
+    assert meaning(read("\n".join(lines))) == sketch.meaning()
     lines[at] += aside
     assert "cannot read line " in refusal("\n".join(lines))
 
@@ -81,8 +91,11 @@ def test_a_removed_rule_gives_the_task_without_it_or_is_refused(sketch, data):
     del lines[at]
     wording, roles = sketch.actions[verb]
     changed = sketch._replace(actions={**sketch.actions, verb: (wording, {**roles, role: []})})
-    with suppress(Untranslatable):
+    assert meaning(read(write(sketch))) == sketch.meaning()
+    try:
         assert meaning(read("\n".join(lines))) == changed.meaning()
+    except Untranslatable:
+        assert words_shown(changed) != words_shown(sketch)
 
 
 @given(sketches(), st.sampled_from(ROLES), st.data())

@@ -34,7 +34,7 @@ def read_domain_file(source: Source) -> tuple[Language, list[Sentence], list[str
         data = tomllib.loads(source.text)
         _check_version(data.get("version"))
         _table(data, "the file", _KEYS)
-        rules = head_sentences(text_source("\n".join(_texts(data.get("rules", []), "rules"))).text)
+        _, rules = head_sentences(text_source("\n".join(_texts(data.get("rules", []), "rules"))).text)
         digests = _texts(data.get("rule_digests", []), "rule_digests")
         if not rules and not digests:
             raise _Fault("rules", "give the sentences of the rules that this domain stands for")

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from kripke.deadline import check_time
 from kripke.suggestions import nearest
 from translator.english.layout import Listing
 from translator.english.phrases import Namer, Phrase, Phrasebook, Reading
@@ -63,6 +64,7 @@ class Language:
     def has_fact(self, words: str) -> bool:
         if words in self._known_facts:
             return True
+        check_time()
         readings = self.facts.readings(words)
         if len(readings) == 1:
             self._remember(words, readings[0])
@@ -73,6 +75,7 @@ class Language:
         return [known.get(item) or self._read_fact(item, listing) for item in split_list(listing.words)]
 
     def read_step(self, sentence: Sentence) -> Reading:
+        check_time()
         step = self._known_steps.get(sentence.words)
         if step is None:
             readings = self.steps.readings(sentence.words.rstrip(",;"))
@@ -88,6 +91,7 @@ class Language:
     def _read_fact(self, item: str, listing: Listing) -> Fact:
         if not item:
             raise unreadable(listing.sentences[-1], "a fact is missing beside a comma")
+        check_time()
         readings = self.facts.readings(item)
         if len(readings) != 1:
             raise self._unread(listing.holding(item), item, readings, self.facts, "fact")

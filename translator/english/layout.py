@@ -15,6 +15,7 @@ GOAL = re.compile(r"my goal is to have that\b[,:]? ?|goal: ?")
 PLAN = re.compile(r"my plan is(?: as follows(?::|$)|:) ?|(?:plan|steps): ?")
 PLAN_START, PLAN_END, ANSWER = "[plan]", "[plan end]", "[verification]"
 
+_CUT_OFF = "nothing follows, so the text may have been cut off"
 _STATEMENT = re.compile(r"\[(?i:statement)\]")
 _VERDICT = re.compile(r"the above plan is (?:valid|(invalid)(?:\.(.+))?)")
 _REASON = re.compile(
@@ -31,7 +32,8 @@ _SIGNPOSTS = {
 _LABELS = {"actions", "rules", "restrictions", "domain", "problem", "task", "statement"}
 _OPENING_LABELS = {"initial conditions", "initial state", "initial facts", "goal", "plan", "steps"}
 _RULE_IN_A_TITLE = re.compile(
-    r"n't\b|\b(?:not?(?!\.)|never|always|only|must|cannot|may|should|unless|except|without|forbidden|the following)\b"
+    r"n't\b|\b(?:not?(?!\.)|never|always|only|must|cannot|may|should|unless|except|without|forbidden|the following"
+    r"|is|are|was|were|all|every\w*)\b"
 )
 
 
@@ -73,12 +75,11 @@ def split_blocks(text: str) -> tuple[str, list[Block]]:
     return head, blocks
 
 
-def head_sentences(head: str) -> list[Sentence]:
-    """The sentences at the top of a text, but for its title and the headings that state nothing."""
+def head_sentences(head: str) -> tuple[Sentence | None, list[Sentence]]:
+    """The title of a text, and the other sentences at its top, but for the headings that state nothing."""
     sentences = split_sentences(head)
-    if sentences and _is_title(sentences[0], head):
-        del sentences[0]
-    return _without_labels(sentences)
+    title = sentences.pop(0) if sentences and _is_title(sentences[0], head) else None
+    return title, _without_labels(sentences)
 
 
 def split_rules(sentences: list[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
@@ -89,6 +90,9 @@ def split_rules(sentences: list[Sentence]) -> tuple[list[Sentence], list[Sentenc
 
 def read_statement(sentences: list[Sentence]) -> Statement:
     initial, at = _listing(sentences, 0, INITIAL, GOAL, 'the initial facts, "As initial conditions I have that, ..."')
+    for sentence in initial.sentences:
+        if sentence.marker and "[ ]" in sentence.written:
+            raise unreadable(sentence, "an empty check box may mean that the fact does not hold")
     goal, at = _listing(sentences, at, GOAL, PLAN, 'the goal, "My goal is to have that ..."')
     steps, at = _steps(sentences, at)
     if at < len(sentences) and sentences[at].words != ANSWER:
@@ -151,6 +155,8 @@ def _without_labels(sentences: list[Sentence]) -> list[Sentence]:
         in_statement = in_statement or INITIAL.match(sentence.words) is not None
         labels.clear()
         kept.append(sentence)
+    if labels and in_statement:
+        raise unreadable(labels[0]._replace(words=labels[0].words.lstrip("#")), _CUT_OFF)
     return kept
 
 
@@ -213,6 +219,10 @@ def _steps(sentences: list[Sentence], start: int) -> tuple[list[Sentence], int]:
     closed = at < len(sentences) and sentences[at].words == PLAN_END
     if opening and not closed:
         raise unreadable(opening, "no [PLAN END] follows, so the plan may have been cut off")
+    if at == len(sentences) and not steps:
+        raise unreadable(sentences[-1], f"{_CUT_OFF}; write a plan with no steps as [PLAN], then [PLAN END]")
+    if at == len(sentences) and steps[-1].words.endswith(","):
+        raise unreadable(steps[-1], _CUT_OFF)
     _check_numbering(steps)
     return steps, at + closed
 

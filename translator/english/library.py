@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from translator.task import Untranslatable
 
 #: A sentence of a library domain may be wrapped over this many lines.
 _MOST_LINES = 12
+_MEANT_ENDINGS = frozenset({".toml", ".tml", ".tmol", ".tom", ".yaml", ".yml", ".json", ".ini"})
 
 
 class LibraryDomain(NamedTuple):
@@ -87,7 +88,7 @@ def domains_in(paths: Sequence[Path]) -> tuple[LibraryDomain, ...]:
     """The domains in these files and folders. No two may claim the same rules."""
     files: list[Path] = []
     for path in map(Path, paths):
-        files += sorted(path.glob("*.toml")) if path.is_dir() else [path]
+        files += sorted(path.glob("*.[tT][oO][mM][lL]")) if path.is_dir() else [path]
     claimed: dict[frozenset[str], tuple[Path, LibraryDomain]] = {}
     for file in files:
         domain = _load(file, _stamp(file))
@@ -95,6 +96,15 @@ def domains_in(paths: Sequence[Path]) -> tuple[LibraryDomain, ...]:
         if earlier is not file and not earlier.samefile(file):
             raise InputError(Diagnostic(f"this domain has the same rules as {earlier}; remove one of them", str(file)))
     return tuple(domain for _, domain in claimed.values())
+
+
+def skipped_files(paths: Sequence[Path]) -> Iterator[Path]:
+    """The files that look meant as domains, but have another ending or lie in a folder further down."""
+    for folder in filter(Path.is_dir, map(Path, paths)):
+        for file in sorted([*folder.glob("*"), *folder.glob("*/*")]):
+            is_read = file.parent == folder and file.suffix.lower() == ".toml"
+            if not is_read and not _MEANT_ENDINGS.isdisjoint(map(str.lower, file.suffixes)):
+                yield file
 
 
 def _stamp(file: Path) -> tuple[int, ...]:

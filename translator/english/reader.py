@@ -10,7 +10,7 @@ from kripke.diagnostics import Diagnostic, InputError
 from kripke.source import Source
 from translator.english import layout
 from translator.english.language import Language
-from translator.english.library import LibraryDomain, bundled_domains, compare, domains_in
+from translator.english.library import LibraryDomain, bundled_domains, compare, domains_in, skipped_files
 from translator.english.sentences import Sentence, unreadable
 from translator.english.statement import build_task
 from translator.english.unused_facts import with_unused_facts
@@ -23,23 +23,33 @@ def read_english(source: Source, library: Sequence[Path]) -> Task:
             Diagnostic("the text is empty; a task has rules, initial facts, a goal and a plan", source.name)
         )
     head, blocks = layout.split_blocks(source.text)
+    own = domains_in(library)
+    try:
+        if blocks:
+            title, language = _read_head(head, own)
+        else:
+            title, sentences = layout.head_sentences(head)
+            rules, sentences = layout.split_rules(sentences)
+            language = _language(tuple(rules), own)
+    except Untranslatable as error:
+        if skipped := next(skipped_files(library), None):
+            note = f"{skipped} was not read, since a library is the files named *.toml in the folder itself"
+            raise Untranslatable(f"{error.reason}; {note}") from None
+        raise
+    for example in blocks[:-1]:
+        _read_example(example, language)
     if blocks:
-        language = _language_of_head(head, domains_in(library))
-        for example in blocks[:-1]:
-            _read_example(example, language)
         sentences = blocks[-1].sentences()
-    else:
-        rules, sentences = layout.split_rules(layout.head_sentences(head))
-        language = _language(tuple(rules), domains_in(library))
     statement = layout.read_statement(sentences)
     if statement.answer:
         raise unreadable(statement.answer[0], "nothing may follow the plan")
-    return build_task(statement, language, source.name)
+    return build_task(statement, language, source.name, title)
 
 
 @lru_cache(maxsize=32)
-def _language_of_head(head: str, own: tuple[LibraryDomain, ...]) -> Language:
-    return _language(tuple(layout.head_sentences(head)), own)
+def _read_head(head: str, own: tuple[LibraryDomain, ...]) -> tuple[Sentence | None, Language]:
+    title, rules = layout.head_sentences(head)
+    return title, _language(tuple(rules), own)
 
 
 @lru_cache(maxsize=32)

@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from itertools import chain, islice
 
 from kripke.diagnostics import Location
 from kripke.suggestions import nearest
+from translator.english.closed_world import check_closed_world, facts_of
 from translator.english.language import Language
 from translator.english.layout import Statement
+from translator.english.names import Names
+from translator.english.phrases import literals
 from translator.english.sentences import Sentence, quoted, unreadable
 from translator.english.shared_subjects import leaning
-from translator.english.unused_facts import with_unused_facts
-from translator.english.words import UNNAMED, VAGUE, family, is_code, is_plain_name, split_list
-from translator.task import Action, AllOf, Fact, Not, Problem, Set, Step, Task
+from translator.english.spelling import is_slip, parts
+from translator.english.unused_facts import possible_remarks, with_unused_facts
+from translator.english.words import FUNCTION, VAGUE, family, is_code, is_plain_name, split_list
+from translator.task import AllOf, Fact, Problem, Step, Task
 
 _MOST_COMPARED = 200
 
 
-def build_task(statement: Statement, language: Language, file: str) -> Task:
-    language = with_unused_facts(language, statement.initial, statement)
+def build_task(statement: Statement, language: Language, file: str, title: Sentence | None) -> Task:
+    of_rules, language = language, with_unused_facts(language, statement.initial, statement)
     # Any other new word in a goal may be the author's own for a fact that the plan does achieve.
     language = with_unused_facts(language, statement.goal, statement, only=is_code)
     initial, goal = language.read_facts(statement.initial), language.read_facts(statement.goal)
@@ -35,15 +40,37 @@ def build_task(statement: Statement, language: Language, file: str) -> Task:
     _check_shared_subjects(language, statement, initial, goal)
     _check_words_of_rules(language, names)
     _check_goal_names(statement, initial, goal)
-    _check_general_names(language, statement, initial, plan, names)
     names.update(_new_names(language, plan, statement.steps, names))
     _check_letter_case(statement, initial)
-    _check_short_names(language, statement, names)
     _check_names_against_phrases(language, plan, statement.steps, names)
+    remarks = [] if language is of_rules else possible_remarks(of_rules, language, statement, names)
+    check_closed_world(
+        language, statement, Names(names, language, statement, plan, initial), initial, goal, plan, remarks
+    )
+    if title:
+        _check_title(title, language, names)
     objects = {name: language.namer(name) for name in names if name not in language.constants}
     problem = Problem(objects, dict.fromkeys(initial, True), AllOf(tuple(dict.fromkeys(goal))))
     _check_groups(language, problem, statement)
     return Task(language.domain, problem, plan, language.domain.name if language.from_library else None)
+
+
+def _check_title(title: Sentence, language: Language, names: Collection[str]) -> None:
+    """A title is not read, so it may name no object, no fact and no whole step."""
+    words = parts(re.sub(r"[!-/:-@\[-`{-~\u2010-\u206f]", " ", title.words))
+
+    def is_said(text: str) -> bool:
+        wanted = [part for part in parts(text) if part not in FUNCTION]
+        return bool(wanted) and all(
+            any(word == part or (len(part) > 3 and (word.startswith(part) or is_slip(word, part))) for word in words)
+            for part in wanted
+        )
+
+    bare_steps = (each for each in language.steps.phrases if not language.domain.actions[each.name].parameters)
+    phrases = (" ".join(literals(each.pattern)) for each in chain(language.facts.phrases, bare_steps))
+    if said := next(filter(is_said, chain(names, phrases)), None):
+        why = f"a title is not read, so it may not mention {quoted(said)}"
+        raise unreadable(title._replace(words=title.words.lstrip("#")), why)
 
 
 def _check_doubts(language: Language, initial: list[Fact], goal: list[Fact]) -> None:
@@ -68,21 +95,6 @@ def _check_shared_subjects(language: Language, statement: Statement, initial: li
         if doubt.predicate not in free:
             why = "may share the subject of the fact before it; repeat the subject, or put it first in the list"
             raise unreadable(doubt.sentence, f"{quoted(doubt.words)} {why}")
-
-
-def _check_general_names(
-    language: Language, statement: Statement, initial: list[Fact], plan: tuple[Step, ...], names: Collection[str]
-) -> None:
-    """Words such as "others", "boxes" or a goal's "the port" name one object only if a step uses them so."""
-    plurals = {noun + ending for noun in language.nouns for ending in ("s", "es")}
-    for name in names:
-        general = name in UNNAMED or name in plurals
-        if not (general or name in language.nouns) or any(name in step.arguments for step in plan):
-            continue
-        given = any(name in fact.arguments for fact in initial)
-        if general or not given:
-            listing = statement.initial if given else statement.goal
-            raise unreadable(listing.holding(name), f"{quoted(name)} may stand for other objects; name each one")
 
 
 def _check_goal_names(statement: Statement, initial: list[Fact], goal: list[Fact]) -> None:
@@ -143,21 +155,6 @@ def _check_letter_case(statement: Statement, initial: list[Fact]) -> None:
                     raise unreadable(sentence, why)
 
 
-def _check_short_names(language: Language, statement: Statement, names: Collection[str]) -> None:
-    """With both "object a" and "a" in a text, they may be one object or two."""
-    if not language.nouns:
-        return
-    for name in names:
-        if " " not in name:
-            continue
-        first, second = name.split()
-        for other in (first, second, f"{second} {first}"):
-            if other != name and other in names:
-                sentences = [*statement.initial.sentences, *statement.goal.sentences, *statement.steps]
-                sentence = next((each for each in sentences if name in each.words), sentences[0])
-                raise unreadable(sentence, f"{quoted(name)} and {quoted(other)} may be one object or two")
-
-
 def _check_names_against_phrases(
     language: Language, plan: tuple[Step, ...], sentences: list[Sentence], names: Collection[str]
 ) -> None:
@@ -165,19 +162,10 @@ def _check_names_against_phrases(
     if language.from_library or not any(word in language.facts.words for name in names for word in name.split()):
         return
     for step, sentence in zip(plan, sentences, strict=True):
-        for fact in _facts_of(language.domain.actions[step.action], step.arguments):
+        for _, fact in facts_of(language.domain.actions[step.action], step.arguments):
             words = language.describe(fact)
             if len(language.facts.readings(words)) > 1:
                 raise unreadable(sentence, f"it involves {quoted(words)}, which fits more than one fact of the rules")
-
-
-def _facts_of(action: Action, arguments: tuple[str, ...]) -> Iterator[Fact]:
-    binding = {parameter.name: name for parameter, name in zip(action.parameters, arguments, strict=True)}
-    conditions = action.precondition.conditions if isinstance(action.precondition, AllOf) else ()
-    for part in (*conditions, *action.effects):
-        fact = part.condition if isinstance(part, Not) else part.fact if isinstance(part, Set) else part
-        if isinstance(fact, Fact):
-            yield Fact(fact.predicate, tuple(binding.get(name, name) for name in fact.arguments))
 
 
 def _check_groups(language: Language, problem: Problem, statement: Statement) -> None:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
 from kripke.suggestions import nearest
 from translator.english.language import Language
 from translator.english.layout import Listing, Statement
 from translator.english.phrases import Pattern, Phrase, Phrasebook, Slot, literals, template
+from translator.english.sentences import quoted, unreadable
 from translator.english.words import RELATING, family, is_aside, is_code, is_plain_name, split_list, split_words
 from translator.task import Parameter, Predicate
 
@@ -45,6 +46,19 @@ def with_unused_facts(
             case _:
                 break  # Reading the item will say what is wrong with it.
     return _extended(language, learnt)
+
+
+def possible_remarks(of_rules: Language, wider: Language, statement: Statement, names: Collection[str]) -> list[str]:
+    """The items of the start that may be English about other facts, as "including alpha" is. A code is not."""
+    in_names = {word for name in names for word in name.split()}
+    remarks = []
+    for item, fact in zip(split_list(statement.initial.words), wider.read_facts(statement.initial), strict=True):
+        if not of_rules.has_fact(item) and (not is_code(fact.predicate) or fact.predicate in in_names):
+            if not fact.arguments:
+                # It may even take back the fact before it.
+                raise unreadable(statement.initial.holding(item), f"{quoted(item)} fits no fact of the rules")
+            remarks.append(item)
+    return remarks
 
 
 def _is_new(pattern: Pattern, known: set[str]) -> bool:

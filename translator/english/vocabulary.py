@@ -14,6 +14,7 @@ from translator.english.phrases import Namer, Pattern, Phrase, Phrasebook, Slot,
 from translator.english.rule_sentences import RuleSentence
 from translator.english.sentences import Sentence, quoted, unreadable
 from translator.english.signatures import Signature
+from translator.english.spelling import is_slip
 from translator.english.words import (
     ARTICLES,
     COMPARING,
@@ -141,6 +142,7 @@ class Vocabulary:
             is_made_and_used = {"adds"} < roles[name]
             may_be_prose = not is_made_and_used and (
                 mention.pattern in lookalikes
+                or any(_is_misspelling(mention.pattern, other) for other in islice(self._names, _MOST_COMPARED))
                 or not _is_plain(mention.pattern, roles[name])
                 or _may_be_no_fact(mention, roles[name], words)
             )
@@ -178,6 +180,16 @@ def _lookalikes(patterns: list[Pattern]) -> set[Pattern]:
         for pattern, (words, arity) in zip(patterns, wordings, strict=True)
         if counts[words] > 1 or any(fewer < words and arity == same for fewer, same in bare)
     }
+
+
+def _is_misspelling(pattern: Pattern, other: Pattern) -> bool:
+    """Whether the two differ by one slip in one word. Numbered words, such as pred1 and pred2, are meant to."""
+    if len(pattern) != len(other):
+        return False
+    match [(a, b) for a, b in zip(pattern, other, strict=True) if a != b]:
+        case [(str(a), str(b))]:
+            return len(a) > 3 and family(a) != family(b) and is_slip(a, b)
+    return False
 
 
 def _refuse_rewordings(mentions: list[Mention]) -> None:

@@ -16,6 +16,7 @@ LOGICAL = _words(
     and or nor not no never cannot neither either but except unless if iff whether when whenever otherwise else
     without only also both all any every each some none nothing nobody nowhere anything anybody anyone anywhere
     everything everybody everyone everywhere something somebody someone somewhere whatever whichever wherever
+    my your his our ours yours hers theirs whom whoever such
     it its itself they them their this that these those which who whose another
     must should shall might could would maybe perhaps possibly probably optionally ideally preferably presumably
     usually sometimes always rarely almost hardly barely supposedly allegedly eventually previously formerly
@@ -28,7 +29,7 @@ VAGUE = _words(
     before after until till while once since provided providing assuming given then than later earlier so
     may can will was were least most more less other same first second third fourth fifth last true false
     now here there me us you him her others many several few optional tbd todo already still yet too soon just very well
-    away back elsewhere
+    away back elsewhere mine
     """
 )
 PREPOSITIONS = _words("from to into onto on in at with of by for over under off out up down via through inside")
@@ -54,7 +55,8 @@ ASIDES = _words(
     """
 )
 #: In the place of an object, each stands for several, or for one that it does not name.
-UNNAMED = _words("others many several few most rest anyplace everyplace someplace likewise too")
+UNNAMED = _words("others many several few most rest anyplace everyplace someplace likewise too latter former ones")
+QUANTIFIERS = _words("all any both each every no some other")
 COPULAS = _words("is are")
 ARTICLES = _words("a an")
 #: They join the words that carry a fact's meaning.
