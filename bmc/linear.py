@@ -23,6 +23,7 @@ from bmc.circuit import FALSE, TRUE
 from bmc.encoding import Path, Witness
 from bmc.solver import check_clock
 from bmc.unfolding import unfold
+from kripke.deadline import check_time
 from ltl.formula import PAST_OPERATORS, Always, And, Atom, Eventually, Formula, Next, Not, Or, Truth, Until, subformulas
 
 Node = Formula[int]
@@ -68,6 +69,7 @@ class LinearEncoding:
         cnf.add(-bound, self._at_start)
         cnf.add(-bound, -self._in_loop, closing)
         for (node, lap), promise in self._promises.items():
+            check_time()
             cnf.add(-bound, -promise, self._in_loop)
             cnf.add(-bound, -promise, self._at_first[self._copy(node, lap + 1)])
             if isinstance(node, Until | Eventually) and lap == self._last_lap[node]:
@@ -94,11 +96,13 @@ class LinearEncoding:
                 self._in_loop = cnf.any_of((self._in_loop, loop_begins))
         for node in self._nodes:
             for lap in range(self._last_lap[node] + 1):
+                check_time()
                 self._values[node, lap] = unfold(node, _Position(self, time, lap, earlier, loop_begins), cnf)
         if time == 0:
             self._at_start = self._values[self._formula, 0]
             self._at_first = {copy: cnf.fresh("a promise is kept as the loop begins") for copy in self._promises}
         for copy, promise in owed.items():
+            check_time()
             cnf.add(-promise, self._values[copy])
             cnf.add(-loop_begins, -self._at_first[copy], self._values[copy])
         for node, lap in self._promises:

@@ -13,6 +13,7 @@ from bmc.circuit import FALSE, TRUE, Circuit
 from bmc.linear import reachability_target
 from bmc.system import System
 from bmc.unfolding import unfold
+from kripke.deadline import check_time
 from ltl.formula import Always, Eventually, Formula, Release, Until, subformulas
 
 Node = Formula[int]
@@ -62,6 +63,7 @@ class _Tableau:
         self._promises: dict[Node, int] = {}
         self._memories: dict[tuple[Node, bool], int] = {}
         for node in subformulas(formula):
+            check_time()
             self._values[node] = unfold(node, self, circuit)
         self.inputs = list(self._promises.values())
         owed = {node: circuit.leaf(f"promise {index} is due") for index, node in enumerate(self._promises)}

@@ -42,6 +42,7 @@ class FormulaReader:
 
     def __init__(self, reader: Elaborator, scope: Instance, keyword: str, gaps: GapFiller) -> None:
         self._reader, self._scope, self._keyword, self._gaps = reader, scope, keyword, gaps
+        self._levels_left = limit("nesting")
 
     def formula(self, node: Node) -> _Formula:
         return self._as_formula(self._read(node), node)
@@ -54,6 +55,14 @@ class FormulaReader:
 
     def _read(self, node: Node) -> Expr | _Formula:
         """An expression, as long as no temporal operator is met."""
+        if self._levels_left < 0:
+            raise over_limit("nesting", self._reader.tokens.location(node.at))
+        self._levels_left -= 1
+        read = self._read_by_kind(node)
+        self._levels_left += 1
+        return read
+
+    def _read_by_kind(self, node: Node) -> Expr | _Formula:
         kind = node.kind
         if kind in _CONNECTIVES:
             return self._connective(node)

@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--translator", choices=TRANSLATORS, default="offline", metavar="NAME", help=help)
     add("--limit", type=whole_number(1), metavar="N", help="stop after N tasks, taken from each file in turn")
     add("--out", metavar="DIR", help="add each result to DIR/results.jsonl, and resume from what is there")
-    add("--timeout", type=seconds, metavar="SECONDS", help="for each search (default: no limit)")
+    add("--timeout", type=seconds, metavar="SECONDS", help="for each task, LLM calls included (default: no limit)")
     add_jobs_flag(parser)
     add("--json", action="store_true", help="print one JSON object for the whole run")
     add_llm_flags(parser)

@@ -58,7 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--example", action="store_true", help="print and verify the bundled example")
 
     search = parser.add_argument_group("search")
-    help = "for each plan's grounding, and again for its search (default: no limit)"
+    help = "for each plan, from reading to verdict (default: no limit)"
     search.add_argument("--timeout", type=seconds, metavar="SECONDS", help=help)
     help = "give the solver the whole formula, with no constants propagated"
     search.add_argument("--no-simplify", action="store_true", help=help)

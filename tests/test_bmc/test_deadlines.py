@@ -6,6 +6,7 @@ from math import inf
 
 import pytest
 
+from bmc.checker import Checker
 from bmc.decision import Decision
 from bmc.engines.engine import Found
 from bmc.engines.search import BoundedSearch
@@ -14,6 +15,7 @@ from bmc.result import BoundStats, Options
 from bmc.runs import close_loop
 from bmc.solver import OutOfTime
 from bmc.system import Run
+from kripke.diagnostics import InputError
 from kripke.source import text_source
 from smvparse.reader import read_model
 
@@ -74,3 +76,24 @@ def test_with_no_time_limit_a_lasso_out_of_reach_does_not_hold_up_a_prefix(monke
     settled = iter([False, False, True])
     outcome = Decision(*violations(body), Options(), lambda _: next(settled)).settle(inf)
     assert isinstance(outcome, Found) and outcome.run.steps == 3
+
+
+def nested(times):
+    return read_model(text_source(f"MODULE main VAR p : boolean; LTLSPEC {'X ! ' * times} p"))
+
+
+@pytest.mark.parametrize("engine", ["bmc", "k-liveness"])
+def test_the_clock_is_read_within_one_position_of_a_long_formula(monkeypatch, engine):
+    model = nested(2000)
+    readings = count()
+    monkeypatch.setattr("kripke.deadline.monotonic", lambda: 2e12 if next(readings) > 100 else 0.0)
+    result = Checker(model, Options(engine, timeout=1e12)).check(model.specs[0])
+    assert (result.verdict, result.bounds) == ("unknown", ())
+    assert "time limit" in result.reason
+
+
+def test_a_spec_nested_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setenv("PLANPROOF_MAX_NESTING", "100")
+    assert nested(50).specs
+    with pytest.raises(InputError, match="levels of nesting"):
+        nested(51)

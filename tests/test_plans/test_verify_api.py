@@ -75,7 +75,8 @@ def test_running_out_of_time_is_unknown(grounded, monkeypatch):
         monkeypatch.setattr("kripke.deadline.monotonic", lambda: 0.0)
     result = planproof.verify(workshop(3, 8, flawed=False), timeout=1e-9)
     assert (result.verdict, result.category) == ("unknown", "undecided")
-    assert (result.model is not None, "while grounding" not in result.reason) == (grounded, grounded)
+    assert (result.model is not None) == grounded
+    assert "the time limit of 1e-09 s ran out" in result.reason
     assert "could not be verified" in result.feedback()
 
 

@@ -59,13 +59,13 @@ class CompiledTask(NamedTuple):
 
 
 @deep_recursion()
-def compile_task(task: Task, timeout: float | None = None) -> CompiledTask:
+def compile_task(task: Task) -> CompiledTask:
     """Raises InputError if the task contradicts its own declarations.
 
-    Raises Untranslatable for an unsupported rule, and once `timeout` seconds have passed.
+    Raises Untranslatable for an unsupported rule, and once the job's time is up.
     """
     domain, problem = task.domain, task.problem
-    out, objects = Declarations(timeout), Objects(domain, problem)
+    out, objects = Declarations(), Objects(domain, problem)
     calls = _calls(task, objects)
     sequencer = sequencer_for(task.plan, out)
     facts = Facts(task, objects, [call for call in calls if call], sequencer.in_order, out)

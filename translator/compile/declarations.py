@@ -17,7 +17,7 @@ _ROLES = ("state", "frozen", "input")
 
 
 class Declarations:
-    def __init__(self, timeout: float | None = None) -> None:
+    def __init__(self) -> None:
         self.init_values: dict[Var, Expr] = {}
         self.next_values: dict[Var, Expr] = {}
         self.comments: dict[Expr | Formula[Expr] | None, str] = {}

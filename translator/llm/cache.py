@@ -6,7 +6,6 @@ import hashlib
 import json
 import os
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kripke.deadline import check_time
+from kripke.files import replace_file
 
 VERSION = 1
 _SECONDS_BETWEEN_TRIES = 0.02
@@ -82,13 +82,7 @@ class ReplyCache:
         entry = {"version": VERSION, "checksum": fingerprint(reply._asdict()), "reply": reply._asdict()}
         try:
             self._make_folder()
-            handle, draft = tempfile.mkstemp(".tmp", dir=self._folder)
-            try:
-                with open(handle, "w", encoding="ascii") as file:
-                    json.dump(entry, file, indent=1)
-                os.replace(draft, path)
-            finally:
-                Path(draft).unlink(missing_ok=True)
+            replace_file(path, json.dumps(entry, indent=1).encode(), new_mode=0o600)
         except OSError as error:
             self._warn(f"cannot write to the reply cache {self._folder} ({error.strerror}), so a rerun will pay again")
 
