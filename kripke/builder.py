@@ -171,12 +171,16 @@ def explicit_model(
     *,
     propositions: Iterable[str] = (),
     fairness: Iterable[Iterable[Hashable]] = (),
+    final_states_stay: bool = False,
 ) -> Model:
     """The Kripke structure K = (S, S0, R, L), as a model with one variable, `state`, and a define for each label.
 
     `transitions` is pairs of states, or a mapping from each state to its successors. `labels` maps a state to the
     propositions that hold there; `propositions` adds any that hold nowhere. A fair path visits each set in
     `fairness` infinitely often. A state that is neither a string nor an integer goes by its `str`.
+
+    A state with no successor is a dead end, and LTL and CTL ignore the paths that end there. With
+    `final_states_stay`, such a state repeats for ever instead, so those paths count.
 
     >>> model = explicit_model(["a", "b"], ["a"], [("a", "b"), ("b", "a")], {"b": ["done"]})
     >>> [define.name for define in model.defines]
@@ -192,7 +196,8 @@ def explicit_model(
     builder.next(
         state, builder.case(*((state.eq(one), some) for one, some in successors.items() if some), default=state)
     )
-    if dead_ends := [one for one, some in successors.items() if not some]:
+    dead_ends = [one for one, some in successors.items() if not some]
+    if dead_ends and not final_states_stay:
         builder.transition(~state.is_in(dead_ends))
     holders: dict[str, list[str | int]] = {name: [] for name in _several(propositions, "propositions")}
     for one, names in labels.items():

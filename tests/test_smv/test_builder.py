@@ -140,6 +140,15 @@ def test_states_may_be_any_values_and_may_have_no_successor():
     assert answers(explicit_model([7], [7], [(7, 7)], {7: ["p"]}), ltl="G (p & state = 7)") == ["true"]
 
 
+def test_final_states_can_stay():
+    job = ["run", "done", "lost"], ["run"], {"run": ["done", "lost"]}, {"done": ["ok"]}
+    [warning] = [each for each in check(explicit_model(*job), ltl="F ok").warnings if each.kind == "dead-end"]
+    assert "final_states_stay=True" in warning.message
+    result = check(explicit_model(*job, final_states_stay=True), ltl=["F ok", "G (ok -> G ok)", "X state != run"])
+    assert [spec.verdict for spec in result.specs] == ["false", "true", "true"]
+    assert not result.warnings
+
+
 @pytest.mark.parametrize(
     ("change", "error", "words"),
     [
