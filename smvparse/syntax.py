@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from kripke.lalr.driver import ListBuilder
 from kripke.limits import limit
 from kripke.values import INTEGER_RANGE
 from smvparse.tokens import Tokens
@@ -35,7 +36,7 @@ class Module(NamedTuple):
     sections: list[Node]
 
 
-class TreeBuilder:
+class TreeBuilder(ListBuilder):
     """One method for each alias in smv.lark. A token arrives as its number."""
 
     def __init__(self, tokens: Tokens) -> None:
@@ -44,25 +45,8 @@ class TreeBuilder:
         self._levels: dict[Node, int] = {}
         self._most_levels = max(limit("nesting") // _NESTING_PER_LEVEL, 2)
 
-    def none(self, *_: int) -> list[Any]:
-        return []
-
-    def first(self, item: Any) -> list[Any]:
-        return [item]
-
-    def more(self, items: list[Any], item: Any) -> list[Any]:
-        items.append(item)
-        return items
-
-    def more_after_comma(self, items: list[Any], _comma: int, item: Any) -> list[Any]:
-        items.append(item)
-        return items
-
     def enclosed(self, _open: int, inner: Any, _close: int) -> Any:
         return inner
-
-    def context(self, _keyword: int, inner: Node) -> list[Node]:
-        return [inner]
 
     def module(self, _keyword: int, name: int, parameters: list[Node], sections: list[Node]) -> Module:
         return Module(self._texts[name], name, parameters, sections)

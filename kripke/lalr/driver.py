@@ -38,6 +38,27 @@ class Tables(NamedTuple):
     landings: dict[tuple[int, str, str], int]
 
 
+class ListBuilder:
+    """The aliases that any grammar needs for its lists."""
+
+    def none(self, *_: object) -> list[Any]:
+        return []
+
+    def first(self, item: Any) -> list[Any]:
+        return [item]
+
+    def more(self, items: list[Any], item: Any) -> list[Any]:
+        items.append(item)
+        return items
+
+    def more_after_separator(self, items: list[Any], _separator: object, item: Any) -> list[Any]:
+        items.append(item)
+        return items
+
+    def first_after_keyword(self, _keyword: object, item: Any) -> list[Any]:
+        return [item]
+
+
 @cache
 def load_tables(beside: str) -> Tables:
     """The tables in the folder of the file `beside`."""
@@ -49,7 +70,7 @@ def parse(
     tables: Tables,
     start: str,
     tokens: Iterable[tuple[Token, str]],
-    builder: object,
+    builder: ListBuilder,
     stuck: Callable[[Token, str, Collection[str]], str],
     locate: Callable[[Token], Location | None],
 ) -> Any:

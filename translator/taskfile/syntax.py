@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from kripke.deadline import check_time
-from kripke.lalr.driver import END, load_tables, parse
+from kripke.lalr.driver import END, ListBuilder, load_tables, parse
 from kripke.limits import limit, over_limit, too_deep_at
 from translator.taskfile.node import Node
 
@@ -152,7 +152,7 @@ class Parser:
         return ""
 
 
-class _TreeBuilder:
+class _TreeBuilder(ListBuilder):
     """One method for each alias in task.lark."""
 
     def __init__(self, node: Node) -> None:
@@ -161,28 +161,11 @@ class _TreeBuilder:
         #: Where the latest pattern starts, until a parenthesis closes it.
         self.open_pattern = -1
 
-    def empty(self) -> list[Syntax]:
-        return []
-
-    def first(self, item: Syntax) -> list[Syntax]:
-        return [item]
-
-    def more(self, items: list[Syntax], _separator: Syntax, item: Syntax) -> list[Syntax]:
-        items.append(item)
-        return items
-
-    def second(self, _keyword: Syntax, part: object) -> object:
-        return part
-
-    def more_loops(self, binders: list[Syntax], _for: Syntax, further: list[Syntax]) -> list[Syntax]:
-        binders += further
-        return binders
+    def variable(self, _mark: Syntax, name: Syntax) -> Syntax:
+        return name
 
     def line(self, body: Syntax, binders: list[Syntax], guard: list[Syntax]) -> Line:
         return Line(body, tuple(binders), *guard)
-
-    def guard(self, _if: Syntax, condition: Syntax) -> list[Syntax]:
-        return [condition]
 
     def binder(self, name: Syntax, _in: Syntax | None = None, types: Sequence[Syntax] = ()) -> Syntax:
         return Syntax("binder", name.text, name.offset, tuple(types))
@@ -206,9 +189,6 @@ class _TreeBuilder:
 
     def phrase(self, *words: Syntax) -> Syntax:
         return Syntax("word", " ".join(word.text for word in words), words[0].offset)
-
-    def more_clauses(self, clauses: list[Syntax], keyword: Syntax, condition: Syntax) -> list[Syntax]:
-        return self.more(clauses, keyword, self.prefix(keyword, condition))
 
     def pattern(self, kind: Syntax, body: Syntax, clauses: list[Syntax]) -> Syntax:
         if self.open_pattern > kind.offset:
