@@ -9,6 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from bmc.result import BoundStats, Options
+from kripke.deadline import TimeLimitReached, time_limit
 from kripke.diagnostics import Diagnostic, InputError
 from kripke.source import Source, with_source_line
 from planproof.cli.batch import Report, run_inputs
@@ -88,6 +89,8 @@ class _Job(NamedTuple):
     live: bool
     #: Holds the error, once there is one that no later input could get past.
     fatal: list[Diagnostic]
+    #: The answer to every input, if the domain could not be read in time.
+    late: VerifyResult | None
 
 
 class _Done(NamedTuple):
@@ -157,10 +160,13 @@ def _check_usage(args: argparse.Namespace, names: list[str], read: list[str | No
 
 
 def _job(args: argparse.Namespace, inputs: int) -> _Job:
-    loaded, fatal = None, []
+    loaded, late, fatal = None, None, []
     try:
         if args.domain:
-            loaded = load_domain(read_input(args.domain), read_input(args.problem) if args.problem else None)
+            with time_limit(args.timeout):
+                loaded = load_domain(read_input(args.domain), read_input(args.problem) if args.problem else None)
+    except TimeLimitReached as error:
+        late = VerifyResult("unknown", f"{error} while reading the domain and the problem", "undecided")
     except InputError as error:
         if not args.json:
             raise
@@ -178,6 +184,7 @@ def _job(args: argparse.Namespace, inputs: int) -> _Job:
         # A model cannot leave its process, since expressions compare by identity.
         live=keeps_result or inputs == 1 or args.jobs == 1,
         fatal=fatal,
+        late=late,
     )
 
 
@@ -189,7 +196,11 @@ def _verify(job: _Job, source: Source) -> Report:
         return Report(ERROR, error=job.fatal[0])
     options = replace(job.options, progress=searched) if job.live else job.options
     try:
-        result = verify_input(source, options, job.translator, job.llm, job.library, job.loaded)
+        result = (
+            job.late
+            if job.late is not None
+            else verify_input(source, options, job.translator, job.llm, job.library, job.loaded)
+        )
     except InputError as error:
         from translator.llm.faults import ServiceRefused
 

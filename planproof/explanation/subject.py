@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from kripke.deadline import time_limit
+from kripke.deadline import TimeLimitReached, time_limit
 from kripke.diagnostics import Diagnostic, InputError
 from kripke.model import Model, Spec
 from kripke.source import Source
@@ -47,9 +47,13 @@ def read_subject(
         raise InputError.at(None, "a plan has one property, so there is no spec to pick or give")
     from planproof.verification import read_input_task
     from translator.compile import compile_task
+    from translator.task import Untranslatable
 
     name = "<task>" if source is None else source.name
     task = read_input_task(origin, library, loaded)
-    with time_limit(timeout):
-        compiled = compile_task(task)
+    try:
+        with time_limit(timeout):
+            compiled = compile_task(task)
+    except TimeLimitReached as late:
+        raise Untranslatable(f"{late} while grounding", "undecided") from None
     return Subject(name, compiled.model, compiled.spec, source, task)

@@ -62,7 +62,7 @@ class CompiledTask(NamedTuple):
 def compile_task(task: Task) -> CompiledTask:
     """Raises InputError if the task contradicts its own declarations.
 
-    Raises Untranslatable for an unsupported rule, and once the job's time is up.
+    Raises Untranslatable for an unsupported rule, and TimeLimitReached once the job's time is up.
     """
     domain, problem = task.domain, task.problem
     out, objects = Declarations(), Objects(domain, problem)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from kripke.deadline import TimeLimitReached, time_left
+from kripke.deadline import check_time
 from kripke.expr import Const, Define, Expr, Role, Var, const, define, variable
 from kripke.limits import limit, over_limit
 from kripke.model import Model, Spec
 from kripke.values import BooleanDomain, Domain, EnumDomain, RangeDomain
 from ltl.formula import Formula
 from smvparse.names import NameTable
-from translator.task import Untranslatable
 
 BOOLEANS = BooleanDomain()
 #: In the order in which they are printed.
@@ -36,6 +35,7 @@ class Declarations:
         initial: Expr | None = None,
         role: Role = "state",
     ) -> Var:
+        check_time()
         declared = variable(self._names.claim(words), domain, role)
         self._variables.append(declared)
         self.comments[declared] = comment
@@ -44,6 +44,7 @@ class Declarations:
         return declared
 
     def define(self, words: str, body: Expr, comment: str | None = None) -> Define:
+        check_time()
         declared = define(self._names.claim(words), body)
         self._defines.append(declared)
         if comment is not None:
@@ -62,8 +63,7 @@ class Declarations:
         self._allowance -= terms
         if self._allowance < 0:
             raise over_limit("expansion")
-        if time_left() < 0:
-            raise Untranslatable(f"{TimeLimitReached()} while grounding", "undecided")
+        check_time()
 
     def model(self, init: tuple[Expr, ...], spec: Spec) -> Model:
         # NuSMV takes a variable with one value for a constant, and refuses to assign it.

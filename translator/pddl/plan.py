@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from itertools import groupby, pairwise
 
+from kripke.deadline import check_time
 from kripke.diagnostics import InputError, Location
 from kripke.source import Source
 from translator.reading import is_markdown_file, locate
@@ -45,6 +46,7 @@ def read_plan(source: Source, domain: Domain = _NO_ACTIONS) -> tuple[Step, ...]:
     steps, times, bare = [], [], []
     line, line_start, position, counted = 1, 0, 0, 0
     while (space := _SPACE.match(text, position)) and (start := space.end()) < len(text):
+        check_time()
         if newlines := text.count("\n", counted, start):
             line, line_start = line + newlines, text.rfind("\n", counted, start) + 1
         counted, where = start, Location(source.name, line, start - line_start + 1)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 
+from kripke.deadline import check_time
 from kripke.diagnostics import InputError, Location
 from kripke.limits import limit, over_limit
 from kripke.source import Source
@@ -23,6 +24,7 @@ def parse_json(source: Source) -> Node:
     children: list[Node] = []
     line, line_start = 1, 0
     for match in _TOKEN.finditer(source.text):
+        check_time()
         token = match.group()
         if token == "\n":
             line, line_start = line + 1, match.end()
@@ -60,6 +62,7 @@ def _check_size(source: Source) -> None:
     """Comes first, because the standard library's parser recurses in C."""
     remaining, deepest, depth = limit("yaml_nodes"), document_depth(), 0
     for match in _TOKEN.finditer(source.text):
+        check_time()
         first = source.text[match.start()]
         depth += (first in "[{") - (first in "]}")
         remaining -= first not in "]}\n"

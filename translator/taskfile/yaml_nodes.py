@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from kripke.deadline import check_time
 from kripke.diagnostics import InputError, Location
 from kripke.limits import limit, over_limit
 from kripke.source import Source
@@ -56,6 +57,7 @@ def _parse(source: Source) -> Node:
     builder = _Builder(source)
     try:
         for event in yaml.parse(source.text, _LOADER):
+            check_time()
             builder.add(event)
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, source) from None
