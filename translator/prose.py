@@ -43,7 +43,7 @@ _QUALIFIES_THE_STEPS = r"""(?ix)
       | revis\w+ | correct(?:ed|ion) | better | (?:final|updated|fixed|new)\ (?:plan|answer) | actually | sorry | not
       | never | again | first | second | third | last | later
       | before\ (?:th\w+|any\w*|all|step|you|doing) | beforehand | earlier | prior | prerequisites? | meanwhile
-      | until | fallback | avoid )\b"""
+      | until | fallback | avoid | steps?\ \d+ | next\ (?:one|step\b(?!:)) )\b"""
 
 
 def check_skipped(text: str, where: Location, domain: Domain, *, among_steps: bool = False, about: str = "") -> None:

@@ -96,6 +96,7 @@ def test_an_ordinary_reply_is_read(text, domain):
         ('plan: ["2. run_tests", "1. deploy"]\n', "lower than"),
         ("|Action|After|\n|-|-|\n|run_tests|2|\n|deploy||", "column 'After'"),
         ("1. run_tests\n2. deploy\n\nThis is to be done twice.", "may change"),
+        ("- run_tests (step 2)\n- deploy (step 1)", "may change"),
         ("In reverse order:\n- run_tests\n- deploy", "may change"),
         ("- run_tests\n\nBut before that:\n- deploy", "may change"),
         ("Option A:\n1. run_tests\nOption B:\n1. deploy", "may change"),
@@ -120,6 +121,12 @@ def test_a_reply_that_may_mean_another_plan_is_refused(text, message, domain):
 @pytest.mark.parametrize("text", ["1. run_tests\n2. tidy", "run_tests\ntidy", "## 1. run_tests\n## 2. tidy_up"])
 def test_an_unknown_action_is_still_a_step(text, domain):
     assert len(actions(text, domain)) == 2
+
+
+def test_an_action_that_is_called_like_a_label_is_not_dropped():
+    domain = task_inputs.read_domain(Source("actions:\n  stage:\n  deploy:\n"))
+    with pytest.raises(InputError, match="names the action 'stage'"):
+        actions("stage 1\ndeploy", domain)
 
 
 def test_comments_of_planners_and_of_yaml_are_free_text():

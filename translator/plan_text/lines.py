@@ -14,7 +14,7 @@ _NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", 
 _NUMBER = r"\d{1,9}(?:\.\d{1,9})*+"
 _MARK = re.compile(
     rf"""\s*+(?: > | (?P<heading>\#++) | (?P<bullet>[-*+•◦▪–—](?=\s|$) | \[[ x]\](?=\s) | [☐☑✅✓✔]\ufe0f?)
-      | (?P<word>step|phase|stage|part) \s*+\#? (?P<named>{_NUMBER}|{"|".join(_NUMBER_WORDS)})
+      | (?P<word>step|phase|stage|part|task|action|day) \s*+\#? (?P<named>{_NUMBER}|{"|".join(_NUMBER_WORDS)})
         (?: \s*+[:.)] | \s++[-–—] | (?=\s*+(?:\(|$)) )
       | \(?(?P<number>{_NUMBER}) (?: [.)](?=\D|$) | \s*+: | \ufe0f?\u20e3 | (?=\s*+\() | (?<=\.\d)(?=\s) )
       | \(?(?P<letter>[a-h])[.)](?=\s++\S) )""",
@@ -120,6 +120,8 @@ def _take_marks(line: Line, row: str, pddl: bool) -> None:
             text, line.styled = stressed[2] + text[stressed.end() :], True
         else:
             break
+    # With nothing after it, `stage 1` may be a step of an action of that name.
+    line.asides += [line.word] if line.word and not text.strip() else []
     if comment := next(
         (match for match in (_PDDL_COMMENT if pddl else _COMMENT).finditer(text) if match["comment"]), None
     ):
@@ -159,7 +161,9 @@ def _as_list_item(row: str, columns: list[str], line: Line) -> str:
     cells = [_plain(cell, line) for cell in _cells(row)]
     if len(cells) > len(columns):
         raise line.error("this row has more cells than the table has columns")
-    number, steps, arguments = "-", [], []
+    number = "-"
+    steps: list[str] = []
+    arguments: list[str] = []
     for kind, cell in zip(columns, cells, strict=False):
         if kind == "remark":
             line.asides.append(cell)

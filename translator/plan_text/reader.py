@@ -96,7 +96,7 @@ class _Reader:
 
     def kind(self, line: Line, following: Line | None) -> _Kind:
         text = line.text
-        if text.endswith(":") or (line.number and not text and not line.asides):
+        if text.endswith(":") or (line.number and not text and line.asides in ([], [line.word])):
             return _Kind.TITLE
         if not text:
             return _Kind.PROSE
