@@ -122,6 +122,12 @@ def test_two_ordinary_names_are_two_objects(locked, host):
     assert judge(read(task(FORMS[0], f"{locked} is locked", host, f"Deploy api to {locked}")))[0] == 1
 
 
+@pytest.mark.parametrize(("short", "host"), [("_2", "host_2"), ("w2", "web2"), ("2b", "web-2b"), ("b2", "host b2")])
+def test_a_code_may_be_the_short_form_of_a_name(short, host):
+    assert f'"{short}" fits no fact' in refusal(task(FORMS[1], f"locked {host.replace('2', '1')} and {short}", host))
+    assert passes(task(FORMS[1], f"locked {host.replace('2', '1')} and 64bit", host))
+
+
 def test_names_one_slip_apart_are_refused_only_where_they_decide_something():
     plan, goal = "Deploy api to alpha\nDeploy app to alpha", "api runs on alpha and app runs on alpha"
     assert passes(task(FORMS[0], "beta is locked", "alpha", plan, goal))

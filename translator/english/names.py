@@ -40,7 +40,7 @@ class Names:
         for name, other in respellings(names):
             why = f"{quoted(name)} and {quoted(other)} may be one object or two"
             raise unreadable(self._first_mention(other), why)
-        self.near = near_names(names, language.nouns)
+        self.near = near_names(frozenset(names), language.nouns)
         # A library domain says itself what its names look like.
         self.styles = dict.fromkeys(names, "") if language.from_library else self._styles(names, language, stepped)
 

@@ -51,7 +51,8 @@ def is_slip(word: str, other: str) -> bool:
     return a[1:] in (b, b[1:]) or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])
 
 
-def near_names(names: Collection[str], nouns: Collection[str]) -> dict[str, set[str]]:
+@lru_cache(maxsize=64)
+def near_names(names: frozenset[str], nouns: frozenset[str]) -> dict[str, set[str]]:
     """For each name, those that are one slip from it, or that shorten or extend it."""
     near: dict[str, set[str]] = {}
     for name, other in (*_slips(names, nouns), *_shortenings(names)):

@@ -10,6 +10,7 @@ from translator.english.language import Language
 from translator.english.layout import Listing, Statement
 from translator.english.phrases import Pattern, Phrase, Phrasebook, Slot, literals, template
 from translator.english.sentences import quoted, unreadable
+from translator.english.spelling import parts
 from translator.english.words import RELATING, family, is_aside, is_code, is_plain_name, split_list, split_words
 from translator.task import Parameter, Predicate
 
@@ -50,15 +51,21 @@ def with_unused_facts(
 
 def possible_remarks(of_rules: Language, wider: Language, statement: Statement, names: Collection[str]) -> list[str]:
     """The items of the start that may be English about other facts, as "including alpha" is. A code is not."""
-    in_names = {word for name in names for word in name.split()}
     remarks = []
     for item, fact in zip(split_list(statement.initial.words), wider.read_facts(statement.initial), strict=True):
-        if not of_rules.has_fact(item) and (not is_code(fact.predicate) or fact.predicate in in_names):
-            if not fact.arguments:
+        if not of_rules.has_fact(item) and (not is_code(fact.predicate) or _shortens_a_name(fact.predicate, names)):
+            if not fact.arguments and not is_code(fact.predicate):
                 # It may even take back the fact before it.
                 raise unreadable(statement.initial.holding(item), f"{quoted(item)} fits no fact of the rules")
             remarks.append(item)
     return remarks
+
+
+def _shortens_a_name(code: str, names: Collection[str]) -> bool:
+    """As the last word of "locked web-1a and 2b" or of "locked web1 and w2" may."""
+    short = parts(code)
+    ends = (parts(name)[-len(short) :] for name in names)
+    return any(end[-1:] == short[-1:] and all(map(str.startswith, end, short)) for end in ends)
 
 
 def _is_new(pattern: Pattern, known: set[str]) -> bool:
