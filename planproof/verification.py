@@ -210,7 +210,8 @@ def _verdict(task: Task, options: Options) -> VerifyResult:
         if control.trace is None:
             return _undecided(result, control)
         start = start_of(compiled, control.trace)
-    confirmed_by = ", and ".join(filter(None, [confirm_valid(task, start), answer.confirmed_by])) or None
+    of_the_model = answer.confirmed_by and f"{answer.confirmed_by} on the compiled model"
+    confirmed_by = ", and ".join(filter(None, [confirm_valid(task, start), of_the_model])) or None
     return replace(result, verdict="valid", proof=answer.proof, cost=compiled.cost, confirmed_by=confirmed_by)
 
 
@@ -239,7 +240,7 @@ def _invalid(result: VerifyResult, compiled: CompiledTask, answer: SpecResult, o
     outcomes = [outcome.number for outcome in outcomes_of(compiled, trace)]
     simulated = confirm_invalid(compiled.facts.task, failure, start_of(compiled, trace), order, outcomes)
     result = replace(result, verdict="invalid", failure=failure, trace=trace, interrupted=answer.interrupted)
-    return replace(result, confirmed_by=simulated or "replay")
+    return replace(result, confirmed_by=simulated or "replay on the compiled model")
 
 
 def _undecided(result: VerifyResult, answer: SpecResult) -> VerifyResult:

@@ -97,7 +97,8 @@ def _checked(result: VerifyResult, model: Model, options: Options) -> VerifyResu
     for spec in model.specs:
         answer = checker.check(spec)
         if answer.verdict == "false":
-            return replace(result, verdict="invalid", trace=answer.trace, bounds=answer.bounds)
+            result = replace(result, verdict="invalid", trace=answer.trace, bounds=answer.bounds)
+            return replace(result, confirmed_by=answer.confirmed_by)
         if answer.interrupted:
             return replace(result, reason=answer.reason, category="undecided", interrupted=True)
         answers.append(answer)
@@ -106,7 +107,9 @@ def _checked(result: VerifyResult, model: Model, options: Options) -> VerifyResu
             category = "unsupported" if answer.verdict == "unsupported" else "undecided"
             return replace(result, reason=answer.reason, category=category, bounds=answer.bounds)
     proof = "; ".join(dict.fromkeys(answer.proof or "" for answer in answers))
-    return replace(result, verdict="valid", proof=proof, bounds=answers[-1].bounds)
+    checks = dict.fromkeys(answer.confirmed_by or "" for answer in answers)
+    confirmed_by = None if "" in checks else "; ".join(checks)
+    return replace(result, verdict="valid", proof=proof, bounds=answers[-1].bounds, confirmed_by=confirmed_by)
 
 
 def _gaps(found: Review, brief: Brief) -> tuple[Notice, ...]:

@@ -38,6 +38,7 @@ def result_text(result: VerifyResult, name: str, style: Style = PLAIN, stats: bo
     if stats and result.bounds:
         lines += stats_table(result.bounds, style).split("\n")
         lines += [f"proof: {result.proof}"] * bool(result.proof)
+        lines += [f"confirmed by {result.confirmed_by}"] * bool(result.confirmed_by)
     title = f"{style.bold(name)}: {style.verdict(result.verdict)}{caveat(result)}"
     return "\n".join([title, *indented(lines)])
 
@@ -71,6 +72,8 @@ def _valid_lines(result: VerifyResult, task: Task) -> list[str]:
         lines.append(f"That is so for every {' and every '.join(open_choices)}.")
     if result.cost is not None:
         lines.append(f"The plan costs {result.cost:,.15g}.")
+    if result.confirmed_by is None:
+        lines.append("The verdict was not confirmed independently: the simulator ran out of time or of work.")
     return lines
 
 

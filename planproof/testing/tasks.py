@@ -243,7 +243,8 @@ class _Maker:
             mode = Set(Fact("mode", (self._name(scope),)), self._mode(scope))
             return mode if self.count(1) else Set(Fact("level"), self._level())
         if kind == "increase":
-            return Increase(Fact("level"), self.pick([1, 1, 2, Fact("level")]), self.pick(["+", "-"]))
+            amounts: list[int | Fact] = [1, 1, 2, Fact("level")]
+            return Increase(Fact("level"), self.pick(amounts), self.pick(["+", "-"]))
         if kind == "one of":
             return OneOf(tuple(self._effects(scope, depth - 1) for _ in range(2 + self.count(1))))
         parameters = self._quantified() if self.count(1) else ()

@@ -7,6 +7,7 @@ import pytest
 
 from kripke.diagnostics import InternalError
 from planproof import confirmation, verification, verify
+from planproof.reports.plan_text import result_text
 from translator.compile import actions, compiler, conditions, derived, facts, monitors, reach, sequencers, terms
 
 DOMAIN = {
@@ -142,3 +143,4 @@ def test_a_verdict_that_the_simulator_gave_up_on_is_not_called_confirmed(monkeyp
     monkeypatch.setattr(confirmation, "_FOR_THE_FIRST_RUN", 0)
     result = verify(task(["lock", "unlock"] * 500))
     assert (result.verdict, result.confirmed_by) == ("valid", None)
+    assert "not confirmed independently" in result_text(result, "plan")

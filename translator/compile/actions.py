@@ -121,6 +121,7 @@ class _Effects:
         self._conditions = actions.conditions
         self._facts = actions.conditions.facts
         self._assigned: dict[Fact, list[tuple[_Context, Ground]]] = {}
+        self._outcome_counts: dict[Var, int] = {}
         self._addends: dict[Fact, list[_Addend]] = {}
 
     def add(self, effects: Sequence[Effect], binding: Binding, context: _Context) -> None:
@@ -205,7 +206,7 @@ class _Effects:
                 selector, number = addend.context.outcomes[depth]
                 forks.setdefault(selector, {}).setdefault(number, []).append(addend)
         for selector, outcomes in forks.items():
-            numbers = [taken[selector]] if selector in taken else range(1, len(selector.domain.values) + 1)
+            numbers = [taken[selector]] if selector in taken else range(1, self._outcome_counts[selector] + 1)
             best, *others = [self._extreme(sign, 0, outcomes.get(each, ()), depth + 1, taken) for each in numbers]
             for other in others:
                 best = terms.either(terms.compare(sign, other, best), other, best)
@@ -236,6 +237,7 @@ class _Effects:
             self.add(effect.outcomes[0], binding, context)
             return
         selector = self._actions.selector(len(self.forks), len(effect.outcomes))
+        self._outcome_counts[selector] = len(effect.outcomes)
         self.forks.append(Fork(effect, binding, context.guard, selector))
         for number, outcome in enumerate(effect.outcomes, 1):
             self.add(outcome, binding, context._replace(outcomes=(*context.outcomes, (selector, number))))

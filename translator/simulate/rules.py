@@ -37,7 +37,7 @@ class _Instance(NamedTuple):
 
     nodes: Sequence[_Node]
     #: A `Did` is given by the marks that a step must have.
-    atoms: Mapping[_Node, _Watcher | list[Hashable]]
+    atoms: Mapping[Any, _Watcher | list[Hashable]]
 
 
 class History:
