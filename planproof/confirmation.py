@@ -18,7 +18,8 @@ from translator.simulate.world import TooMuchWork, World
 from translator.task import Task
 
 #: Allowances, in the simulator's units of work, which take about a microsecond each.
-_FOR_THE_FIRST_RUN = 30_000_000
+_FOR_THE_FIRST_RUN = 500_000
+_MORE_FOR_EACH_STEP = 2_000
 _FOR_EVERY_RUN = 30_000
 _FOR_SAMPLES = 30_000
 _SAMPLES = 20
@@ -27,7 +28,7 @@ _SAMPLES = 20
 @deep_recursion()
 def confirm_valid(task: Task, start: Start) -> str | None:
     """`start` is one that the checker found possible. It may leave out facts that play no part."""
-    world = World(task, _FOR_THE_FIRST_RUN)
+    world = _world(task)
     chose = False
 
     def first(_: str, options: Sequence[int]) -> int:
@@ -62,7 +63,7 @@ def confirm_invalid(
     task: Task, failure: Failure, start: Start, order: Sequence[int], outcomes: Sequence[int]
 ) -> str | None:
     """Follow the counterexample's run: its start, the steps that it does, and the outcomes that they have."""
-    world = World(task, _FOR_THE_FIRST_RUN)
+    world = _world(task)
     script = {"step": iter([*order, failure.step]), "outcome": iter(outcomes)}
 
     def follow(kind: str, options: Sequence[int]) -> int:
@@ -77,6 +78,10 @@ def confirm_invalid(
     if run.order != tuple(order):
         raise InternalError("the counterexample does the steps in an order that the simulator cannot follow")
     return "simulation" if failure.scenario is None else "simulation of the failing run"
+
+
+def _world(task: Task) -> World:
+    return World(task, _FOR_THE_FIRST_RUN + _MORE_FOR_EACH_STEP * len(task.plan) + 10 * len(task.problem.initial))
 
 
 def _completed(world: World, start: Start) -> Start:

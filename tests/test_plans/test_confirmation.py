@@ -141,6 +141,7 @@ def test_sample_runs_catch_a_fault_where_the_runs_are_too_many(monkeypatch):
 
 def test_a_verdict_that_the_simulator_gave_up_on_is_not_called_confirmed(monkeypatch):
     monkeypatch.setattr(confirmation, "_FOR_THE_FIRST_RUN", 0)
+    monkeypatch.setattr(confirmation, "_MORE_FOR_EACH_STEP", 0)
     result = verify(task(["lock", "unlock"] * 500))
     assert (result.verdict, result.confirmed_by) == ("valid", None)
     assert "not confirmed independently" in result_text(result, "plan")
