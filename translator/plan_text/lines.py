@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from kripke.deadline import check_time
 from kripke.diagnostics import InputError, Location
 from kripke.markdown import Block
 
@@ -88,6 +89,7 @@ def read_lines(blocks: list[Block], name: str, *, pddl: bool) -> Iterator[Line]:
         rows = _HIDDEN.sub(lambda match: re.sub(".", " ", match[0]), block.text).split("\n")
         columns: list[str] = []
         for index, (row, below) in enumerate(zip(rows, [*rows[1:], ""], strict=True)):
+            check_time()
             line = Line(Location(name, block.line + index, 1), fence=0 if block.language is None else fences)
             line.asides += hidden.get(index, [])
             line.asides += [block.language] if block.language and index == 0 else []
