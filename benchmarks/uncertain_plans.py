@@ -14,7 +14,7 @@ import time
 from math import factorial
 from typing import Any
 
-from planproof.verification import verify
+from planproof.plans.verification import verify
 
 
 def rollout(servers: int, flawed: bool) -> dict[str, Any]:

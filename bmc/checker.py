@@ -10,24 +10,24 @@ from math import inf
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from bmc.decision import Decision, any_fair_path
+from bmc.circuit.initial import initial_state
+from bmc.circuit.system import Run, cone_of_influence
 from bmc.engines.engine import Found, GaveUp, Outcome, Proved
-from bmc.initial import initial_state
 from bmc.lowering.model import LoweredModel
 from bmc.result import DEFAULT_BOUND, ENGINES, SOLVERS, BoundStats, Notice, Options, SpecResult
-from bmc.solver import OutOfTime
-from bmc.system import Run, cone_of_influence
+from bmc.sat.solver import OutOfTime
+from bmc.strategy.decision import Decision, any_fair_path
 from kripke.deadline import TimeLimitReached, job_deadline, time_limit
-from kripke.diagnostics import InputError
 from kripke.expr import Expr, negate
-from kripke.limits import deep_recursion
 from kripke.model import Model, Spec
+from kripke.text.diagnostics import InputError
+from kripke.text.limits import deep_recursion
 from kripke.trace import Trace
 from ltl.formula import Always, Atom, Formula, Not
 
 if TYPE_CHECKING:
-    from bmc.dead_ends import DeadEndSearch
     from bmc.evidence.reference import Reference
+    from bmc.sanity.dead_ends import DeadEndSearch
 
 #: What each warning's own question may take, in seconds.
 _WARNING_BUDGET = 2.0
@@ -127,7 +127,7 @@ class Checker:
     def _check_branching(
         self, spec: Spec, formula: Formula[Expr], bounds: list[BoundStats], deadline: float
     ) -> SpecResult:
-        from bmc.branching import Witnessed, from_every_start
+        from bmc.strategy.ctl import Witnessed, from_every_start
         from ltl.ctl import ltl_equivalent
 
         if (universal := ltl_equivalent(formula)) is not None:
@@ -186,7 +186,7 @@ class Checker:
         return () if found.shortest else (Notice("not-shortest", "a shorter counterexample may exist"),)
 
     def _vacuity_warnings(self, spec: Spec, deadline: float) -> tuple[Notice, ...]:
-        from bmc.vacuity import premise_of
+        from bmc.sanity.vacuity import premise_of
 
         premise = None if self._options.engine == "exhaustive" else premise_of(spec)
         if premise is not None:
@@ -201,7 +201,7 @@ class Checker:
 
     @cached_property
     def _dead_ends(self) -> DeadEndSearch:
-        from bmc.dead_ends import DeadEndSearch
+        from bmc.sanity.dead_ends import DeadEndSearch
 
         return DeadEndSearch(self.lowered.system)
 

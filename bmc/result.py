@@ -10,7 +10,7 @@ from kripke.model import Spec
 from kripke.trace import Trace
 
 if TYPE_CHECKING:
-    from bmc.certificate import Certificate
+    from bmc.evidence.certificate import Certificate
 
 Verdict = Literal["true", "false", "unknown", "unsupported"]
 

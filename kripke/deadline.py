@@ -12,7 +12,7 @@ from contextvars import ContextVar
 from math import inf
 from time import monotonic
 
-from kripke.diagnostics import PlanproofError
+from kripke.text.diagnostics import PlanproofError
 
 #: When the job must end, by `monotonic`, and the seconds that it was given. Each thread has its own.
 _limit = ContextVar("time_limit", default=(inf, inf))

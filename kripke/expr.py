@@ -11,8 +11,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from kripke.diagnostics import Location
 from kripke.sorts import Operator, SortError, common_sort, result_sort
+from kripke.text.diagnostics import Location
 from kripke.values import BOOLEAN, INTEGER, Domain, Sort, Value, sort_of
 
 #: The bits of `Expr.reads`. An expression with neither is about one state; any other is about a step.

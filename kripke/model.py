@@ -11,8 +11,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from kripke.diagnostics import Location
 from kripke.expr import Define, Expr, Var
+from kripke.text.diagnostics import Location
 from ltl.formula import Formula
 
 SpecKind = Literal["ltl", "invar", "ctl", "psl", "compute"]

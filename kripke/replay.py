@@ -8,11 +8,11 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping
 from itertools import chain
 
-from kripke.diagnostics import InternalError
 from kripke.evaluation.evaluator import Evaluator, Watch
 from kripke.evaluation.operators import domain_test
 from kripke.expr import Expr, Var, apply, next_value
 from kripke.model import Model, Spec
+from kripke.text.diagnostics import InternalError
 from kripke.trace import Trace, Valuation
 from kripke.values import Value
 from ltl.formula import Always, Not, atoms

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal
 
-from kripke.diagnostics import PlanproofError
+from kripke.text.diagnostics import PlanproofError
 from kripke.values import BOOLEAN, INTEGER, MIXED, Sort
 
 #: Operators are named as SMV spells them, but for `neg` (unary minus) and `slice` (`w[high:low]`).

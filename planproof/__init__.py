@@ -12,22 +12,22 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from bmc.result import BoundStats, Notice
-    from kripke.builder import ModelBuilder, explicit_model
-    from kripke.diagnostics import Diagnostic, InputError, InternalError, PlanproofError
+    from kripke.build.builder import ModelBuilder, explicit_model
+    from kripke.build.term import Term
     from kripke.model import Model
-    from kripke.terms import Term
+    from kripke.text.diagnostics import Diagnostic, InputError, InternalError, PlanproofError
     from kripke.trace import Trace
     from kripke.values import Word
-    from planproof.check_result import CheckedSpec, CheckResult
-    from planproof.checking import check
+    from planproof.checking.result import CheckedSpec, CheckResult
+    from planproof.checking.run import check
     from planproof.evaluation.batch import evaluate
     from planproof.evaluation.metrics import Evaluation
     from planproof.evaluation.planbench import read_planbench
     from planproof.explanation.result import Explanation
     from planproof.explanation.run import explain
-    from planproof.plan_result import Cause, Failure, Outcome, Scenario, VerifyResult
-    from planproof.reports.notebook import view
-    from planproof.verification import LoadedDomain, load_domain, verify
+    from planproof.plans.result import Cause, Failure, Outcome, Scenario, VerifyResult
+    from planproof.plans.verification import LoadedDomain, load_domain, verify
+    from planproof.reports.html.notebook import view
     from translator.llm.faults import ServiceRefused
     from translator.llm.options import LlmOptions
 
@@ -69,22 +69,22 @@ __all__ = [
 
 _HOMES = {
     "bmc.result": ("BoundStats", "Notice"),
-    "kripke.builder": ("ModelBuilder", "explicit_model"),
-    "kripke.diagnostics": ("Diagnostic", "InputError", "InternalError", "PlanproofError"),
+    "kripke.build.builder": ("ModelBuilder", "explicit_model"),
+    "kripke.text.diagnostics": ("Diagnostic", "InputError", "InternalError", "PlanproofError"),
     "kripke.model": ("Model",),
-    "kripke.terms": ("Term",),
+    "kripke.build.term": ("Term",),
     "kripke.trace": ("Trace",),
     "kripke.values": ("Word",),
-    "planproof.check_result": ("CheckedSpec", "CheckResult"),
-    "planproof.checking": ("check",),
+    "planproof.checking.result": ("CheckedSpec", "CheckResult"),
+    "planproof.checking.run": ("check",),
     "planproof.evaluation.batch": ("evaluate",),
     "planproof.evaluation.metrics": ("Evaluation",),
     "planproof.evaluation.planbench": ("read_planbench",),
     "planproof.explanation.run": ("explain",),
     "planproof.explanation.result": ("Explanation",),
-    "planproof.plan_result": ("Cause", "Failure", "Outcome", "Scenario", "VerifyResult"),
-    "planproof.reports.notebook": ("view",),
-    "planproof.verification": ("LoadedDomain", "load_domain", "verify"),
+    "planproof.plans.result": ("Cause", "Failure", "Outcome", "Scenario", "VerifyResult"),
+    "planproof.reports.html.notebook": ("view",),
+    "planproof.plans.verification": ("LoadedDomain", "load_domain", "verify"),
     "translator.llm.faults": ("ServiceRefused",),
     "translator.llm.options": ("LlmOptions",),
 }

@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 
-from kripke.diagnostics import Diagnostic, InputError
-from kripke.files import replace_file
+from kripke.text.diagnostics import Diagnostic, InputError
+from kripke.text.files import replace_file
 
 PathName = str | os.PathLike[str]
 

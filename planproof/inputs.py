@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kripke.source import Source, read_source, text_source
+from kripke.text.source import Source, read_source, text_source
 
 
 def as_source(given: str | os.PathLike[str] | Source) -> Source:

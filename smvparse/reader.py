@@ -12,18 +12,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from kripke.assembly import Assembly
-from kripke.diagnostics import InputError
-from kripke.limits import deep_recursion, resting_collector
+from kripke.build.assembly import Assembly
 from kripke.model import Model, Spec, SpecKind
-from kripke.source import Source, text_source, with_source_line
-from smvparse.expressions import Elaborator
-from smvparse.flatten import flatten
-from smvparse.hierarchy import Hierarchy
-from smvparse.markdown import without_markdown
-from smvparse.parser import parse_modules, parse_spec
-from smvparse.specs import KINDS, SpecReader
-from smvparse.tokens import Tokens
+from kripke.text.diagnostics import InputError
+from kripke.text.limits import deep_recursion, resting_collector
+from kripke.text.source import Source, text_source, with_source_line
+from smvparse.elaborate.expressions import Elaborator
+from smvparse.elaborate.flatten import flatten
+from smvparse.elaborate.hierarchy import Hierarchy
+from smvparse.elaborate.specs import KINDS, SpecReader
+from smvparse.syntax.markdown import without_markdown
+from smvparse.syntax.parser import parse_modules, parse_spec
+from smvparse.syntax.tokens import Tokens
 
 _SPEC_SOURCE = "<spec>"
 
@@ -51,9 +51,9 @@ def read_model(source: Source, extra_specs: Sequence[tuple[SpecKind, str]] = ())
 def read_spec(model: Model, text: str, kind: SpecKind = "ltl", name: str = _SPEC_SOURCE) -> Spec:
     """A spec over the variables and defines of any model, however it was made.
 
-    `kripke.vocabulary.with_specs` adds it to the model, together with its obligations.
+    `kripke.build.ownership.with_specs` adds it to the model, together with its obligations.
     """
-    from smvparse.flat_scope import hierarchy_of
+    from smvparse.elaborate.flat_scope import hierarchy_of
 
     reader = Elaborator(hierarchy_of(model), Assembly())
     return _lone_spec(kind, text_source(text, name), reader, SpecReader(reader, model.specs))

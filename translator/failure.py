@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from kripke.diagnostics import Location
+from kripke.text.diagnostics import Location
 
 FailureKind = Literal["precondition", "goal", "rule", "malformed"]
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import product
 from math import prod
 
-from kripke.limits import deep_recursion
+from kripke.text.limits import deep_recursion
 from ltl import formula as ltl
 from translator import task as tasks
 from translator.simulate.state import State
@@ -168,7 +168,7 @@ def _possible_adds(effects: Sequence[tasks.Effect], binding: Mapping[str, str]) 
 
 
 def _advice(world: World, rule: Rule, nodes: Sequence[_Node], after: Mapping[Did, Mapping[Key, Value]]) -> str:
-    from translator.taskfile.printer import LOOSEST, Printer
+    from translator.taskfile.language.printer import LOOSEST, Printer
 
     printer, _ = Printer(world.task.domain, in_rule=True).binding(rule.parameters)
     conditions = [node.value for node in nodes if isinstance(node, ltl.Atom) and not isinstance(node.value, Did)]

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from kripke.diagnostics import Location, PlanproofError
+from kripke.text.diagnostics import Location, PlanproofError
 from ltl.formula import Formula
 
 #: Every object has this type.

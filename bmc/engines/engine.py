@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from bmc.circuit.system import Run
 from bmc.evidence.proofs import AtRest, Evidence, OnlyRun, StateList
-from bmc.system import Run
 
 if TYPE_CHECKING:
-    from bmc.certificate import Certificate
+    from bmc.evidence.certificate import Certificate
 
 
 class Found(NamedTuple):

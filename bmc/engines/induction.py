@@ -10,13 +10,13 @@ states are required to differ only after the solver has made them equal.
 
 from __future__ import annotations
 
-from bmc.certificate import Certificate
-from bmc.cnf import Cnf, CnfSolver
+from bmc.encodings.tableau import Reachability
 from bmc.engines.engine import Outcome, Proved
 from bmc.engines.search import BoundedSearch
+from bmc.evidence.certificate import Certificate
 from bmc.result import Options
-from bmc.tableau import Reachability
-from bmc.unrolling import Unrolling
+from bmc.sat.cnf import Cnf, CnfSolver
+from bmc.unroll.unroller import Unrolling
 from ltl.formula import Atom, Eventually
 
 

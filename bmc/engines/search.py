@@ -12,16 +12,16 @@ from __future__ import annotations
 
 from time import perf_counter
 
-from bmc.circuit import FALSE, TRUE
-from bmc.cnf import Cnf, CnfSolver
-from bmc.encoding import Witness
+from bmc.circuit.gates import FALSE, TRUE
+from bmc.circuit.system import System
+from bmc.encodings.encoding import Witness
+from bmc.encodings.linear import LinearEncoding, reachability_target
 from bmc.engines.engine import Found, GaveUp, Outcome, Proved
 from bmc.evidence.proofs import AtRest, OnlyRun
-from bmc.linear import LinearEncoding, reachability_target
 from bmc.result import BoundStats, Options
-from bmc.solver import Effort, check_clock
-from bmc.system import System
-from bmc.unrolling import Unrolling
+from bmc.sat.cnf import Cnf, CnfSolver
+from bmc.sat.solver import Effort, check_clock
+from bmc.unroll.unroller import Unrolling
 from ltl.formula import Formula, atoms
 
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from itertools import chain
 
-from bmc.circuit import AND, FALSE, ITE, TRUE, Circuit
-from bmc.cnf import Cnf, CnfSolver
+from bmc.circuit.gates import AND, FALSE, ITE, TRUE, Circuit
+from bmc.circuit.system import System
+from bmc.encodings.textbook import TextbookEncoding
 from bmc.evidence.proofs import AtRest, OnlyRun
-from bmc.query import Query
-from bmc.solver import check_clock
-from bmc.system import System
-from bmc.textbook import TextbookEncoding
-from bmc.unrolling import Unrolling
-from kripke.diagnostics import InternalError
+from bmc.sat.cnf import Cnf, CnfSolver
+from bmc.sat.query import Query
+from bmc.sat.solver import check_clock
+from bmc.unroll.unroller import Unrolling
+from kripke.text.diagnostics import InternalError
 from ltl.formula import atoms, subformulas
 from ltl.semantics import holds_on_lasso
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from time import monotonic
 
 from bmc.evidence.proofs import AtRest, Evidence, OnlyRun, StateList
-from bmc.solver import OutOfTime
+from bmc.sat.solver import OutOfTime
 
 #: Each check turns down evidence that is too large, but size does not bound a solver's time.
 _MOST_SECONDS = 5.0

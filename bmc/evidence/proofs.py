@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
-    from bmc.certificate import Certificate
-    from bmc.engines.cycles import Graph
-    from bmc.system import System
+    from bmc.circuit.system import System
+    from bmc.engines.explicit.lassos import Graph
+    from bmc.evidence.certificate import Certificate
     from ltl.formula import Formula
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from contextlib import suppress
 from functools import cached_property
 
-from kripke.diagnostics import InternalError
-from kripke.explicit.graph import Budget, StateGraph, TooLarge
 from kripke.expr import subexpressions
 from kripke.model import Model, Spec
+from kripke.reference.graph import Budget, StateGraph, TooLarge
+from kripke.text.diagnostics import InternalError
 from ltl.formula import Atom, atoms
 
 #: Values tried in listing the model's states, and again edges of each spec's product.
@@ -52,9 +52,9 @@ def _holds(graph: StateGraph, spec: Spec) -> bool | None:
     if spec.kind == "invar":
         return graph.invariant_violation(formula.value) is None if isinstance(formula, Atom) else None
     if spec.kind == "ltl":
-        from kripke.explicit.ltl import fair_counterexample
+        from kripke.reference.ltl import fair_counterexample
 
         return fair_counterexample(graph, formula, Budget(_WORK)) is None
-    from kripke.explicit.ctl import ctl_holds, is_ctl
+    from kripke.reference.ctl import ctl_holds, is_ctl
 
     return ctl_holds(graph, formula, Budget(20 * _WORK)) if is_ctl(formula) else None

@@ -9,14 +9,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from bmc.certificate import Certificate
-from bmc.circuit import FALSE, TRUE
-from bmc.engines.cycles import components
+from bmc.circuit.gates import FALSE, TRUE
+from bmc.circuit.system import System
+from bmc.encodings.tableau import Reachability
+from bmc.engines.explicit.lassos import components
+from bmc.evidence.certificate import Certificate
 from bmc.evidence.proofs import StateList
-from bmc.query import Query
-from bmc.system import System
-from bmc.tableau import Reachability
-from kripke.diagnostics import InternalError
+from bmc.sat.query import Query
+from kripke.text.diagnostics import InternalError
 
 #: Gates that the decision diagrams may need, at worst.
 _WORK = 200_000

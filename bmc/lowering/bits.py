@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from bmc.circuit import FALSE, TRUE, Circuit
+from bmc.circuit.gates import FALSE, TRUE, Circuit
 
 Bits = tuple[int, ...]
 

@@ -10,11 +10,12 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol
 
-from bmc.circuit import FALSE, TRUE, Circuit
-from bmc.lowering import bits, integers, terms
+from bmc.circuit.gates import FALSE, TRUE, Circuit
+from bmc.lowering import bits, integers
+from bmc.lowering import signals as terms
 from bmc.lowering.bits import Bits
 from bmc.lowering.integers import Integer
-from bmc.lowering.terms import Sparse, Symbolic, Term, WordBits
+from bmc.lowering.signals import Sparse, Symbolic, Term, WordBits
 from kripke.values import BooleanDomain, Domain, EnumDomain, RangeDomain, Value, Word, WordDomain
 
 #: An assigned enumeration with more values than this gets a bit for each, so that a step changes only two.

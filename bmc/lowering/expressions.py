@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from bmc.circuit import FALSE, TRUE, Circuit
-from bmc.lowering import integers, operators, terms
+from bmc.circuit.gates import FALSE, TRUE, Circuit
+from bmc.lowering import integers, operators
+from bmc.lowering import signals as terms
 from bmc.lowering.integers import Integer
-from bmc.lowering.terms import Sparse, Term
-from kripke.diagnostics import InternalError
+from bmc.lowering.signals import Sparse, Term
 from kripke.expr import Apply, Case, Choice, Const, Define, Expr, Interval, NextValue, Var
-from kripke.limits import limit, over_limit
+from kripke.text.diagnostics import InternalError
+from kripke.text.limits import limit, over_limit
 from kripke.values import INTEGER
 
 #: A longer `case` becomes a flat sum of products instead of a chain of if-then-else gates.

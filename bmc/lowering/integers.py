@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bmc.circuit import FALSE, TRUE, Circuit
+from bmc.circuit.gates import FALSE, TRUE, Circuit
 from bmc.lowering import bits
 from bmc.lowering.bits import Bits
 

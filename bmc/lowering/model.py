@@ -11,17 +11,18 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from math import inf
 
-from bmc.circuit import FALSE, TRUE, Circuit
-from bmc.lowering import bits, terms
+from bmc.circuit.gates import FALSE, TRUE, Circuit
+from bmc.circuit.simulation import Simulation
+from bmc.circuit.system import Run, System
+from bmc.lowering import bits
+from bmc.lowering import signals as terms
 from bmc.lowering.bits import Bits
 from bmc.lowering.codes import Code, RangeCode, code_for
 from bmc.lowering.expressions import Blaster, if_then_else
-from bmc.lowering.terms import Sparse, Term
-from bmc.simulation import Simulation
-from bmc.system import Run, System
+from bmc.lowering.signals import Sparse, Term
 from kripke.expr import Case, Choice, Define, Expr, Interval, NextValue, Var
-from kripke.limits import deep_recursion
 from kripke.model import Model, Spec
+from kripke.text.limits import deep_recursion
 from kripke.trace import Trace
 from kripke.values import Domain, Value
 from ltl.formula import Always, Atom, Formula, Next, Not, map_atoms

@@ -5,18 +5,18 @@ from __future__ import annotations
 from math import inf
 from time import monotonic
 
-from bmc.circuit import FALSE, Circuit
-from bmc.lowering import terms
+from bmc.circuit.gates import FALSE, Circuit
+from bmc.lowering import signals as terms
 from bmc.lowering.codes import code_for
 from bmc.lowering.expressions import Blaster
-from bmc.lowering.terms import Term
-from bmc.query import Query
-from bmc.solver import OutOfTime
+from bmc.lowering.signals import Term
+from bmc.sat.query import Query
+from bmc.sat.solver import OutOfTime
 from kripke.deadline import check_time, job_deadline
-from kripke.diagnostics import InputError
 from kripke.expr import Var
-from kripke.limits import deep_recursion
 from kripke.model import Model
+from kripke.text.diagnostics import InputError
+from kripke.text.limits import deep_recursion
 
 #: Seconds. A short time limit on specs should not get a sound model refused.
 _LEAST_PATIENCE = 30.0

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import cast
 
-from bmc.circuit import FALSE, Circuit
-from bmc.lowering import bits, integers, terms
+from bmc.circuit.gates import FALSE, Circuit
+from bmc.lowering import bits, integers
+from bmc.lowering import signals as terms
 from bmc.lowering.integers import Integer
-from bmc.lowering.terms import Term, WordBits
-from kripke.diagnostics import InternalError
+from bmc.lowering.signals import Term, WordBits
+from kripke.text.diagnostics import InternalError
 
 _ZERO = integers.constant(0)
 #: Each ordering as `<`: whether the operands swap, and the sign of the result.

@@ -1,7 +1,7 @@
 """Cells that cache a value, as in a spreadsheet, and forget it when something they read changes.
 
 A cell depends only on what decided its value last time. Cells know nothing of expressions.
-`compute` recurses through plain calls and loops only, as `kripke.limits.deep_recursion` requires.
+`compute` recurses through plain calls and loops only, as `kripke.text.limits.deep_recursion` requires.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from kripke.limits import deep_recursion
+from kripke.text.limits import deep_recursion
 
 #: With this many readers, it is cheaper to see whether a cell really changed than to make them all stale.
 _POPULAR = 16

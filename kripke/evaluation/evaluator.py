@@ -32,7 +32,7 @@ from kripke.evaluation.cells import (
 )
 from kripke.evaluation.operators import ValueSet, meaning
 from kripke.expr import Apply, Case, Choice, Const, Define, Expr, Interval, NextValue, Var
-from kripke.limits import deep_recursion
+from kripke.text.limits import deep_recursion
 from kripke.trace import Valuation
 from kripke.values import Value
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from kripke.diagnostics import Diagnostic, InputError
-from kripke.source import Source, with_source_line
+from kripke.text.diagnostics import Diagnostic, InputError
+from kripke.text.source import Source, with_source_line
 from planproof.cli.common import check_standard_input, read_input
 from planproof.cli.exits import ERROR, INTERRUPTED, diagnose, worst
 from planproof.cli.terminal import show, show_error, show_json, show_progress, tell

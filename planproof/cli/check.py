@@ -9,18 +9,18 @@ from functools import partial
 from typing import NamedTuple
 
 from bmc.result import DEFAULT_BOUND, ENGINES, SOLVERS, BoundStats, Options
-from kripke.diagnostics import Diagnostic
-from kripke.source import Source
-from planproof.check_result import CheckedSpec, CheckResult
-from planproof.checking import DEFAULT_TIMEOUT, CheckRun, make_options
+from kripke.text.diagnostics import Diagnostic
+from kripke.text.source import Source
+from planproof.checking.result import CheckedSpec, CheckResult
+from planproof.checking.run import DEFAULT_TIMEOUT, CheckRun, make_options
+from planproof.checking.selection import Selection
 from planproof.cli.batch import Report, run_inputs
 from planproof.cli.common import add_jobs_flag, add_json_flag, check_output_flags, seconds, whole_number, write_output
 from planproof.cli.exits import ERROR, INTERRUPTED, diagnose, verdict_code
 from planproof.cli.spec_flags import add_spec_flags, selection
 from planproof.cli.terminal import columns, output_style, show, show_progress, tell
-from planproof.reports.check_text import TRACE_FORMS, Layout, closing_text, spec_text
 from planproof.reports.json_data import Json
-from planproof.selection import Selection
+from planproof.reports.text.check import TRACE_FORMS, Layout, closing_text, spec_text
 
 EXAMPLES = """\
 examples:
@@ -145,7 +145,7 @@ def _write_files(args: argparse.Namespace, kept: list[tuple[Source, CheckResult]
     if args.certificate:
         _write_certificates(args.certificate, results, args.models)
     if args.html:
-        from planproof.reports.html import check_page
+        from planproof.reports.html.page import check_page
 
         write_output(args.html, check_page(kept), args.models)
 

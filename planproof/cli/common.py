@@ -7,8 +7,8 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
 
-from kripke.diagnostics import Diagnostic, InputError
-from kripke.source import Source, read_source, read_stream
+from kripke.text.diagnostics import Diagnostic, InputError
+from kripke.text.source import Source, read_source, read_stream
 from planproof.cli.terminal import show_raw
 from planproof.files import check_outputs, write_file
 

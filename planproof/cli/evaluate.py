@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from kripke.diagnostics import Diagnostic, InputError
+from kripke.text.diagnostics import Diagnostic, InputError
 from planproof.cli.common import add_jobs_flag, read_input, seconds, whole_number
 from planproof.cli.exits import ERROR, PASSED
 from planproof.cli.llm_flags import add_llm_flags, check_llm_flags, llm_options
@@ -15,7 +15,7 @@ from planproof.cli.terminal import output_style, show, show_error, show_json
 from planproof.evaluation.batch import evaluate
 from planproof.evaluation.planbench import Case, read_cases
 from planproof.evaluation.table import caveats, evaluation_text
-from planproof.verification import TRANSLATORS
+from planproof.plans.verification import TRANSLATORS
 
 EXAMPLES = """\
 examples:

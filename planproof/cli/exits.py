@@ -6,7 +6,7 @@ import gc
 import os
 from collections.abc import Iterable
 
-from kripke.diagnostics import Diagnostic, InputError
+from kripke.text.diagnostics import Diagnostic, InputError
 
 PASSED, FAILED, ERROR, UNDECIDED = 0, 1, 2, 3
 #: What a shell reports for Ctrl-C.

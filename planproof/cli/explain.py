@@ -5,10 +5,11 @@ from __future__ import annotations
 import argparse
 from functools import partial
 
-from bmc.inspection import ENCODINGS
+from bmc.export.inspection import ENCODINGS
 from bmc.result import DEFAULT_BOUND, BoundStats
-from kripke.diagnostics import InputError
-from kripke.source import Source
+from kripke.text.diagnostics import InputError
+from kripke.text.source import Source
+from planproof.checking.selection import Selection
 from planproof.cli.batch import Report, run_inputs
 from planproof.cli.common import (
     add_json_flag,
@@ -25,8 +26,7 @@ from planproof.cli.terminal import columns, output_style, show_progress, tell
 from planproof.explanation.result import Explanation
 from planproof.explanation.run import DEFAULT_TIMEOUT, Settings, explain_subject
 from planproof.explanation.subject import read_subject
-from planproof.reports.explain_text import explanation_text
-from planproof.selection import Selection
+from planproof.reports.text.explain import explanation_text
 from translator.task import Untranslatable
 
 EXAMPLES = """\
@@ -86,7 +86,7 @@ def _explain(args: argparse.Namespace, source: Source) -> Report:
 
     loaded = None
     if args.domain:
-        from planproof.verification import load_domain
+        from planproof.plans.verification import load_domain
 
         loaded = load_domain(read_input(args.domain), read_input(args.problem) if args.problem else None)
     selection = _selection(args)

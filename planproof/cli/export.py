@@ -7,16 +7,16 @@ import os
 import sys
 from dataclasses import replace
 
-from kripke.diagnostics import InputError
 from kripke.model import Model
-from kripke.source import with_source_line
+from kripke.text.diagnostics import InputError
+from kripke.text.source import with_source_line
+from planproof.checking.selection import load
 from planproof.cli.common import read_input, write_output
 from planproof.cli.exits import PASSED
 from planproof.cli.spec_flags import add_spec_flags, selection
 from planproof.cli.terminal import tell
 from planproof.files import check_outputs
-from planproof.reports.style import counted
-from planproof.selection import load
+from planproof.reports.text.style import counted
 
 _FORMATS = {"aig": "binary AIGER", "aag": "ASCII AIGER", "smv": "one flat SMV module", "dot": "the state graph"}
 
@@ -62,14 +62,14 @@ def _exported(model: Model, form: str) -> str | bytes:
     # Refuse what `check` refuses, such as a value out of range.
     Checker(model)
     if form == "smv":
-        from smvparse.printer import print_model
+        from smvparse.write.printer import print_model
 
         return print_model(model)
     if form == "dot":
         from planproof.reports.dot import model_dot
 
         return model_dot(model)
-    from bmc.aiger import write_aiger
+    from bmc.export.aiger import write_aiger
 
     specs = [spec for spec in model.specs if spec.kind in ("ltl", "invar")]
     if others := len(model.specs) - len(specs):

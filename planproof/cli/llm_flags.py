@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from kripke.diagnostics import InputError
+from kripke.text.diagnostics import InputError
 from planproof.cli.common import read_input
 from translator.llm.options import LENGTH_FIELDS, LlmOptions
 

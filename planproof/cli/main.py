@@ -12,8 +12,8 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
-from kripke.source import with_source_line
-from kripke.suggestions import nearest
+from kripke.text.source import with_source_line
+from kripke.text.suggestions import nearest
 from planproof import __version__
 from planproof.cli import terminal
 from planproof.cli.exits import ERROR, INTERRUPTED, diagnose

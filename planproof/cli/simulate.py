@@ -5,16 +5,16 @@ from __future__ import annotations
 import argparse
 from functools import partial
 
+from bmc.random_simulation import walk
 from bmc.result import Notice
-from bmc.walk import walk
-from kripke.source import Source
+from kripke.text.source import Source
 from planproof.cli.batch import Report, run_inputs
 from planproof.cli.common import add_json_flag, whole_number
 from planproof.cli.exits import PASSED
 from planproof.cli.terminal import columns, output_style
 from planproof.reports.json_data import envelope, trace_json
-from planproof.reports.style import counted
-from planproof.reports.trace_text import nusmv_trace, trace_table
+from planproof.reports.text.style import counted
+from planproof.reports.text.trace import nusmv_trace, trace_table
 from smvparse.reader import read_model
 
 EXAMPLES = """\

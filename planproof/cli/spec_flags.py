@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from functools import partial
 
-from planproof.selection import Selection
+from planproof.checking.selection import Selection
 
 
 def add_spec_flags(parser: argparse.ArgumentParser) -> None:

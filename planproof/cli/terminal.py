@@ -8,10 +8,10 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING, TextIO
 
-from planproof.reports.style import Style, for_terminal
+from planproof.reports.text.style import Style, for_terminal
 
 if TYPE_CHECKING:
-    from kripke.diagnostics import Diagnostic
+    from kripke.text.diagnostics import Diagnostic
     from planproof.reports.json_data import Json
 
 
@@ -54,7 +54,7 @@ def tell(text: str) -> None:
 
 
 def show_error(diagnostic: Diagnostic) -> None:
-    from planproof.reports.errors import error_text
+    from planproof.reports.text.errors import error_text
 
     tell(error_text(diagnostic, _style(sys.stderr)))
 

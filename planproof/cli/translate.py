@@ -7,16 +7,16 @@ from pathlib import Path
 
 from bmc.result import Notice
 from kripke.deadline import TimeLimitReached, time_limit
-from kripke.diagnostics import InputError
-from kripke.source import Source
+from kripke.text.diagnostics import InputError
+from kripke.text.source import Source
 from planproof.cli.batch import Report, run_inputs
 from planproof.cli.common import add_json_flag, check_standard_input, read_input, seconds, write_output
 from planproof.cli.exits import PASSED, UNDECIDED
 from planproof.cli.llm_flags import add_llm_flags, check_llm_flags, llm_options
 from planproof.cli.terminal import tell
 from planproof.files import check_outputs
-from planproof.task_inputs import located_in
-from planproof.verification import load_domain, read_input_task
+from planproof.plans.readers import located_in
+from planproof.plans.verification import load_domain, read_input_task
 from translator.task import Task, Untranslatable
 
 EXAMPLES = """\
@@ -97,7 +97,7 @@ def _translate(source: Source, args: argparse.Namespace, form: str) -> tuple[str
 def _translate_with_llm(source: Source, args: argparse.Namespace, form: str) -> tuple[str, list[Notice]]:
     from planproof.llm.models import translate_smv
     from planproof.llm.verification import brief_of, cache_notices, read_offline, remark_notices
-    from translator.llm.service import Service
+    from translator.llm.service.conversation import Service
     from translator.llm.text import read_text
     from translator.llm.to_task import translate_task
     from translator.taskfile import write_data
@@ -118,11 +118,11 @@ def _translate_with_llm(source: Source, args: argparse.Namespace, form: str) -> 
 
 def _written(task: Task, form: str) -> str:
     if form == "english":
-        from translator.describe import describe_task
+        from translator.wording.describe import describe_task
 
         return describe_task(task)
     if form == "smv":
-        from smvparse.printer import print_model
+        from smvparse.write.printer import print_model
         from translator.compile import compile_task
 
         return print_model(compile_task(task).model)

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from bmc.result import BoundStats, Options
 from kripke.deadline import TimeLimitReached, time_limit
-from kripke.diagnostics import Diagnostic, InputError
-from kripke.source import Source, with_source_line
+from kripke.text.diagnostics import Diagnostic, InputError
+from kripke.text.source import Source, with_source_line
 from planproof.cli.batch import Report, run_inputs
 from planproof.cli.common import (
     add_jobs_flag,
@@ -25,9 +25,9 @@ from planproof.cli.common import (
 from planproof.cli.exits import ERROR, INTERRUPTED, verdict_code
 from planproof.cli.llm_flags import add_llm_flags, check_llm_flags, llm_options
 from planproof.cli.terminal import output_style, show, show_progress, tell
-from planproof.plan_result import VerifyResult
-from planproof.reports.style import Style
-from planproof.verification import TRANSLATORS, LoadedDomain, load_domain, plan_options, verify_input
+from planproof.plans.result import VerifyResult
+from planproof.plans.verification import TRANSLATORS, LoadedDomain, load_domain, plan_options, verify_input
+from planproof.reports.text.style import Style
 from translator.llm.options import LlmOptions
 
 EXAMPLES = """\
@@ -125,7 +125,7 @@ def run(args: argparse.Namespace) -> int:
     except _Refused:
         return ERROR
     if job.style is not None and len(names) > 1:
-        from planproof.reports.plan_text import tally_text
+        from planproof.reports.text.plan import tally_text
 
         show(tally_text([outcome.verdict for outcome in done if outcome.verdict], len(names), job.style))
     _write_files(args, [outcome.answer for outcome in done if outcome.answer], read)
@@ -212,7 +212,7 @@ def _verify(job: _Job, source: Source) -> Report:
     kept = _Done(result.verdict, (source, result) if job.keeps_result else None)
     if job.style is None:
         return Report(code, data=result.to_json(), kept=kept)
-    from planproof.reports.plan_text import result_text
+    from planproof.reports.text.plan import result_text
 
     return Report(code, result_text(result, source.name, job.style, job.stats), kept=kept)
 
@@ -223,6 +223,6 @@ def _write_files(args: argparse.Namespace, results: list[tuple[Source, VerifyRes
     elif args.emit_smv:
         tell(f"planproof: there is no model, so {args.emit_smv} was not written")
     if args.html and results:
-        from planproof.reports.html import verify_page
+        from planproof.reports.html.page import verify_page
 
         write_output(args.html, verify_page(results), read)

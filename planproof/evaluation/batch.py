@@ -10,17 +10,17 @@ from contextlib import ExitStack, closing
 from functools import partial
 from typing import Any
 
-from kripke.diagnostics import InputError
-from kripke.source import text_source
+from kripke.text.diagnostics import InputError
+from kripke.text.source import text_source
 from planproof.evaluation.metrics import Evaluation
 from planproof.evaluation.planbench import Answer, Case
 from planproof.evaluation.results import Record, open_results
 from planproof.evaluation.threads import DaemonThreads
 from planproof.parallel import in_order
-from planproof.plan_result import VerifyResult
-from planproof.verification import TRANSLATORS, plan_options, verify_input
-from translator.llm.cache import fingerprint
+from planproof.plans.result import VerifyResult
+from planproof.plans.verification import TRANSLATORS, plan_options, verify_input
 from translator.llm.options import LlmOptions, saved_reply
+from translator.llm.service.cache import fingerprint
 
 #: Faults that say nothing about the translator, so a resumed run tries their tasks again.
 _PASSING_FAULTS = ("service", "internal")
@@ -130,7 +130,7 @@ def _settings(translator: str, llm: LlmOptions | None, timeout: float | None) ->
     """All that can change an answer, so that one result file never mixes two experiments."""
     if llm is None:
         return {"translator": translator, "timeout": timeout}
-    from translator.llm.wire import server_name
+    from translator.llm.service.wire import server_name
 
     checked = llm.audits and translator != "llm-judge"
     return {

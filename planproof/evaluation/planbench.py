@@ -7,8 +7,8 @@ import os
 import re
 from typing import Any, NamedTuple
 
-from kripke.diagnostics import Diagnostic, InputError
-from kripke.source import Source, read_source
+from kripke.text.diagnostics import Diagnostic, InputError
+from kripke.text.source import Source, read_source
 
 _VERDICT = re.compile(r"plan is ((?:in)?valid)")
 _STEP = re.compile(r"action at step (\d{1,9})")

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from kripke.diagnostics import Diagnostic, InputError
+from kripke.text.diagnostics import Diagnostic, InputError
 from planproof.evaluation.planbench import Answer
 
 FORMAT, VERSION = "planproof-results", 1

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from planproof.evaluation.metrics import TREATMENTS, Evaluation, Scores, percent
-from planproof.reports.style import PLAIN, Style, counted
-from planproof.reports.tables import aligned
+from planproof.reports.text.style import PLAIN, Style, counted
+from planproof.reports.text.tables import aligned
 
 _VERDICTS = ("valid", "invalid", "unknown")
 _SCORES = ("Accuracy", "Precision", "Recall", "F1")

@@ -10,9 +10,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from bmc.circuit import FALSE, TRUE
-from bmc.cnf import Cnf
-from bmc.textbook import TextbookEncoding, textbook_work
+from bmc.circuit.gates import FALSE, TRUE
+from bmc.encodings.textbook import TextbookEncoding, textbook_work
+from bmc.sat.cnf import Cnf
 from kripke import expr as exprs
 from kripke.expr import Apply, Const, Define, Expr, NextValue, Var, subexpressions
 from kripke.model import Model, Spec
@@ -20,7 +20,7 @@ from kripke.values import BOOLEAN
 from ltl.formula import Always, Atom, Eventually, Formula, Next, Not, atoms, map_atoms, subformulas
 from ltl.normal import negation_normal_form
 from planproof.explanation.result import subscript
-from smvparse.notation import Notation, Term
+from smvparse.write.notation import Notation, Term
 
 T = TypeVar("T")
 
@@ -143,7 +143,7 @@ class _WrittenCnf(Cnf):
 
 
 class _WrittenPath:
-    """A `bmc.encoding.Path` whose literals stand for text. Fairness is left to the loop condition."""
+    """A `bmc.encodings.encoding.Path` whose literals stand for text. Fairness is left to the loop condition."""
 
     justice: Sequence[int] = ()
     compassion: Sequence[tuple[int, int]] = ()

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 
-from bmc.circuit import TRUE
-from bmc.dimacs import Meanings
-from bmc.inspection import PartKey, Psi
+from bmc.circuit.gates import TRUE
+from bmc.export.dimacs import Meanings
+from bmc.export.inspection import PartKey, Psi
 from kripke.model import Model, Spec
 from planproof.explanation.formula import init_lines, loop_lines, property_lines, trans_lines
 from planproof.explanation.result import Part, subscript

@@ -8,19 +8,19 @@ from math import inf
 from time import monotonic
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from bmc.dimacs import Meanings, dimacs, drup
-from bmc.inspection import Core, Growth, PartKey, PartKind, Psi
+from bmc.export.dimacs import Meanings, dimacs, drup
+from bmc.export.inspection import Core, Growth, PartKey, PartKind, Psi
 from bmc.result import BoundStats, Notice
-from bmc.solver import OutOfTime
-from kripke.diagnostics import InputError
+from bmc.sat.solver import OutOfTime
 from kripke.model import Model, Spec
-from kripke.source import Source
+from kripke.text.diagnostics import InputError
+from kripke.text.source import Source
 from kripke.trace import Trace
 from planproof.reports.json_data import bounds_json, envelope, trace_json
-from planproof.reports.style import counted, trace_shape
+from planproof.reports.text.style import counted, trace_shape
 
 if TYPE_CHECKING:
-    from planproof.plan_result import VerifyResult
+    from planproof.plans.result import VerifyResult
 
 _LONGEST_TITLE = 300
 _SUBSCRIPTS = str.maketrans("0123456789i", "₀₁₂₃₄₅₆₇₈₉ᵢ")
@@ -120,12 +120,12 @@ class Explanation:
         return f"<Explanation of {self.input!r}: {self.result} at bound {self.bound}>"
 
     def __str__(self) -> str:
-        from planproof.reports.explain_text import explanation_text
+        from planproof.reports.text.explain import explanation_text
 
         return explanation_text(self)
 
     def _repr_html_(self) -> str:
-        from planproof.reports.notebook import fragment
+        from planproof.reports.html.notebook import fragment
 
         return fragment(self)
 
@@ -151,7 +151,7 @@ class Explanation:
 
     def to_html(self) -> str:
         """One page that needs no other file and no network."""
-        from planproof.reports.html import explain_page
+        from planproof.reports.html.page import explain_page
 
         return explain_page(self)
 

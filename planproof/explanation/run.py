@@ -9,31 +9,31 @@ from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple
 
 from bmc.checker import Checker
-from bmc.cnf import Cnf
-from bmc.dimacs import Meanings
-from bmc.encoding import Encoding
-from bmc.inspection import ENCODINGS, Core, Psi, Solved, growth, solved, unfolded, unsatisfiable_core
+from bmc.encodings.encoding import Encoding
+from bmc.export.dimacs import Meanings
+from bmc.export.inspection import ENCODINGS, Core, Psi, Solved, growth, solved, unfolded, unsatisfiable_core
 from bmc.result import DEFAULT_BOUND, BoundStats, Notice, Options
-from bmc.solver import OutOfTime
-from kripke.diagnostics import InputError, InternalError
-from kripke.limits import deep_recursion, limit, over_limit
+from bmc.sat.cnf import Cnf
+from bmc.sat.solver import OutOfTime
 from kripke.model import Model, Spec, SpecKind
 from kripke.replay import replay_counterexample
-from kripke.source import text_source
+from kripke.text.diagnostics import InputError, InternalError
+from kripke.text.limits import deep_recursion, limit, over_limit
+from kripke.text.source import text_source
 from kripke.trace import Trace
 from ltl.ctl import ltl_equivalent
+from planproof.checking.selection import Property, Selection
 from planproof.explanation.formula import atom_texts, definition_lines
 from planproof.explanation.parts import parts_of
 from planproof.explanation.result import Explanation, verdict_summary
 from planproof.explanation.subject import Subject, read_subject
 from planproof.inputs import as_source
-from planproof.selection import Property, Selection
-from planproof.task_inputs import located_in
+from planproof.plans.readers import located_in
 from translator.task import Untranslatable
 
 if TYPE_CHECKING:
-    from planproof.plan_result import VerifyResult
-    from planproof.verification import Input, PathName
+    from planproof.plans.result import VerifyResult
+    from planproof.plans.verification import Input, PathName
     from translator.task import Domain, Problem, Task
 
 DEFAULT_TIMEOUT = 60.0
@@ -88,7 +88,7 @@ def explain(
         raise TypeError("problem= needs domain=")
     loaded = None
     if domain is not None:
-        from planproof.verification import load_domain
+        from planproof.plans.verification import load_domain
 
         loaded = load_domain(domain, problem)
     kinds: dict[SpecKind, Property | None] = {"ltl": ltl, "invar": invar}
@@ -236,7 +236,7 @@ class _Explainer:
         return "false", verdict_summary(trace, None, None)
 
     def _verified(self, task: Task) -> VerifyResult:
-        from planproof.verification import plan_options, verify_task
+        from planproof.plans.verification import plan_options, verify_task
 
         result = verify_task(task, plan_options(True, self._settings.timeout))
         if result.interrupted:
@@ -259,7 +259,7 @@ def _refuse_if_hopeless(psi: Psi, bound: int, clauses: int, deadline: float) -> 
 
 
 def _plan_verdict(plan: VerifyResult) -> tuple[str, str]:
-    from planproof.reports.plan_feedback import headline, shortened
+    from planproof.reports.text.feedback import headline, shortened
 
     if plan.failure is not None:
         return plan.verdict, f"{headline(plan.failure)} {'; '.join(shortened(plan.failure.unmet, 5))}".strip()

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from kripke.deadline import TimeLimitReached, time_limit
-from kripke.diagnostics import Diagnostic, InputError
 from kripke.model import Model, Spec
-from kripke.source import Source
-from planproof.selection import Selection, load
-from planproof.task_inputs import Data, is_smv
+from kripke.text.diagnostics import Diagnostic, InputError
+from kripke.text.source import Source
+from planproof.checking.selection import Selection, load
+from planproof.plans.readers import Data, is_smv
 
 if TYPE_CHECKING:
-    from planproof.verification import LoadedDomain, PathName
+    from planproof.plans.verification import LoadedDomain, PathName
     from translator.task import Task
 
 
@@ -45,7 +45,7 @@ def read_subject(
         return Subject(name, model, model.specs[numbers[0]], source)
     if selection.given or selection.picked not in ((), (0,)):
         raise InputError.at(None, "a plan has one property, so there is no spec to pick or give")
-    from planproof.verification import read_input_task
+    from planproof.plans.verification import read_input_task
     from translator.compile import compile_task
     from translator.task import Untranslatable
 

@@ -1,1 +1,1 @@
-"""From an LLM's translation to a verdict. `translator.llm` asks for it, and `planproof.audit` tests it."""
+"""From an LLM's translation to a verdict. `translator.llm` asks for it, and `planproof.llm.audit` tests it."""

@@ -8,17 +8,17 @@ from typing import NamedTuple
 from bmc.checker import Checker
 from bmc.result import Notice, Options
 from kripke.deadline import TimeLimitReached
-from kripke.diagnostics import InputError
 from kripke.model import Model
-from planproof.audit.guards import Guard
-from planproof.audit.outcome import confirm_invalid, confirm_valid, fair_run
-from planproof.audit.probe import Undecided
-from planproof.audit.review import Brief, Review, Telling, review
-from planproof.audit.variants import with_linear_specs
-from planproof.plan_result import VerifyResult
+from kripke.text.diagnostics import InputError
+from planproof.llm.audit.guards import Guard
+from planproof.llm.audit.outcome import confirm_invalid, confirm_valid, fair_run
+from planproof.llm.audit.probe import Undecided
+from planproof.llm.audit.review import Brief, Review, Telling, review
+from planproof.llm.audit.variants import with_linear_specs
+from planproof.plans.result import VerifyResult
 from translator.llm.extract import extract_smv
 from translator.llm.faults import Finding, Unresolved, rejection
-from translator.llm.service import Service
+from translator.llm.service.conversation import Service
 from translator.llm.text import TaskText
 from translator.llm.to_smv import read_smv, smv_instructions
 from translator.task import Untranslatable

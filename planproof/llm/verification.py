@@ -8,17 +8,17 @@ from pathlib import Path
 
 from bmc.result import Notice, Options
 from kripke.deadline import TimeLimitReached, check_time
-from kripke.diagnostics import InputError
-from kripke.source import Source
-from planproof.audit.review import Brief
+from kripke.text.diagnostics import InputError
+from kripke.text.source import Source
+from planproof.llm.audit.review import Brief
 from planproof.llm.models import verify_smv
-from planproof.plan_result import VerifyResult
-from planproof.verification import verify_task
+from planproof.plans.result import VerifyResult
+from planproof.plans.verification import verify_task
 from translator import english
 from translator.llm.faults import TAXONOMY
 from translator.llm.judge import judge
 from translator.llm.options import LlmOptions
-from translator.llm.service import USAGE, Service
+from translator.llm.service.conversation import USAGE, Service
 from translator.llm.text import TaskText, read_text
 from translator.llm.to_task import translate_task
 from translator.task import AllOf, Task, Untranslatable

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from bmc.result import BoundStats
-from planproof.check_result import CheckResult
-from planproof.reports.tables import csv_text
+from planproof.checking.result import CheckResult
+from planproof.reports.text.tables import csv_text
 
 _SPEC_COLUMNS = ("number", "name", "kind", "instance", "ordinal", "line", "text", "verdict", "bound")
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from kripke.diagnostics import InputError
-from kripke.explicit.graph import Budget, StateGraph, TooLarge
-from kripke.limits import deep_recursion
 from kripke.model import Model
-from planproof.reports.style import for_terminal
-from planproof.reports.trace_text import settings
+from kripke.reference.graph import Budget, StateGraph, TooLarge
+from kripke.text.diagnostics import InputError
+from kripke.text.limits import deep_recursion
+from planproof.reports.text.style import for_terminal
+from planproof.reports.text.trace import settings
 
 _MOST_STATES = 5_000
 _MOST_INPUTS_ON_AN_EDGE = 3

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from kripke.diagnostics import Diagnostic
+from kripke.text.diagnostics import Diagnostic
 
 if TYPE_CHECKING:
     from bmc.result import BoundStats, Notice

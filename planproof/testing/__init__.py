@@ -8,9 +8,9 @@ try:
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError("planproof.testing needs Hypothesis: pip install hypothesis") from error
 
-from bmc.encoding import Encoder, Encoding, Path, Witness
-from bmc.linear import LinearEncoding
-from bmc.textbook import TextbookEncoding
+from bmc.encodings.encoding import Encoder, Encoding, Path, Witness
+from bmc.encodings.linear import LinearEncoding
+from bmc.encodings.textbook import TextbookEncoding
 from ltl.semantics import holds_on_finite_trace, holds_on_lasso, witnessed_by_prefix
 from planproof.testing.encodings import Coverage, EncodingFault, check_encoding
 from planproof.testing.formulas import Lasso, formula_text, lassos, ltl_formulas

@@ -12,16 +12,16 @@ from pathlib import Path
 from random import Random
 from typing import Literal, NamedTuple
 
-from bmc.cnf import Cnf, CnfSolver
-from bmc.encoding import Encoding
+from bmc.encodings.encoding import Encoding
 from bmc.lowering.model import LoweredModel
-from bmc.unrolling import Unrolling
-from kripke.diagnostics import InternalError
-from kripke.explicit.bounded import counterexamples_by_bound
-from kripke.explicit.graph import Budget, StateGraph, TooLarge
+from bmc.sat.cnf import Cnf, CnfSolver
+from bmc.unroll.unroller import Unrolling
 from kripke.model import Model
+from kripke.reference.bounded import counterexamples_by_bound
+from kripke.reference.graph import Budget, StateGraph, TooLarge
 from kripke.replay import replay_counterexample
-from kripke.source import Source
+from kripke.text.diagnostics import InternalError
+from kripke.text.source import Source
 from kripke.trace import Trace
 from ltl.formula import Always, Formula, Not, atoms
 from planproof.testing.choices import Chooser

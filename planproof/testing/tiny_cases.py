@@ -12,11 +12,11 @@ from itertools import product
 from math import inf
 from typing import Literal, NamedTuple
 
-from bmc.cnf import Cnf, CnfSolver
-from bmc.encoding import Encoding
+from bmc.encodings.encoding import Encoding
 from bmc.lowering.model import LoweredModel
-from bmc.unrolling import Unrolling
-from kripke.source import Source
+from bmc.sat.cnf import Cnf, CnfSolver
+from bmc.unroll.unroller import Unrolling
+from kripke.text.source import Source
 from ltl import formula as ltl
 from ltl.formula import And, Atom, Eventually, Formula, Not, Or, atoms, map_atoms
 from ltl.normal import negation_normal_form

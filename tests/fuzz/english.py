@@ -12,12 +12,12 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["translator"]):
-    import translator.english.learning  # noqa: F401
-    from kripke.diagnostics import InputError
-    from kripke.source import text_source
+    import translator.english.rules.learning  # noqa: F401
+    from kripke.text.diagnostics import InputError
+    from kripke.text.source import text_source
     from translator.english.domain_file import read_domain_file
     from translator.english.reader import read_english
-    from translator.english.sections import split_task
+    from translator.english.text.sections import split_task
     from translator.task import Untranslatable
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "english"

@@ -6,8 +6,8 @@ from contextlib import suppress
 import atheris
 
 with atheris.instrument_imports(include=["translator.llm", "planproof.evaluation"]):
-    from kripke.diagnostics import InputError
-    from kripke.source import text_source
+    from kripke.text.diagnostics import InputError
+    from kripke.text.source import text_source
     from planproof.evaluation.planbench import read_cases
     from translator.llm.extract import extract_json, extract_smv
     from translator.llm.judge import read_opinion

@@ -9,8 +9,8 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["translator"]):
-    from kripke.diagnostics import InputError
-    from kripke.source import read_source, text_source
+    from kripke.text.diagnostics import InputError
+    from kripke.text.source import read_source, text_source
     from translator import pddl
 
 DOMAIN = pddl.read_domain(read_source(Path(__file__).parents[2] / "examples/pddl/domain.pddl"))

@@ -12,14 +12,15 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["smvparse", "kripke"]):
-    from kripke.diagnostics import InputError
-    from kripke.lalr.driver import load_tables
-    from kripke.source import text_source
-    from smvparse import name_errors, syntax_errors, type_errors  # noqa: F401
-    from smvparse.printer import print_model
+    from kripke.text.diagnostics import InputError
+    from kripke.text.lalr.driver import load_tables
+    from kripke.text.source import text_source
+    from smvparse.errors import name_errors, syntax_errors, type_errors  # noqa: F401
     from smvparse.reader import read_model, read_spec
+    from smvparse.syntax import parser
+    from smvparse.write.printer import print_model
 
-TEXTS = [path.read_text() for path in sorted((Path(__file__).parents[1] / "test_smv" / "models").glob("*.smv"))]
+TEXTS = [path.read_text() for path in sorted((Path(__file__).parents[1] / "test_smvparse" / "models").glob("*.smv"))]
 TEXTS += [
     "MODULE main VAR w : signed word[4]; u : word[2]; r : array 0..1 of array 1..2 of {0, k}; CONSTANTS z;"
     " ASSIGN next(w) := resize(w, 2 + 2) << u / 0ud2_1; next(r[0]) := next(r)[1];"
@@ -30,7 +31,7 @@ TEXTS += [
 ]
 SEEDS = [re.findall(r"\w+|:=|\.\.|->|[!<>]=|<<|::|\S", re.sub("--.*", "", text).replace("a-", "a_")) for text in TEXTS]
 PIECES = sorted(
-    {piece for seed in SEEDS for piece in seed} | {*load_tables(name_errors.__file__).literals, "", "\n", "\n```\n"}
+    {piece for seed in SEEDS for piece in seed} | {*load_tables(parser.__file__).literals, "", "\n", "\n```\n"}
 )
 
 

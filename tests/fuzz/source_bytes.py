@@ -5,8 +5,8 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["kripke"]):
-    from kripke.diagnostics import InputError
-    from kripke.source import decode_source
+    from kripke.text.diagnostics import InputError
+    from kripke.text.source import decode_source
 
 
 def fuzz(data):

@@ -9,8 +9,8 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["translator"]):
-    from kripke.diagnostics import InputError
-    from kripke.source import Source, text_source
+    from kripke.text.diagnostics import InputError
+    from kripke.text.source import Source, text_source
     from translator.task import AllOf, Problem, Task
     from translator.taskfile import json_nodes, yaml_nodes  # noqa: F401  (imported now, to be instrumented)
     from translator.taskfile.reader import read_domain, read_plan, read_task

@@ -13,19 +13,19 @@ from unittest import mock
 
 import bmc
 from bmc.checker import Checker
+from bmc.random_simulation import walk
 from bmc.result import Options
-from bmc.walk import walk
-from kripke.diagnostics import InputError
-from kripke.explicit.bounded import counterexamples_by_bound
-from kripke.explicit.ctl import ctl_holds, fair_states
-from kripke.explicit.graph import Budget, StateGraph, TooLarge
-from kripke.explicit.ltl import fair_counterexample, has_fair_path
+from kripke.reference.bounded import counterexamples_by_bound
+from kripke.reference.ctl import ctl_holds, fair_states
+from kripke.reference.graph import Budget, StateGraph, TooLarge
+from kripke.reference.ltl import fair_counterexample, has_fair_path
 from kripke.replay import replay, replay_counterexample
-from kripke.source import Source
+from kripke.text.diagnostics import InputError
+from kripke.text.source import Source
 from ltl.formula import PAST_OPERATORS, atoms, subformulas
 from planproof.testing.smv_expressions import literal
-from smvparse.printer import print_model
 from smvparse.reader import read_model
+from smvparse.write.printer import print_model
 from tests.support.nusmv import Crashed, Refused
 
 BOUND = 8

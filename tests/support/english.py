@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hypothesis import strategies as st
 
-from kripke.source import text_source
+from kripke.text.source import text_source
 from translator.english import read_task
 from translator.task import Not, Untranslatable
 

@@ -5,9 +5,9 @@ from textwrap import dedent
 
 import pytest
 
-from kripke.diagnostics import InputError
-from kripke.source import Source
-from planproof.verification import verify_task
+from kripke.text.diagnostics import InputError
+from kripke.text.source import Source
+from planproof.plans.verification import verify_task
 from translator import taskfile
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"

@@ -1,6 +1,6 @@
 """A small release domain, for tests that verify plans."""
 
-from planproof.verification import verify
+from planproof.plans.verification import verify
 
 RELEASE = {
     "objects": {"service": ["api", "web"], "host": ["prod"]},

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kripke.explicit.graph import TooLarge
+from kripke.reference.graph import TooLarge
 from kripke.values import BOOLEAN, INTEGER, Sort, WordDomain
 from planproof.testing import smv_models
 from planproof.testing.choices import drawing

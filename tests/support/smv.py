@@ -3,8 +3,8 @@
 import pytest
 
 from bmc.checker import Checker
-from kripke.diagnostics import InputError
-from kripke.source import Source
+from kripke.text.diagnostics import InputError
+from kripke.text.source import Source
 from smvparse.reader import read_model
 
 #: One line, so that a test's own text is line 2.

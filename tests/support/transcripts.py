@@ -3,7 +3,7 @@
 import json
 
 import planproof
-from kripke.diagnostics import InputError
+from kripke.text.diagnostics import InputError
 
 FILES = planproof.load_domain(
     {

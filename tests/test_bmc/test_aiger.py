@@ -7,16 +7,16 @@ from math import inf
 import pytest
 from hypothesis import given, settings
 
-from bmc.aiger import write_aiger
 from bmc.checker import Checker
-from bmc.circuit import FALSE, Circuit
-from bmc.decision import Decision, any_fair_path
+from bmc.circuit.gates import FALSE, Circuit
+from bmc.circuit.system import System
 from bmc.engines.engine import Proved
-from bmc.query import Query
+from bmc.export.aiger import write_aiger
 from bmc.result import Options
-from bmc.system import System
-from kripke.limits import deep_recursion
-from kripke.source import read_source, text_source
+from bmc.sat.query import Query
+from bmc.strategy.decision import Decision, any_fair_path
+from kripke.text.limits import deep_recursion
+from kripke.text.source import read_source, text_source
 from ltl.formula import Atom, Eventually
 from planproof.testing import smv_models
 from smvparse.reader import read_model

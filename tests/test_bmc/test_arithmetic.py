@@ -5,11 +5,12 @@ import operator
 
 import pytest
 
-from bmc.circuit import Circuit
-from bmc.lowering import integers, terms
+from bmc.circuit.gates import Circuit
+from bmc.circuit.simulation import Simulation
+from bmc.circuit.system import System
+from bmc.lowering import integers
+from bmc.lowering import signals as terms
 from bmc.lowering.codes import code_for
-from bmc.simulation import Simulation
-from bmc.system import System
 from kripke.values import BooleanDomain, EnumDomain, RangeDomain, WordDomain
 
 RANGES = [(0, 5), (-4, 3), (-7, -2), (3, 3), (6, 9), (-1, 0), (0, 1)]

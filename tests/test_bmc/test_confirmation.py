@@ -8,7 +8,7 @@ import planproof
 from bmc.checker import Checker
 from bmc.evidence import reference
 from bmc.result import Options
-from kripke.source import read_source
+from kripke.text.source import read_source
 from smvparse.reader import read_model
 from tests.support.smv import read
 

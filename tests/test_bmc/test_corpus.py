@@ -6,7 +6,7 @@ import pytest
 
 from bmc.checker import Checker
 from bmc.result import Options
-from kripke.source import read_source
+from kripke.text.source import read_source
 from smvparse.reader import read_model
 
 

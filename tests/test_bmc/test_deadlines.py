@@ -7,16 +7,16 @@ from math import inf
 import pytest
 
 from bmc.checker import Checker
-from bmc.decision import Decision
+from bmc.circuit.lifting import close_loop
+from bmc.circuit.system import Run
 from bmc.engines.engine import Found
 from bmc.engines.search import BoundedSearch
 from bmc.lowering.model import LoweredModel
 from bmc.result import BoundStats, Options
-from bmc.runs import close_loop
-from bmc.solver import OutOfTime
-from bmc.system import Run
-from kripke.diagnostics import InputError
-from kripke.source import text_source
+from bmc.sat.solver import OutOfTime
+from bmc.strategy.decision import Decision
+from kripke.text.diagnostics import InputError
+from kripke.text.source import text_source
 from smvparse.reader import read_model
 
 LAP = 200
@@ -33,7 +33,7 @@ def violations(body):
 def ticks(monkeypatch):
     """A clock that goes up by one each time that it is read."""
     clock = count()
-    monkeypatch.setattr("bmc.solver.monotonic", clock.__next__)
+    monkeypatch.setattr("bmc.sat.solver.monotonic", clock.__next__)
     return clock
 
 
@@ -71,7 +71,7 @@ def test_trying_a_long_lasso_on_the_whole_system_stops_in_time(ticks, loop_start
 
 
 def test_with_no_time_limit_a_lasso_out_of_reach_does_not_hold_up_a_prefix(monkeypatch):
-    monkeypatch.setattr("bmc.decision._FIRST_PATIENCE", 0.01)
+    monkeypatch.setattr("bmc.strategy.decision._FIRST_PATIENCE", 0.01)
     body = "VAR c : unsigned word[40]; INIT c = 0ud40_0 TRANS next(c) = c + 0ud40_1 LTLSPEC G c != 0ud40_3"
     settled = iter([False, False, True])
     outcome = Decision(*violations(body), Options(), lambda _: next(settled)).settle(inf)

@@ -2,11 +2,11 @@
 
 import pytest
 
-from bmc.certificate import Certificate
 from bmc.checker import Checker
+from bmc.evidence.certificate import Certificate
 from bmc.result import Options
-from kripke.diagnostics import InputError, InternalError
-from kripke.source import text_source
+from kripke.text.diagnostics import InputError, InternalError
+from kripke.text.source import text_source
 from smvparse.reader import read_model
 
 PROVERS = ["auto", "sat", "induction", "ic3", "k-liveness", "explicit"]

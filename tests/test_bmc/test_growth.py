@@ -5,7 +5,7 @@ import pytest
 import planproof
 from benchmarks import workloads
 from benchmarks.uncertain_plans import rollout
-from bmc.simulation import Simulation
+from bmc.circuit.simulation import Simulation
 
 
 @pytest.mark.parametrize("plan", [workloads.one_tall_tower, workloads.random_towers])

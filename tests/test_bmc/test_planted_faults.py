@@ -5,25 +5,27 @@ from typing import NamedTuple
 
 import pytest
 
-from bmc import branching, decision, portfolio, tableau
-from bmc.certificate import Certificate
 from bmc.checker import Checker
-from bmc.circuit import FALSE, TRUE
-from bmc.constant_run import ConstantRun
-from bmc.encoding import Witness
-from bmc.engines import explicit
+from bmc.circuit.gates import FALSE, TRUE
+from bmc.circuit.system import Run
+from bmc.encodings import tableau
+from bmc.encodings.encoding import Witness
+from bmc.encodings.linear import LinearEncoding
 from bmc.engines.engine import Found, Proved
-from bmc.engines.ic3 import Ic3
+from bmc.engines.explicit import reachability as explicit
+from bmc.engines.ic3.algorithm import Ic3
 from bmc.engines.search import BoundedSearch
-from bmc.linear import LinearEncoding
+from bmc.evidence.certificate import Certificate
 from bmc.lowering import bits
 from bmc.lowering import model as lowering
 from bmc.lowering.model import LoweredModel
 from bmc.result import Options
-from bmc.system import Run
-from bmc.unrolling import Unrolling
+from bmc.strategy import ctl as branching
+from bmc.strategy import decision, portfolio
+from bmc.unroll.constant_run import ConstantRun
+from bmc.unroll.unroller import Unrolling
 from kripke import replay
-from kripke.diagnostics import InternalError
+from kripke.text.diagnostics import InternalError
 from ltl import ctl
 from ltl.formula import Eventually
 from tests.support.smv import read

@@ -10,10 +10,10 @@ from time import monotonic
 
 import pytest
 
-from bmc.cnf import Cnf, CnfSolver
 from bmc.result import SOLVERS
-from bmc.solver import OutOfTime, Solver, eliminate_variables, refutation
-from kripke.diagnostics import InternalError
+from bmc.sat.cnf import Cnf, CnfSolver
+from bmc.sat.solver import OutOfTime, Solver, eliminate_variables, refutation
+from kripke.text.diagnostics import InternalError
 
 BACKENDS = [name for name in SOLVERS if name != "auto"]
 needs_signals = pytest.mark.skipif(os.name != "posix", reason="sends SIGINT to itself")

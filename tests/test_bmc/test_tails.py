@@ -6,10 +6,10 @@ from math import inf
 import pytest
 
 from bmc.checker import Checker
+from bmc.engines.liveness.stabilising_constraints import Stops, Unfair
 from bmc.result import Options
-from bmc.tail import Stops, Unfair
-from kripke.diagnostics import InternalError
-from kripke.source import text_source
+from kripke.text.diagnostics import InternalError
+from kripke.text.source import text_source
 from smvparse.reader import read_model
 
 CLOCK = """

@@ -18,20 +18,20 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from kripke.expr import FALSE, TRUE, Expr, Var, all_of, any_of, apply, case, negate
-from kripke.limits import deep_recursion
 from kripke.model import Model, Spec
+from kripke.text.limits import deep_recursion
 from ltl.formula import Always, Atom
-from translator.compile.actions import Actions, GroundAction
-from translator.compile.conditions import Conditions, Requirement
-from translator.compile.costs import plan_cost
-from translator.compile.declarations import Declarations
-from translator.compile.facts import Facts
-from translator.compile.objects import Objects, well_formed_action
-from translator.compile.reach import Call
-from translator.compile.rules import Rules, WatchedRule
-from translator.compile.sequencers import Schedule, Sequencer, sequencer_for
-from translator.phrasing import condition_words, step_words
+from translator.compile.control.sequencers import Schedule, Sequencer, sequencer_for
+from translator.compile.draft import Declarations
+from translator.compile.grounding.actions import Actions, GroundAction
+from translator.compile.grounding.conditions import Conditions, Requirement
+from translator.compile.grounding.costs import plan_cost
+from translator.compile.grounding.facts import Facts
+from translator.compile.grounding.objects import Objects, well_formed_action
+from translator.compile.grounding.reach import Call
+from translator.compile.rules.watching import Rules, WatchedRule
 from translator.task import Step, Task
+from translator.wording.phrasing import condition_words, step_words
 
 #: Below this, a branch for each step costs little and is easier to read.
 _MANY_UPDATES = 16

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from kripke.diagnostics import InternalError
 from kripke.evaluation.evaluator import Evaluator
 from kripke.expr import FALSE, Expr, Var, all_of, any_of, negate, subexpressions
-from kripke.limits import deep_recursion
 from kripke.model import Spec
+from kripke.text.diagnostics import InternalError
+from kripke.text.limits import deep_recursion
 from kripke.trace import Trace
 from ltl.formula import Always, Atom
-from translator.compile.bindings import bound
 from translator.compile.compiler import CompiledTask
-from translator.compile.conditions import Requirement
-from translator.compile.objects import step_fault
-from translator.compile.reach import call_binding
-from translator.compile.rules import WatchedRule
+from translator.compile.grounding.bindings import bound
+from translator.compile.grounding.conditions import Requirement
+from translator.compile.grounding.objects import step_fault
+from translator.compile.grounding.reach import call_binding
+from translator.compile.rules.watching import WatchedRule
 from translator.failure import Cause, Failure, FailureKind, Outcome, Scenario
-from translator.phrasing import condition_words, effect_words, step_words
 from translator.task import Compare, Fact, Not
+from translator.wording.phrasing import condition_words, effect_words, step_words
 
 _CONDITIONS_OF_A_RULE_SHOWN = 6
 

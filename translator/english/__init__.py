@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from pathlib import Path
 
-    from kripke.source import Source
+    from kripke.text.source import Source
     from translator.task import Task
 
 

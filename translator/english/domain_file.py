@@ -7,13 +7,13 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from unicodedata import normalize
 
-from kripke.diagnostics import Diagnostic, InputError
-from kripke.source import Source, text_source
+from kripke.text.diagnostics import Diagnostic, InputError
+from kripke.text.source import Source, text_source
 from translator.english.language import Group, Language
-from translator.english.layout import head_sentences
 from translator.english.phrases import Namer, Pattern, Phrase, Phrasebook, Slot, literals, template
-from translator.english.sentences import Sentence, split_sentences
-from translator.english.words import VAGUE, is_name
+from translator.english.text.layout import head_sentences
+from translator.english.text.sentences import Sentence, split_sentences
+from translator.english.text.words import VAGUE, is_name
 from translator.task import OBJECT, Action, AllOf, Domain, Fact, Not, Parameter, Predicate, Set
 
 VERSION = 1

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kripke.deadline import check_time
-from kripke.suggestions import nearest
-from translator.english.layout import Listing
+from kripke.text.suggestions import nearest
 from translator.english.phrases import Namer, Phrase, Phrasebook, Reading
-from translator.english.sentences import Sentence, quoted, unreadable
-from translator.english.words import LOGICAL, split_list
+from translator.english.text.layout import Listing
+from translator.english.text.sentences import Sentence, quoted, unreadable
+from translator.english.text.words import LOGICAL, split_list
 from translator.task import Domain, Fact, Untranslatable
 
 _MOST_REMEMBERED = 50_000

@@ -8,10 +8,10 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from kripke.diagnostics import Diagnostic, InputError
-from kripke.source import read_source
+from kripke.text.diagnostics import Diagnostic, InputError
+from kripke.text.source import read_source
 from translator.english.language import Language
-from translator.english.sentences import Sentence, unreadable
+from translator.english.text.sentences import Sentence, unreadable
 from translator.task import Untranslatable
 
 #: A sentence of a library domain may be wrapped over this many lines.

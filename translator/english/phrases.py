@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from translator.english.words import split_words
+from translator.english.text.words import split_words
 from translator.task import OBJECT
 
 #: The types of the object that some words name; none if they cannot be a name.

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from kripke.diagnostics import Diagnostic, InputError
-from kripke.source import Source
-from translator.english import layout
+from kripke.text.diagnostics import Diagnostic, InputError
+from kripke.text.source import Source
 from translator.english.language import Language
 from translator.english.library import LibraryDomain, bundled_domains, compare, domains_in, skipped_files
-from translator.english.sentences import Sentence, unreadable
-from translator.english.statement import build_task
-from translator.english.unused_facts import with_unused_facts
+from translator.english.problem.statement import build_task
+from translator.english.problem.unused_facts import with_unused_facts
+from translator.english.text import layout
+from translator.english.text.sentences import Sentence, unreadable
 from translator.task import Task, Untranslatable
 
 
@@ -63,7 +63,7 @@ def _language(rules: tuple[Sentence, ...], own: tuple[LibraryDomain, ...]) -> La
             return comparison.domain.language
     refusal = None
     if any(sentence.words.startswith("to perform ") or " is performed" in sentence.words for sentence in rules):
-        from translator.english.learning import learn
+        from translator.english.rules.learning import learn
 
         try:
             return learn(rules)

@@ -6,8 +6,8 @@ import json
 import re
 from typing import Any
 
-from kripke.markdown import Block, split_at_fences
-from translator.reading import with_straight_quotes
+from kripke.text.markdown import Block, split_at_fences
+from translator.reading.wrapping import with_straight_quotes
 from translator.task import Untranslatable
 
 _THOUGHTS = re.compile(r"\A.*</think(?:ing)?>|\A\s*<think(?:ing)?>.*", re.DOTALL)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kripke.diagnostics import InputError
+from kripke.text.diagnostics import InputError
 from translator.task import Untranslatable
 
 #: The class of an `unknown`, and what it means. docs/llm.md lists the same.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from translator.failure import Failure
 from translator.llm.extract import visible_text
-from translator.llm.service import Service, prompt
+from translator.llm.service.conversation import Service, prompt
 from translator.llm.text import TaskText
 from translator.task import Untranslatable
 

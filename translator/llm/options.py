@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass, field
 
-from kripke.diagnostics import InputError
-from kripke.source import Source, read_source
+from kripke.text.diagnostics import InputError
+from kripke.text.source import Source, read_source
 
 LENGTH_FIELDS = ("max_completion_tokens", "max_tokens")
 

@@ -8,8 +8,8 @@ from itertools import groupby
 
 from translator.llm.faults import Finding
 from translator.llm.text import words_of
-from translator.phrasing import step_words
 from translator.task import Action, Domain, Step
+from translator.wording.phrasing import step_words
 
 _FILLERS = frozenset({"a", "an", "the", "i", "it", "to", "of", "on", "in", "at"})
 _BEFORE_A_VERB = frozenset({"i", "we", "will", "ll", "first", "next", "now", "finally", "also"})

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from kripke.source import Source
-from translator.english.sections import Line, split_task
+from kripke.text.source import Source
+from translator.english.text.sections import Line, split_task
 from translator.task import Untranslatable
 
 _SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!^\d\.)(?<=\S[.!?])\s+(?=[A-Z])")

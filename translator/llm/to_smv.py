@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from kripke.diagnostics import InputError
 from kripke.model import Model
-from kripke.source import Source
+from kripke.text.diagnostics import InputError
+from kripke.text.source import Source
 from smvparse.reader import read_model
 from translator.llm.faults import rejection
-from translator.llm.service import prompt
+from translator.llm.service.conversation import prompt
 from translator.task import Untranslatable
 
 _STRICT = {

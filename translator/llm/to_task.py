@@ -9,13 +9,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from kripke.diagnostics import InputError
+from kripke.text.diagnostics import InputError
 from translator import taskfile
 from translator.llm import schemas
 from translator.llm.extract import extract_json
 from translator.llm.faults import Finding, Unresolved, rejection
 from translator.llm.quotes import coverage, enforcement, step_order, unquoted_headings
-from translator.llm.service import Service, prompt
+from translator.llm.service.conversation import Service, prompt
 from translator.llm.steps import step_matches
 from translator.llm.text import TaskText
 from translator.task import Domain, Task, Untranslatable

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from kripke.diagnostics import Location
-from kripke.limits import deep_recursion
-from kripke.source import Source
-from kripke.suggestions import did_you_mean
-from translator.declarations import unstratified
+from kripke.text.diagnostics import Location
+from kripke.text.limits import deep_recursion
+from kripke.text.source import Source
+from kripke.text.suggestions import did_you_mean
 from translator.pddl.forms import Document, Form
 from translator.pddl.formulas import TOTAL_COST, FormulaReader
 from translator.pddl.sections import definition, read_objects, typed_list
-from translator.prose import check_prose_round
+from translator.reading.consistency import unstratified
+from translator.reading.prose import check_prose_round
 from translator.task import (
     OBJECT,
     Action,

@@ -8,10 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kripke.diagnostics import InputError, Location
-from kripke.limits import over_limit, too_deep_at
-from kripke.source import Source
-from translator.reading import locate, unwrap
+from kripke.text.diagnostics import InputError, Location
+from kripke.text.limits import over_limit, too_deep_at
+from kripke.text.source import Source
+from translator.reading.wrapping import locate, unwrap
 
 if TYPE_CHECKING:
     from lark import Lark, Token

@@ -6,13 +6,13 @@ import math
 import re
 from collections.abc import Callable, Collection, Mapping
 
-from kripke.diagnostics import InputError
-from kripke.suggestions import did_you_mean
+from kripke.text.diagnostics import InputError
+from kripke.text.suggestions import did_you_mean
 from ltl import formula as ltl
 from translator.patterns import Pattern, RuleFormula
 from translator.pddl.forms import Document, Form
 from translator.pddl.sections import typed_list
-from translator.reading import count_of
+from translator.reading.wrapping import count_of
 from translator.task import (
     AllOf,
     AnyOf,

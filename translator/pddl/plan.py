@@ -6,9 +6,9 @@ import re
 from itertools import groupby, pairwise
 
 from kripke.deadline import check_time
-from kripke.diagnostics import InputError, Location
-from kripke.source import Source
-from translator.reading import is_markdown_file, locate
+from kripke.text.diagnostics import InputError, Location
+from kripke.text.source import Source
+from translator.reading.wrapping import is_markdown_file, locate
 from translator.task import Domain, Step
 
 #: Steps in parentheses, time stamps and comments, with nothing that could be Markdown.

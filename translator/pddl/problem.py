@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from kripke.diagnostics import InputError
-from kripke.limits import deep_recursion
-from kripke.source import Source
-from kripke.suggestions import did_you_mean
+from kripke.text.diagnostics import InputError
+from kripke.text.limits import deep_recursion
+from kripke.text.source import Source
+from kripke.text.suggestions import did_you_mean
 from translator.pddl.domain import PddlDomain
 from translator.pddl.forms import Document, Form
 from translator.pddl.formulas import TOTAL_COST, FormulaReader, number
 from translator.pddl.sections import definition, read_objects
-from translator.prose import check_prose_round
+from translator.reading.prose import check_prose_round
 from translator.task import AllOf, AnyOf, Condition, Domain, Fact, Not, Problem
 
 #: `:metric` and `:length` say which plans are better, not which are valid.

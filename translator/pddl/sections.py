@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
-from kripke.suggestions import did_you_mean
+from kripke.text.suggestions import did_you_mean
 from translator.pddl.forms import Document, Form
 from translator.task import OBJECT
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from kripke.deadline import check_time
-from kripke.diagnostics import InputError, Location
-from kripke.markdown import Block
+from kripke.text.diagnostics import InputError, Location
+from kripke.text.markdown import Block
 
 QUOTED = r""""(?:[^"\\]|\\.)*+"|(?<!\w)'(?:[^'\\]|\\.)*+'|“[^“”]*+”|‘[^‘’]*+’"""
 _NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from enum import Enum, auto
 
-from kripke.source import Source
+from kripke.text.source import Source
 from translator.plan_text.lines import QUOTED, Line, read_lines
 from translator.plan_text.numbering import OUT_OF_ORDER, Numbering
-from translator.prose import CUT_SHORT, OPENER, STEP_SHAPE, check_skipped, is_command
-from translator.reading import OUTSIDE_THE_FENCE, SECOND_BLOCK, closed_blocks, is_markdown_file
+from translator.reading.prose import CUT_SHORT, OPENER, STEP_SHAPE, check_skipped, is_command
+from translator.reading.wrapping import OUTSIDE_THE_FENCE, SECOND_BLOCK, closed_blocks, is_markdown_file
 from translator.task import Action, Domain
 
 _FILLER = re.compile(r"(?:(?:and|then|next|finally|lastly|run|call|execute|action|tool)[,:]?\s++)++", re.IGNORECASE)

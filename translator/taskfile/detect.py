@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from kripke.markdown import split_at_fences
-from kripke.source import Source
+from kripke.text.markdown import split_at_fences
+from kripke.text.source import Source
 
 SUFFIXES = (".yaml", ".yml", ".json", ".jsonl")
 

@@ -6,16 +6,16 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 
-from kripke.limits import deep_recursion, limit, over_limit
-from kripke.suggestions import did_you_mean
-from translator.declarations import unstratified
+from kripke.text.limits import deep_recursion, limit, over_limit
+from kripke.text.suggestions import did_you_mean
+from translator.reading.consistency import unstratified
 from translator.task import OBJECT, Action, Derivation, Domain, Fact, Parameter, Predicate
-from translator.taskfile.conditions import Scope, all_of
-from translator.taskfile.effects import read_effects
-from translator.taskfile.node import NOTHING, Node
-from translator.taskfile.rules import read_rules
-from translator.taskfile.syntax import INTEGER, Parser
-from translator.taskfile.vocabulary import Vocabulary
+from translator.taskfile.documents.node import NOTHING, Node
+from translator.taskfile.language.conditions import Scope, all_of
+from translator.taskfile.language.effects import read_effects
+from translator.taskfile.language.rules import read_rules
+from translator.taskfile.language.scope import Vocabulary
+from translator.taskfile.language.syntax import INTEGER, Parser
 
 DOMAIN_KEYS = ("name", "description", "types", "objects", "facts", "actions", "rules")
 FACT_KEYS = ("parameters", "values", "default", "means", "phrase", "quote", "description")

@@ -6,15 +6,15 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import groupby
 
 from kripke.deadline import check_time
-from kripke.limits import deep_recursion
-from kripke.suggestions import did_you_mean
+from kripke.text.limits import deep_recursion
+from kripke.text.suggestions import did_you_mean
 from translator.task import Domain, Step
-from translator.taskfile.node import NOTHING, Node
+from translator.taskfile.documents.node import NOTHING, Node
 from translator.taskfile.steps import check_numbers, plan_items, step_from_call, step_from_text
-from translator.taskfile.tool_calls.prose import check_prose
-from translator.taskfile.tool_calls.reader import TranscriptReader, is_bare_call, is_foreign
-from translator.taskfile.tool_calls.shapes import ARGUMENT_KEYS, IN_REQUEST, check_keys, text_at
-from translator.taskfile.tool_calls.transcript import Call
+from translator.tool_calls.prose import check_prose
+from translator.tool_calls.reader import TranscriptReader, is_bare_call, is_foreign
+from translator.tool_calls.shapes import ARGUMENT_KEYS, IN_REQUEST, check_keys, text_at
+from translator.tool_calls.transcript import Call
 
 _NAME_KEYS = ("action", "name", "tool")
 STEP_KEYS = (*_NAME_KEYS, *ARGUMENT_KEYS, "id", "after", "agent", "quote", "description", "malformed", "failed")

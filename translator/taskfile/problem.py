@@ -6,16 +6,16 @@ import math
 from collections.abc import Iterator, Mapping
 from itertools import product
 
-from kripke.limits import deep_recursion, limit, over_limit
-from kripke.suggestions import did_you_mean
+from kripke.text.limits import deep_recursion, limit, over_limit
+from kripke.text.suggestions import did_you_mean
 from translator.task import OBJECT, Domain, Fact, Increase, Parameter, Problem, Set
-from translator.taskfile.conditions import Scope, all_of, quoted_items
+from translator.taskfile.documents.node import NOTHING, Node
 from translator.taskfile.domain import cost_entry, object_types, read_number, read_objects
-from translator.taskfile.effects import read_changes
-from translator.taskfile.node import NOTHING, Node
-from translator.taskfile.rules import read_rules
-from translator.taskfile.syntax import Parser, Syntax
-from translator.taskfile.vocabulary import Vocabulary
+from translator.taskfile.language.conditions import Scope, all_of, quoted_items
+from translator.taskfile.language.effects import read_changes
+from translator.taskfile.language.rules import read_rules
+from translator.taskfile.language.scope import Vocabulary
+from translator.taskfile.language.syntax import Parser, Syntax
 
 PROBLEM_KEYS = ("name", "description", "objects", "initial", "unknown", "assume", "costs", "goal", "rules")
 

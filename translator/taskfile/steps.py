@@ -8,13 +8,13 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from kripke.diagnostics import InputError
-from kripke.source import Source
-from kripke.suggestions import did_you_mean
+from kripke.text.diagnostics import InputError
+from kripke.text.source import Source
+from kripke.text.suggestions import did_you_mean
 from translator.plan_text.numbering import OUT_OF_ORDER, Numbering
 from translator.task import Domain, Step
-from translator.taskfile.node import Node
-from translator.taskfile.syntax import unquoted
+from translator.taskfile.documents.node import Node
+from translator.taskfile.language.syntax import unquoted
 
 _LIST_MARKER = re.compile(r"\s*(?:[-*+•]\s+|(?:step\s*)?(\d{1,9})[.):]\s+)?", re.IGNORECASE)
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|“[^“”]*”|‘[^‘’]*’"""
@@ -78,7 +78,7 @@ def step_from_call(name: str, arguments: Node | None, domain: Domain) -> Step:
     if arguments is None:
         return _bind(name, [], domain)
     if isinstance(arguments.value, str) and arguments.value.lstrip()[:1] in ("", "{", "["):
-        from translator.taskfile.json_nodes import parse_json
+        from translator.taskfile.documents.json_nodes import parse_json
 
         try:
             arguments = parse_json(Source(arguments.value))

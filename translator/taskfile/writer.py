@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from kripke.diagnostics import InputError
-from kripke.limits import deep_recursion
+from kripke.text.diagnostics import InputError
+from kripke.text.limits import deep_recursion
 from translator.task import (
     OBJECT,
     Action,
@@ -30,9 +30,9 @@ from translator.task import (
     Step,
     Task,
 )
-from translator.taskfile.printer import DISJUNCT, LOOSEST, Printer, call, spelled
+from translator.taskfile.language.printer import DISJUNCT, LOOSEST, Printer, call, spelled
+from translator.taskfile.language.syntax import NAME
 from translator.taskfile.reader import VERSION
-from translator.taskfile.syntax import NAME
 
 #: The sentence that each item came from. A key is ("fact" | "action" | "rule", name), ("initial" | "unknown", fact),
 #: or ("assume" | "goal" | "step", index from 0).

@@ -1,0 +1,110 @@
+"""Fair CTL by labelling states (Clarke, Emerson and Sistla).
+
+As in NuSMV, `A` and `E` range over infinite fair paths, and an initial state that has none is ignored.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Set
+
+from kripke.expr import Expr
+from kripke.reference.bounded import fairness_conditions
+from kripke.reference.fair_cycles import Edge, fair_components
+from kripke.reference.graph import Budget, StateGraph
+from kripke.reference.ltl import connective
+from ltl import formula as ltl
+from ltl.formula import Formula
+
+
+def is_ctl(formula: Formula[Expr]) -> bool:
+    """Whether quantifiers and future operators come in pairs, and all else is about one state."""
+    nodes = ltl.subformulas(formula)
+    paired = all(
+        isinstance(node, ltl.AllPaths | ltl.SomePath) == isinstance(operand, ltl.FUTURE_OPERATORS)
+        for node in [*nodes, ltl.Not(formula)]
+        for operand in node.operands
+    )
+    looks_back = any(isinstance(node, ltl.PAST_OPERATORS) for node in nodes)
+    return paired and not looks_back and not any(atom.reads for atom in ltl.atoms(formula))
+
+
+def ctl_holds(graph: StateGraph, formula: Formula[Expr], budget: Budget | None = None) -> bool:
+    if budget is not None:
+        budget.spend(len(ltl.subformulas(formula)) * (len(graph.states) + sum(map(len, graph.steps))))
+    paths = _FairPaths(graph)
+    holds: dict[Formula[Expr], Set[int]] = {}
+    for node in ltl.subformulas(formula):
+        match node:
+            case ltl.Atom(condition):
+                holds[node] = {state for state in paths.states if graph.state_letter(state, [condition])}
+            case ltl.SomePath(path):
+                holds[node] = paths.satisfying(path, holds)
+            case ltl.AllPaths(path):
+                holds[node] = paths.states - paths.violating(path, holds)
+            case _ if not isinstance(node, ltl.FUTURE_OPERATORS):
+                operands = [holds[operand] for operand in node.operands]
+                holds[node] = {
+                    state for state in paths.states if connective(node, [state in each for each in operands])
+                }
+    return all(state in holds[formula] for state in graph.initial if state in paths.fair)
+
+
+def fair_states(graph: StateGraph) -> Set[int]:
+    """The states where some infinite fair path starts."""
+    return _FairPaths(graph).fair
+
+
+class _FairPaths:
+    """Each method gives the states from which some fair path does what it names."""
+
+    def __init__(self, graph: StateGraph) -> None:
+        self._model = graph.model
+        moves = [move for moves in graph.moves(fairness_conditions(graph.model)) for move in moves]
+        self._edges = [Edge(step.source, step.target, letter, step) for letter, step in moves]
+        self.states = frozenset(range(len(graph.states)))
+        self._predecessors: list[set[int]] = [set() for _ in self.states]
+        for _, step in moves:
+            self._predecessors[step.target].add(step.source)
+        self.fair = self._always(self.states)
+
+    def satisfying(self, path: Formula[Expr], holds: Mapping[Formula[Expr], Set[int]]) -> Set[int]:
+        return self._with_path(type(path), [holds[operand] for operand in path.operands])
+
+    def violating(self, path: Formula[Expr], holds: Mapping[Formula[Expr], Set[int]]) -> Set[int]:
+        return self._with_path(_DUAL[type(path)], [self.states - holds[operand] for operand in path.operands])
+
+    def _with_path(self, operator: type, operands: list[Set[int]]) -> Set[int]:
+        first, last = operands[0], operands[-1]
+        if operator is ltl.Next:
+            return {source for target in last & self.fair for source in self._predecessors[target]}
+        if operator is ltl.Eventually:
+            return self._reach(self.states, last & self.fair)
+        if operator is ltl.Until:
+            return self._reach(first, last & self.fair)
+        if operator is ltl.Always:
+            return self._always(last)
+        if operator is ltl.Release:
+            return self._always(last) | self._reach(last, first & last & self.fair)
+        raise ValueError("a path quantifier must stand before X, F, G, U or V")
+
+    def _always(self, hold: Set[int]) -> Set[int]:
+        edges = [edge for edge in self._edges if edge.source in hold and edge.target in hold]
+        components = fair_components(edges, self._model.justice, self._model.compassion)
+        return self._reach(hold, {edge.step.source for component in components for edge in component})
+
+    def _reach(self, hold: Set[int], goal: Set[int]) -> Set[int]:
+        reached, pending = set(goal), list(goal)
+        while pending:
+            fresh = [state for state in self._predecessors[pending.pop()] if state in hold and state not in reached]
+            reached.update(fresh)
+            pending += fresh
+        return reached
+
+
+_DUAL: dict[type, type] = {
+    ltl.Next: ltl.Next,
+    ltl.Eventually: ltl.Always,
+    ltl.Always: ltl.Eventually,
+    ltl.Until: ltl.Release,
+    ltl.Release: ltl.Until,
+}

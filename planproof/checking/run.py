@@ -1,0 +1,213 @@
+"""Checking a model's specs: the public `check`, and the run behind it and behind `planproof check`."""
+
+from __future__ import annotations
+
+import math
+import os
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from bmc.checker import Checker
+from bmc.result import ENGINES, SOLVERS, BoundStats, Notice, Options, SpecResult
+from kripke.expr import Expr
+from kripke.model import Model, Spec, SpecKind
+from kripke.text.diagnostics import InputError, InternalError
+from kripke.text.source import Source, text_source, with_source_line
+from kripke.trace import Trace, Valuation
+from ltl.formula import Formula
+from planproof.checking.result import CheckedSpec, CheckResult
+from planproof.checking.selection import Property, Selection, load
+from planproof.inputs import as_source
+from planproof.parallel import in_order
+
+#: Seconds for each spec when none are given. `bmc` has no limit, since it ends at its bound.
+DEFAULT_TIMEOUT = 60.0
+
+
+def check(
+    model: str | os.PathLike[str] | Model | None = None,
+    *,
+    text: str | None = None,
+    spec: int | str | Iterable[int | str] = (),
+    ltl: Property | Iterable[Property] = (),
+    invar: Property | Iterable[Property] = (),
+    ctl: Property | Iterable[Property] = (),
+    engine: str = "auto",
+    bound: int | None = None,
+    timeout: float | None = None,
+    solver: str = "auto",
+    simplify: bool = True,
+    certificates: bool = False,
+    progress: Callable[[BoundStats], None] | None = None,
+) -> CheckResult:
+    """Check the specs of a model, and print nothing.
+
+    `model` is a path, SMV text with a line break in it, or a `Model`. Text passed as `text` is never taken for a path.
+    `spec` picks specs of the model by name or number; `ltl`, `invar` and `ctl` give further ones, as SMV text or as
+    formulas. With none of the four, every spec of the model is checked.
+
+    `timeout` is in seconds for each spec: 60 unless the engine is `bmc`, and `math.inf` for no limit.
+    A faulty model raises `InputError`. Ctrl-C returns the results so far, with `interrupted` set.
+    """
+    options = replace(make_options(engine, bound, timeout, solver, simplify), progress=progress)
+    kinds: dict[SpecKind, Any] = {"ltl": ltl, "invar": invar, "ctl": ctl}
+    given = tuple((kind, one) for kind, several in kinds.items() for one in _listed(several))
+    origin = _origin(model, text)
+    try:
+        run = CheckRun(origin, Selection(_listed(spec), given), options, certificates)
+        run.check_all()
+    except InputError as error:
+        raise InputError(with_source_line(error.diagnostic, origin if isinstance(origin, Source) else None)) from None
+    return run.result()
+
+
+def make_options(engine: str, bound: int | None, timeout: float | None, solver: str, simplify: bool) -> Options:
+    for what, chosen, known in (("engine", engine, ENGINES), ("solver", solver, SOLVERS)):
+        if chosen not in known:
+            raise ValueError(f"{what} must be one of {', '.join(known)}, not {chosen!r}")
+    if bound is not None and (not isinstance(bound, int) or bound < 0):
+        raise ValueError(f"bound must be a whole number from 0 up, not {bound!r}")
+    if timeout is not None and not timeout > 0:
+        raise ValueError(f"timeout must be above 0, not {timeout!r}")
+    if timeout is None and engine != "bmc":
+        timeout = DEFAULT_TIMEOUT
+    return Options(engine, bound, None if timeout == math.inf else timeout, solver, simplify)
+
+
+class CheckRun:
+    """The check of one model. Whatever stops it, `result` still gives the answers so far."""
+
+    def __init__(self, origin: Source | Model, selection: Selection, options: Options, certificates: bool) -> None:
+        self._arguments = origin, selection, replace(options, progress=None), certificates
+        self._options, self._certificates = options, certificates
+        self.subject = load(origin, selection)
+        with selection.quoted_in_errors():
+            self._checker = Checker(self.subject.model, options)
+        self._answers: dict[int, CheckedSpec] = {}
+        self._warnings: list[Notice] = []
+        self._interrupted = False
+
+    def check_all(self, jobs: int = 1, answered: Callable[[CheckedSpec], None] | None = None) -> None:
+        numbers = self.subject.numbers
+        work = self.check_one if jobs == 1 or len(numbers) < 2 else _Worker(self._arguments)
+        try:
+            for answer in in_order(work, numbers, jobs, _lost):
+                self._answers[answer.number] = answer
+                if answered is not None:
+                    answered(answer)
+                if answer.interrupted:
+                    raise KeyboardInterrupt
+            if not numbers:
+                self._warnings.append(Notice("no-specs", "the model has no spec, so nothing was checked"))
+            # The textbook search stays as quick as it is; it warns of a dead end in its own counterexamples.
+            if self._options.engine != "bmc":
+                self._warnings += self._checker.model_warnings()
+        except KeyboardInterrupt:
+            self._interrupted = True
+        finally:
+            # Its circuit may have taken all the memory, and the report needs some.
+            del self._checker
+
+    def check_one(self, number: int) -> CheckedSpec:
+        start = time.perf_counter()
+        result = self._checker.check(self.subject.model.specs[number])
+        if self._certificates and result.verdict == "true" and result.certificate is None:
+            result = self._proved_again(result, time.perf_counter() - start)
+        return self._answer(number, result, time.perf_counter() - start)
+
+    def result(self) -> CheckResult:
+        reason = f"not checked: {'interrupted' if self._interrupted else 'the run stopped at an error'}"
+        answers = tuple(
+            self._answers[number] if number in self._answers else self._unreached(number, reason)
+            for number in self.subject.numbers
+        )
+        return CheckResult(self.subject.name, answers, tuple(self._warnings), self._interrupted)
+
+    def _proved_again(self, first: SpecResult, spent: float) -> SpecResult:
+        """`auto` may have proved the spec by a complete search. In the time that is left, look for an invariant too."""
+        options = self._options
+        left = None if options.timeout is None else options.timeout - spent
+        if options.engine != "auto" or (left is not None and left <= 0):
+            return first
+        again = replace(options, engine="k-liveness", timeout=left, confirm=False)
+        second = Checker(self.subject.model, again).check(first.spec)
+        if second.verdict == "false":
+            raise InternalError(f"two engines disagree on {first.spec.text}")
+        if second.certificate is None:
+            return replace(first, interrupted=second.interrupted)
+        confirmed_by = first.confirmed_by or second.confirmed_by
+        return replace(first, proof=second.proof, certificate=second.certificate, confirmed_by=confirmed_by)
+
+    def _unreached(self, number: int, reason: str) -> CheckedSpec:
+        spec = self.subject.model.specs[number]
+        return self._answer(number, SpecResult(spec, "unknown", reason=reason, interrupted=self._interrupted), 0.0)
+
+    def _answer(self, number: int, result: SpecResult, seconds: float) -> CheckedSpec:
+        spec = self.subject.model.specs[number]
+        in_file = spec.where is not None and self.subject.name in (spec.where.file, "<model>")
+        return CheckedSpec(
+            number=number,
+            kind=spec.kind,
+            text=spec.text,
+            verdict=result.verdict,
+            name=spec.name,
+            instance=spec.instance,
+            ordinal=spec.ordinal,
+            line=spec.where.line if spec.where and in_file else None,
+            bound=result.bound,
+            proof=result.proof,
+            reason=result.reason,
+            warnings=result.warnings,
+            trace=result.trace,
+            defines=_defines(spec, result.trace or result.witness),
+            bounds=result.bounds,
+            certificate=result.certificate.to_text() if self._certificates and result.certificate else None,
+            seconds=seconds,
+            interrupted=result.interrupted,
+            confirmed_by=result.confirmed_by,
+            witness=result.witness,
+        )
+
+
+class _Worker:
+    """Checks specs in another process. It reads the model anew there, since expressions compare by identity."""
+
+    def __init__(self, arguments: tuple[Source | Model, Selection, Options, bool]) -> None:
+        self._arguments = arguments
+
+    @cached_property
+    def _run(self) -> CheckRun:
+        return CheckRun(*self._arguments)
+
+    def __call__(self, number: int) -> CheckedSpec:
+        return self._run.check_one(number)
+
+
+def _defines(spec: Spec, trace: Trace | None) -> tuple[Valuation, ...]:
+    if trace is None or spec.formula is None:
+        return ()
+    from planproof.checking.spec_defines import defines_along
+
+    return defines_along(spec.formula, trace)
+
+
+def _lost(number: int, why: str) -> CheckedSpec:
+    raise InternalError(f"on spec {number}, {why}")
+
+
+def _origin(model: str | os.PathLike[str] | Model | None, text: str | None) -> Source | Model:
+    if model is None and text is not None:
+        return text_source(text)
+    if model is None or text is not None:
+        raise TypeError("check() takes either a model or text=, and not both")
+    if isinstance(model, str) and model.lstrip().startswith("MODULE ") and "\n" not in model and ";" in model:
+        raise ValueError("a string with no line break names a file; pass one line of SMV as text=")
+    return model if isinstance(model, Model) else as_source(model)
+
+
+def _listed(given: Any) -> tuple[Any, ...]:
+    single = isinstance(given, str | Expr | Formula) or not isinstance(given, Iterable)
+    return (given,) if single else tuple(given)

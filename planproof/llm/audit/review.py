@@ -1,0 +1,188 @@
+"""The half of the audit whose findings may go back to the LLM: none of them tells whether the plan is valid."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from kripke.evaluation.evaluator import Evaluator
+from kripke.expr import Const, Expr, subexpressions
+from kripke.model import Model
+from kripke.trace import Valuation
+from kripke.values import BOOLEAN, sort_of
+from ltl.formula import And, Formula, Not, atoms
+from ltl.semantics import holds_on_lasso
+from planproof.llm.audit.claims import claims_of, is_trap
+from planproof.llm.audit.determinism import has_dead_end, only_run, only_start, state_variables
+from planproof.llm.audit.frame_axioms import forgetful_facts
+from planproof.llm.audit.guards import Guard, find_guard
+from planproof.llm.audit.layout import Layout, find_layout
+from planproof.llm.audit.names import Vocabulary, means_failure, sequencer_rank
+from planproof.llm.audit.probe import Probe
+from planproof.llm.audit.stages import Sequencer, find_sequencer
+from planproof.llm.audit.unconstrained import WildRuns
+from planproof.llm.audit.variants import simplified, started, variables_in
+from translator.llm.faults import Finding
+from translator.task import Untranslatable
+
+#: The number of steps allowed for where the plan's own cannot be counted, and the margin where they can.
+_SPARE_STEPS = 100
+_WHAT_TO_SPECIFY = "; it must say that every step is done and that the goal's facts then hold"
+
+
+class Telling(Untranslatable):
+    """A fault that may also be the mark of a plan that cannot work. To send it back would be to give that away."""
+
+
+class Brief(NamedTuple):
+    """What the audit knows of the task, apart from the model."""
+
+    text: str
+    #: The plan's steps in its own words. None if they cannot be told from the rest of the text.
+    steps: tuple[str, ...] | None
+    #: For each step, whether the rules give it a precondition. None if the rules were not understood.
+    conditional: Sequence[bool] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """What the structure of a model shows."""
+
+    #: The model in one style, and its specifications as one formula.
+    model: Model
+    spec: Formula[Expr]
+    claims: And[Expr]
+    start: Valuation
+    #: The one run, up to the state that repeats. None if it stops dead.
+    run: Sequence[Valuation] | None
+    layout: Layout
+    guards: Sequence[Guard]
+    #: Every single step of the model, from any state.
+    steps: Probe
+    wild: WildRuns
+
+
+def review(written: Model, brief: Brief) -> tuple[Review, list[Finding]]:
+    """Raises Untranslatable for a fault that leaves nothing further to look at."""
+    _require_state_specs(written, brief)
+    vocabulary = Vocabulary(brief.text)
+    model, spec = simplified(written, vocabulary.is_fact)
+    wanted = None if brief.steps is None else len(brief.steps)
+    bound = 2 * (wanted or 0) + _SPARE_STEPS
+    start = only_start(model)
+    run = only_run(model, bound)
+    if run is None and not has_dead_end(model):
+        raise Untranslatable("the model never comes to rest; after the last step, nothing may change", "stages")
+
+    variables = state_variables(model)
+    steps = Probe(started(model, (), {}), 1)
+    # A plan with no steps needs no sequencer, so no fact is to be taken for one.
+    candidates = [var for var in variables if wanted != 0 or sequencer_rank(var.name) is not None]
+    sequencer = find_sequencer(steps, candidates, start, vocabulary, bound)
+    if sequencer is None and wanted == 0:
+        sequencer = Sequencer((), {(): ()})
+    if sequencer is None:
+        raise Untranslatable("the model has no `stage` variable that moves forward through the steps", "stages")
+    layout = find_layout(steps, sequencer, variables, start, variables_in(atoms(spec)), vocabulary, wanted)
+    if fact := next(forgetful_facts(model, spec, layout, start, steps), None):
+        raise Untranslatable(f"the model changes {fact.name} when no step is taken; it must keep its value", "frame")
+    _require_every_step(model, spec, layout, wanted)
+
+    wild, claims = WildRuns(model, layout, start), claims_of(spec, layout)
+    _require_honest_spec(spec, claims, layout, start, wild)
+    guards = [find_guard(model, claims, layout, index, steps, wild) for index in range(len(layout.steps))]
+    found = Review(model, spec, claims, start, run, layout, guards, steps, wild)
+    return found, [*_step_findings(found, brief), *_advice(found)]
+
+
+def holds_on(formula: Formula[Expr], states: Sequence[Valuation]) -> bool:
+    """Whether the formula holds on the path through `states` that then stays in the last."""
+    evaluator, conditions = Evaluator(), atoms(formula)
+    path = []
+    for state in states:
+        evaluator.update(state)
+        path.append({condition for condition in conditions if evaluator.value(condition)})
+    return holds_on_lasso(formula, path, len(path) - 1)
+
+
+def _require_state_specs(model: Model, brief: Brief) -> None:
+    conditions: list[Expr] = []
+    for spec in model.specs:
+        if spec.formula is None or any(condition.reads for condition in atoms(spec.formula)):
+            reason = f"`{spec.text}` is not an LTLSPEC over state variables, free of inputs and next()"
+            raise Untranslatable(reason, "unsupported")
+        conditions += atoms(spec.formula)
+    if brief.steps != () and not variables_in(conditions):
+        raise Untranslatable("the specification reads no variable" + _WHAT_TO_SPECIFY, "vacuous")
+
+
+def _require_every_step(model: Model, spec: Formula[Expr], layout: Layout, wanted: int | None) -> None:
+    found, last = len(layout.steps), layout.sequencer.label(layout.last_stage)
+    if wanted is None or found == wanted:
+        return
+    if found < wanted and _mentions_unreachable_stage(model, spec, layout.sequencer):
+        raise Telling(f"no values of the facts would take the model on from {last}", "stages")
+    reason = f"the plan has {_steps(wanted)}, but the model's stages allow for {_steps(found)} and end at {last}"
+    raise Untranslatable(f"{reason}; give each step of the plan one move to the next stage", "stages")
+
+
+def _mentions_unreachable_stage(model: Model, spec: Formula[Expr], sequencer: Sequencer) -> bool:
+    nodes = subexpressions([*atoms(spec), *model.next_values.values(), *model.trans])
+    mentioned = {node.value for node in nodes if isinstance(node, Const) and not means_failure(node.value)}
+    for position, var in enumerate(sequencer.variables):
+        unreached = mentioned - {stage[position] for stage in sequencer.successors}
+        alike = [value for value in unreached if sort_of(value) == var.sort]
+        if any(var.sort.kind == "word" or value in var.domain.values for value in alike):
+            return True
+    return False
+
+
+def _require_honest_spec(
+    spec: Formula[Expr], claims: And[Expr], layout: Layout, start: Valuation, wild: WildRuns
+) -> None:
+    if not wild.allow(spec):
+        if not wild.allow():
+            raise Telling("no values of the facts would let the model get through its steps", "stages")
+        raise Telling("the specification is false whatever the facts are", "vacuous")
+    if not wild.allow(Not(claims)):
+        raise Untranslatable("the specification does not test the goal's facts" + _WHAT_TO_SPECIFY, "vacuous")
+    blank = {**start, **{fact.name: False for fact in layout.facts if fact.sort == BOOLEAN}}
+    nothing, everything = (wild.all_facts(layout.end, value) for value in (False, True))
+    if any(is_trap(part, layout) for part in claims.parts) or (
+        holds_on(claims, [blank]) and wild.allow(claims, nothing) and not wild.allow(claims, everything)
+    ):
+        raise Untranslatable("the specification denies the goal instead of asking for it" + _WHAT_TO_SPECIFY, "vacuous")
+
+
+def _step_findings(found: Review, brief: Brief) -> Iterator[Finding]:
+    layout = found.layout
+    for index, (move, guard) in enumerate(zip(layout.steps, found.guards, strict=True)):
+        if guard is not Guard.NONE or (brief.conditional is not None and not brief.conditional[index]):
+            continue
+        step = f"step {index + 1} ({layout.sequencer.label(move.source)})"
+        if not layout.effects(move):
+            yield Finding("stages", f"{step} neither tests nor changes any fact")
+        elif brief.conditional is not None or _is_guarded_elsewhere(found, brief, index):
+            yield Finding("unguarded", f"{step} is taken without a test of its preconditions")
+
+
+def _is_guarded_elsewhere(found: Review, brief: Brief, index: int) -> bool:
+    """Whether another step that starts with the same word has a precondition."""
+    verbs = [step.lower().split()[:1] for step in brief.steps or ()]
+    return any(verb == verbs[index] and found.guards[other] is not Guard.NONE for other, verb in enumerate(verbs))
+
+
+def _advice(found: Review) -> Iterator[Finding]:
+    """Styles that hide a failure. They are sent back whether or not this plan has one, or the repair would tell."""
+    layout = found.layout
+    if has_dead_end(started(found.model, (*layout.sequencer.variables, *layout.flags), found.start)):
+        message = "some states have no successor; a step that cannot be taken must lead to `stage = failed`"
+        yield Finding("dead-end", message, advisory=True)
+    if Guard.SKIPS in found.guards:
+        message = "a step whose preconditions are false would be skipped; it must lead to `stage = failed`"
+        yield Finding("unguarded", message, advisory=True)
+
+
+def _steps(count: int) -> str:
+    return f"{count} step{'s' * (count != 1)}"

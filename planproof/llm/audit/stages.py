@@ -1,0 +1,131 @@
+"""The model's sequencer: which variable it is, and which of its moves are the plan's steps.
+
+A move is any change of stage that some values of the other variables allow. So the moves are the same whatever the
+initial facts, and include those that the plan never gets to.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
+
+from kripke.expr import Expr, Var, all_of, negate, next_value
+from kripke.trace import Valuation
+from kripke.values import BOOLEAN, Value
+from planproof.llm.audit.names import Vocabulary, means_action, means_failure, sequencer_rank, words
+from planproof.llm.audit.probe import Probe, equals, some_change
+
+Stage = tuple[Value, ...]
+
+
+class Move(NamedTuple):
+    source: Stage
+    target: Stage
+    #: The other variables that the move can change, each with a state from which it does.
+    changes: Mapping[Var, Valuation]
+
+
+class Sequencer(NamedTuple):
+    """Usually one variable; several where each step has a flag, or an `action` moves with the stage."""
+
+    variables: tuple[Var, ...]
+    #: The stages that can follow each stage, itself left out. Every stage stands after those that follow it.
+    successors: Mapping[Stage, Sequence[Stage]]
+
+    def stage(self, state: Valuation) -> Stage:
+        return tuple(state[var.name] for var in self.variables)
+
+    def at(self, stage: Stage) -> Expr:
+        return all_of(map(equals, self.variables, stage))
+
+    def label(self, stage: Stage) -> str:
+        pairs = zip(self.variables, stage, strict=True)
+        return " & ".join(
+            f"{var.name} = {str(value).upper() if var.sort == BOOLEAN else value}" for var, value in pairs
+        )
+
+
+def find_sequencer(
+    steps: Probe, variables: Sequence[Var], start: Valuation, vocabulary: Vocabulary, most: int
+) -> Sequencer | None:
+    """The likeliest candidate that only ever moves forward, through at most `most` stages."""
+    for candidate in _candidates(variables, vocabulary):
+        sequencer = _explore(steps, candidate, start, most)
+        if sequencer and (len(sequencer.successors) > 1 or sequencer_rank(candidate[0].name) is not None):
+            return sequencer
+    return None
+
+
+def _candidates(variables: Sequence[Var], vocabulary: Vocabulary) -> Iterator[tuple[Var, ...]]:
+    wide = [var for var in variables if var.sort != BOOLEAN]
+    named = sorted((rank, index) for index, var in enumerate(wide) if (rank := sequencer_rank(var.name)) is not None)
+    actions = [var for var in wide if means_action(var.name)]
+    for _, index in named:
+        yield wide[index], *(action for action in actions if action is not wide[index])
+    families: dict[str, list[Var]] = defaultdict(list)
+    for var in variables:
+        if var.sort == BOOLEAN and not means_failure(var.name):
+            families[re.sub(r"\d+", "#", var.name)].append(var)
+    for pattern, family in families.items():
+        if "#" in pattern and (vocabulary.is_status(pattern) or words(pattern) in (["s"], ["step"], ["stage"])):
+            yield tuple(family)
+    for var in sorted(wide, key=lambda var: sum(1 for _ in zip(range(1000), var.domain.values, strict=False)))[::-1]:
+        yield var, *(action for action in actions if action is not var)
+
+
+def _explore(steps: Probe, variables: tuple[Var, ...], start: Valuation, most: int) -> Sequencer | None:
+    sequencer = Sequencer(variables, {})
+    successors: dict[Stage, list[Stage]] = {}
+    waiting = [sequencer.stage(start)]
+    while waiting:
+        stage = waiting.pop()
+        if stage in successors:
+            continue
+        found = successors[stage] = []
+        while step := steps.reach(
+            sequencer.at(stage), *(negate(next_value(sequencer.at(known))) for known in (stage, *found))
+        ):
+            found.append(sequencer.stage(step.states[-1]))
+            if len(successors) + len(found) > most:
+                return None
+        waiting += found
+    try:
+        return Sequencer(
+            variables, {stage: successors[stage] for stage in TopologicalSorter(successors).static_order()}
+        )
+    except CycleError:
+        return None
+
+
+def find_move(steps: Probe, sequencer: Sequencer, source: Stage, target: Stage, others: Collection[Var]) -> Move:
+    changes: dict[Var, Valuation] = {}
+    while step := steps.reach(
+        sequencer.at(source), next_value(sequencer.at(target)), some_change(var for var in others if var not in changes)
+    ):
+        before, changed = step.states[-2], step.changes[-1]
+        changes |= {var: before for var in others if var.name in changed and var not in changes}
+    return Move(source, target, changes)
+
+
+def main_line(steps: Probe, sequencer: Sequencer, start: Stage, others: Collection[Var]) -> list[Move]:
+    """The moves of a run in which nothing fails: the longest line of stages that stays clear of the error stages."""
+    entries = Counter(target for targets in sequencer.successors.values() for target in targets)
+    depth: dict[Stage, int] = {}
+    onward: dict[Stage, list[Stage]] = {}
+    for stage, targets in sequencer.successors.items():
+        # A name such as `halt` may also be the plan's proper end, which has one way in and no rival.
+        is_only_way = len(targets) == 1 and entries[targets[0]] == 1
+        onward[stage] = [target for target in targets if is_only_way or not any(map(means_failure, target))]
+        depth[stage] = max((depth[target] + 1 for target in onward[stage]), default=0)
+    line: list[Move] = []
+    stage = start
+    while onward[stage]:
+        deepest = [target for target in onward[stage] if depth[target] == depth[stage] - 1]
+        moves = [find_move(steps, sequencer, stage, target, others) for target in deepest]
+        # An error stage with a neutral name gives itself away: the move to it does less, and many stages lead to it.
+        line.append(max(moves, key=lambda move: (len(move.changes), -entries[move.target])))
+        stage = line[-1].target
+    return line

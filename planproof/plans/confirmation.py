@@ -1,0 +1,119 @@
+"""The simulator's second opinion on a plan's verdict.
+
+Each function returns a few words for what was done, or None if the simulator ran out of time or of its allowance.
+A disagreement raises InternalError.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from kripke.deadline import TimeLimitReached
+from kripke.text.diagnostics import InternalError
+from kripke.text.limits import deep_recursion
+from translator.failure import Failure
+from translator.simulate.play import Run, Start, every_run, is_possible, play, unknown_facts
+from translator.simulate.world import TooMuchWork, World
+from translator.task import Task
+
+#: Allowances, in the simulator's units of work, which take about a microsecond each.
+_FOR_THE_FIRST_RUN = 500_000
+_MORE_FOR_EACH_STEP = 2_000
+_FOR_EVERY_RUN = 30_000
+_FOR_SAMPLES = 30_000
+_SAMPLES = 20
+
+
+@deep_recursion()
+def confirm_valid(task: Task, start: Start) -> str | None:
+    """`start` is one that the checker found possible. It may leave out facts that play no part."""
+    world = _world(task)
+    chose = False
+
+    def first(_: str, options: Sequence[int]) -> int:
+        nonlocal chose
+        chose |= len(options) > 1
+        return options[0]
+
+    try:
+        start = _completed(world, start)
+        _expect(play(world, start, first), None)
+    except (TooMuchWork, TimeLimitReached):
+        return None
+    if not (chose or start):
+        return "simulation"
+    sampled = 1
+    with suppress(TimeLimitReached):
+        with suppress(TooMuchWork):
+            world.allowance = world.work + _FOR_EVERY_RUN
+            for run in every_run(world):
+                _expect(run, None)
+            return "simulation of every run"
+        with suppress(TooMuchWork):
+            world.allowance = max(world.work + _FOR_SAMPLES, 2 * world.work)
+            for run in _samples(world, start):
+                _expect(run, None)
+                sampled += 1
+    return f"simulation of {sampled} sample run{'s' * (sampled > 1)}"
+
+
+@deep_recursion()
+def confirm_invalid(
+    task: Task, failure: Failure, start: Start, order: Sequence[int], outcomes: Sequence[int]
+) -> str | None:
+    """Follow the counterexample's run: its start, the steps that it does, and the outcomes that they have."""
+    world = _world(task)
+    script = {"step": iter([*order, failure.step]), "outcome": iter(outcomes)}
+
+    def follow(kind: str, options: Sequence[int]) -> int:
+        wanted = next(script[kind], None)
+        return wanted if wanted is not None and wanted in options else options[0]
+
+    try:
+        run = play(world, _completed(world, start), follow)
+    except (TooMuchWork, TimeLimitReached):
+        return None
+    _expect(run, failure)
+    if run.order != tuple(order):
+        raise InternalError("the counterexample does the steps in an order that the simulator cannot follow")
+    return "simulation" if failure.scenario is None else "simulation of the failing run"
+
+
+def _world(task: Task) -> World:
+    return World(task, _FOR_THE_FIRST_RUN + _MORE_FOR_EACH_STEP * len(task.plan) + 10 * len(task.problem.initial))
+
+
+def _completed(world: World, start: Start) -> Start:
+    start = {fact: start.get(fact, world.values(fact.predicate)[0]) for fact in unknown_facts(world.task.problem)}
+    if not is_possible(world, start):
+        raise InternalError("the checker's run starts in a state that, for the simulator, the assumptions rule out")
+    return start
+
+
+def _samples(world: World, start: Start) -> Iterator[Run]:
+    """Random runs, the same ones every time."""
+    from random import Random
+
+    random, unknown = Random(0), list(start)
+    for _ in range(_SAMPLES - 1):
+        # Few random starts meet tight assumptions, so fall back on small changes to one that does.
+        for count in (len(unknown), 2, 2, 2, 1, 1):
+            facts = random.sample(unknown, min(count, len(unknown)))
+            other = {**start, **{fact: random.choice(world.values(fact.predicate)) for fact in facts}}
+            if is_possible(world, other):
+                start = other
+                break
+        yield play(world, start, lambda _, options: random.choice(options))
+
+
+def _expect(run: Run, failure: Failure | None) -> None:
+    claimed = (None, None) if failure is None else (failure.kind, failure.step)
+    if (run.kind, run.step) != claimed:
+        raise InternalError(
+            f"the checker finds {_words(*claimed)}, but the simulator finds {_words(run.kind, run.step)}"
+        )
+
+
+def _words(kind: str | None, step: int | None) -> str:
+    return "no failure" if kind is None else f"a {kind} failure at {'the end' if step is None else f'step {step}'}"

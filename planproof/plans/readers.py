@@ -1,0 +1,94 @@
+"""Which reader an input goes to. Each reader is imported only when it is needed."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from kripke.text.diagnostics import Diagnostic, InputError
+from kripke.text.source import Source, with_source_line
+from translator import taskfile
+from translator.task import Domain, Problem, Step, Task
+
+#: The contents of a task, domain, problem or plan file, as Python data.
+Data = Mapping[str, Any] | Sequence[Any]
+
+_PDDL = r"(?im)^[^\S\n]*\(\s*(?:define\s*\(|in-package\s)"
+#: A plan for a PDDL domain that is written as YAML or JSON, and not as planners write it.
+_STRUCTURED = r"""(?m)\A\s*\[\s*["'\]]|^(?:agents|parallel):|^plan:\s*(?:\[|\n\s*\w+:)"""
+_SMV = r"(?m)^[^\S\n]*MODULE\s+main\b"
+
+
+def read_task(given: Source | Data, domain: Domain | None, library: Sequence[str | os.PathLike[str]] = ()) -> Task:
+    """English or a task file. Raises Untranslatable for English that cannot be read with certainty."""
+    if not isinstance(given, Source):
+        return taskfile.task_from_data(given, domain=domain)
+    if taskfile.looks_like_task_file(given):
+        return taskfile.read_task(given, domain)
+    if _is_pddl(given):
+        raise _misplaced(given, "this is PDDL; verify a plan for it with --domain DOMAIN --problem PROBLEM PLAN")
+    if domain is not None:
+        raise _misplaced(given, "with a domain alone, this must be a task file; if it is a plan, give the problem too")
+    if is_smv(given):
+        raise _misplaced(given, "this is an SMV model; use `planproof check`")
+    from translator import english
+
+    return english.read_task(given, [Path(folder) for folder in library])
+
+
+def read_domain(given: Source | Data) -> Domain:
+    if not isinstance(given, Source):
+        return taskfile.domain_from_data(given)
+    if _is_pddl(given):
+        from translator import pddl
+
+        return pddl.read_domain(given)
+    return taskfile.read_domain(given)
+
+
+def read_problem(given: Source | Data, domain: Domain) -> Problem:
+    if not isinstance(given, Source):
+        return taskfile.problem_from_data(given, domain)
+    if _is_pddl(given):
+        from translator import pddl
+
+        return pddl.read_problem(given, domain)
+    return taskfile.read_problem(given, domain)
+
+
+def read_plan(given: Source | Data, domain: Domain) -> tuple[Step, ...]:
+    if not isinstance(given, Source):
+        steps = [step for step in given if isinstance(step, Step)] if isinstance(given, list | tuple) else None
+        return tuple(steps) if steps and len(steps) == len(given) else taskfile.plan_from_data(given, domain)
+    if domain.case_sensitive or taskfile.looks_like_task_file(given) or re.search(_STRUCTURED, given.text):
+        return taskfile.read_plan(given, domain)
+    from translator import pddl
+
+    return pddl.read_plan(given, domain)
+
+
+@contextmanager
+def located_in(given: object) -> Iterator[None]:
+    """Give an error that arises here its file and source line."""
+    try:
+        yield
+    except InputError as error:
+        if not isinstance(given, Source) or type(error) is not InputError:
+            raise
+        raise InputError(with_source_line(error.diagnostic, given)) from None
+
+
+def is_smv(source: Source) -> bool:
+    return source.name.lower().endswith(".smv") or ("MODULE" in source.text and bool(re.search(_SMV, source.text)))
+
+
+def _is_pddl(source: Source) -> bool:
+    return source.name.lower().endswith(".pddl") or ("(" in source.text and bool(re.search(_PDDL, source.text)))
+
+
+def _misplaced(source: Source, message: str) -> InputError:
+    return InputError(Diagnostic(message, source.name))

@@ -1,0 +1,212 @@
+"""What a page shows of each kind of result: a document for each input, and in it a card for each verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple
+
+from kripke.text.source import Source
+from planproof.explanation.result import Explanation, part_title, spec_title, verdict_summary
+from planproof.reports.html.charts import Chart, chart, sampled
+from planproof.reports.html.graph import Drawing, drawing, small_graph
+from planproof.reports.html.timeline import Timeline, timeline
+from planproof.reports.text.style import counted, trace_shape
+
+if TYPE_CHECKING:
+    from bmc.export.inspection import Core, PartKey
+    from bmc.result import BoundStats, Notice
+    from kripke.model import Spec
+    from kripke.reference.graph import StateGraph
+    from kripke.trace import Trace
+    from planproof.checking.result import CheckedSpec, CheckResult
+    from planproof.plans.result import VerifyResult
+    from planproof.reports.html.plan import Grid
+
+_MOST_SOURCE_LINES, _LINES_AROUND_A_MARK, _LONGEST_SOURCE_LINE = 400, 20, 400
+_MOST_DETAILS = 40
+
+
+class Panel(NamedTuple):
+    """One position of the control that steps through the bounds."""
+
+    stats: BoundStats
+    #: The conjuncts of ψ_k, each with whether it is in the core.
+    conjuncts: list[tuple[str, bool]]
+    core: Core | None = None
+    timeline: Timeline | None = None
+
+
+class Search(NamedTuple):
+    panels: list[Panel]
+    charts: list[Chart]
+
+
+class Card(NamedTuple):
+    title: str
+    #: What kind of claim the title is, such as "LTL spec".
+    label: str
+    verdict: str
+    summary: str
+    details: Sequence[str] = ()
+    warnings: Sequence[Notice] = ()
+    #: What sets the failing run of a plan apart from its other runs.
+    scenario: Sequence[str] = ()
+    graph: Drawing | None = None
+    timeline: Timeline | None = None
+    grid: Grid | None = None
+    search: Search | None = None
+    explanation: Explanation | None = None
+
+
+class Document(NamedTuple):
+    name: str
+    verdict: str
+    cards: list[Card]
+    warnings: Sequence[Notice] = ()
+    #: Each line's number, text and verdict, if it has one. A number of None stands for lines that are left out.
+    source: Sequence[tuple[int | None, str, str]] = ()
+
+
+def explain_document(explanation: Explanation) -> Document:
+    spec, source = explanation.spec, explanation.source
+    trace = next(iter(explanation.traces.values()), None)
+    if explanation.plan is not None:
+        card, marks = plan_card(explanation.plan), _plan_marks(explanation.plan, source)
+    else:
+        graph = small_graph(explanation.model)
+        card = Card(spec_title(spec.text), _label(spec), explanation.verdict, explanation.summary)
+        card = _with_trace(card, graph, trace)
+        marks = {spec.where.line: card.verdict} if spec.where and spec.where.file == explanation.input else {}
+    card = card._replace(
+        warnings=explanation.warnings, search=_explained_search(explanation, trace), explanation=explanation
+    )
+    return Document(explanation.input, card.verdict, [card], source=_source_lines(source, marks))
+
+
+def check_document(source: Source | None, result: CheckResult) -> Document:
+    graph = None
+    if source is not None:
+        from smvparse.reader import read_model
+
+        graph = small_graph(read_model(source))
+    # Without a trace to mark, one picture of the states is enough.
+    cards = [spec_card(spec, graph if spec.trace or spec.witness else None) for spec in result.specs]
+    if graph is not None and cards and all(card.graph is None for card in cards):
+        cards[0] = _with_trace(cards[0], graph, None)
+    marks: dict[int, str] = {spec.line: spec.verdict for spec in result.specs if spec.line}
+    marks |= {spec.line: "false" for spec in result.specs if spec.line and spec.verdict == "false"}
+    return Document(result.input, result.verdict, cards, result.warnings, _source_lines(source, marks))
+
+
+def verify_document(source: Source, result: VerifyResult) -> Document:
+    lines = _source_lines(source, _plan_marks(result, source))
+    return Document(source.name, result.verdict, [plan_card(result)], source=lines)
+
+
+def spec_card(spec: CheckedSpec, graph: StateGraph | None = None) -> Card:
+    title, summary = spec_title(spec.text), verdict_summary(spec.trace, spec.proof, spec.reason)
+    if spec.witness is not None:
+        summary += f" The trace is a witness of {trace_shape(spec.witness)}."
+    if spec.verdict in ("true", "false"):
+        summary += f" Confirmed by {spec.confirmed_by}." if spec.confirmed_by else " Not confirmed independently."
+    card = Card(title, _label(spec), spec.verdict, summary, (), spec.warnings, search=search(spec.bounds))
+    return _with_trace(card, graph, spec.trace or spec.witness)
+
+
+def plan_card(result: VerifyResult) -> Card:
+    from planproof.reports.html.plan import plan_grid
+    from planproof.reports.text.feedback import caveat, headline, scenario_rows, shortened, unmet_details
+
+    failure, details, scenario = result.failure, [], []
+    summary = verdict_summary(None, result.proof, result.reason) if failure is None else headline(failure)
+    grid = plan_grid(result)
+    if result.valid and grid is not None:
+        summary = f"Every step can be done, and the goal holds at the end. {summary}"
+    if failure is not None:
+        details = shortened(unmet_details(failure), _MOST_DETAILS)
+    if failure is not None and failure.scenario is not None:
+        scenario = [f"{label}: {text}" for label, text in scenario_rows(failure.scenario, _MOST_DETAILS)]
+    label = "Plan" if result.task is None else f"Plan of {counted(len(result.task.plan), 'step')}"
+    title = f"The plan is {'undecided' if result.verdict == 'unknown' else result.verdict}{caveat(result)}"
+    card = Card(
+        title,
+        label,
+        result.verdict,
+        summary,
+        details,
+        result.warnings,
+        scenario,
+        grid=grid,
+        search=search(result.bounds),
+    )
+    return card if grid is not None else _with_trace(card, None, result.trace)
+
+
+def search(bounds: Sequence[BoundStats]) -> Search | None:
+    if not bounds:
+        return None
+    rows, charts = sampled(bounds), []
+    if any(row.decided_by == "solver" for row in bounds):
+        size = _columns(rows, ("clauses", "variables"))
+        effort = _columns(rows, ("propagations", "decisions", "conflicts"))
+        ks = [row.k for row in rows]
+        charts = [chart("Size", ks, size), chart("Effort, on a log scale", ks, effort, logarithmic=True)]
+    return Search([Panel(row, _conjuncts(row.k, ())) for row in rows], charts)
+
+
+def _explained_search(explanation: Explanation, shown: Trace | None) -> Search:
+    plain = search(explanation.bounds)
+    assert plain is not None
+    panels = []
+    for stats, *_ in plain.panels:
+        core, trace = explanation.cores.get(stats.k), explanation.traces.get(stats.k)
+        other_trace = None if trace is None or trace is shown else timeline(trace)
+        panels.append(Panel(stats, _conjuncts(stats.k, set(core.parts if core else ())), core, other_trace))
+    rows = explanation.growth
+    growth = chart("Clauses of Loop and ¬Prop", [row.k for row in rows], _columns(rows, ("linear", "textbook")))
+    return Search(panels, [*plain.charts, growth])
+
+
+def _columns(rows: Sequence[object], names: Iterable[str]) -> dict[str, Sequence[int]]:
+    return {name: [getattr(row, name) for row in rows] for name in names}
+
+
+def _conjuncts(k: int, core: Collection[PartKey]) -> list[tuple[str, bool]]:
+    conjuncts = [(part_title(("init", 0)), ("init", 0) in core)]
+    for in_core, steps in groupby(range(k), lambda time: ("trans", time) in core):
+        run = list(steps)
+        titles = [part_title(("trans", time)) for time in (run if len(run) <= 4 else (run[0], run[-1]))]
+        conjuncts += [(title, in_core) for title in (titles if len(run) <= 4 else [" ∧ … ∧ ".join(titles)])]
+    last: list[PartKey] = [("loop", 0), ("property", 0)]
+    return conjuncts + [(part_title(key), key in core) for key in last]
+
+
+def _with_trace(card: Card, graph: StateGraph | None, trace: Trace | None) -> Card:
+    return card._replace(
+        graph=None if graph is None else drawing(graph, trace), timeline=None if trace is None else timeline(trace)
+    )
+
+
+def _label(spec: Spec | CheckedSpec) -> str:
+    kind = "Invariant" if spec.kind == "invar" else f"{spec.kind.upper()} spec"
+    return kind + f" · {spec.name}" * bool(spec.name) + f" · in {spec.instance}" * bool(spec.instance)
+
+
+def _plan_marks(result: VerifyResult, source: Source | None) -> dict[int, str]:
+    where = result.failure and result.failure.where
+    return {where.line: "invalid"} if where and source and where.file == source.name else {}
+
+
+def _source_lines(source: Source | None, marks: dict[int, str]) -> list[tuple[int | None, str, str]]:
+    """All of a short text; of a long one, its start and the surroundings of the marked lines."""
+    lines = [] if source is None else source.text.rstrip().split("\n")
+    near = {line + offset for line in marks for offset in range(-_LINES_AROUND_A_MARK, _LINES_AROUND_A_MARK + 1)}
+    shown: list[tuple[int | None, str, str]] = []
+    for keep, run in groupby(enumerate(lines, 1), lambda pair: pair[0] <= _MOST_SOURCE_LINES or pair[0] in near):
+        if keep:
+            most = _LONGEST_SOURCE_LINE
+            shown += [(number, text[:most] + " …" * (len(text) > most), marks.get(number, "")) for number, text in run]
+        else:
+            shown.append((None, f"… {counted(len(list(run)), 'more line')} …", ""))
+    return shown

@@ -1,0 +1,90 @@
+"""A verdict as a few plain sentences, for the LLM or the person who will write the next plan."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from translator.failure import Cause, Failure, Scenario
+
+if TYPE_CHECKING:
+    from planproof.plans.result import VerifyResult
+
+_LISTED_AT_MOST = 12
+
+
+def feedback(result: VerifyResult) -> str:
+    failure = result.failure
+    if result.verdict == "valid":
+        return f"The plan is valid{caveat(result)}."
+    if result.verdict == "unknown":
+        return f"The plan could not be verified: {sentence(result.reason or 'no reason was given')}"
+    if failure is None:
+        return f"The plan is invalid{caveat(result)}."
+    lines = [f"The plan is invalid{caveat(result)}. {headline(failure)}"]
+    lines += [f"- {line}" for line in shortened(unmet_details(failure), _LISTED_AT_MOST)]
+    if failure.kind == "rule" and failure.message:
+        lines.append(circumstances(failure.message))
+    if failure.scenario is not None:
+        lines.append("The plan must work in every run. It fails in this one:")
+        lines += [f"- {label}: {text}" for label, text in scenario_rows(failure.scenario, _LISTED_AT_MOST)]
+    return "\n".join(lines)
+
+
+def caveat(result: VerifyResult) -> str:
+    """What follows a verdict that is only an LLM's opinion."""
+    return " (not verified)" * any(notice.kind == "not-verified" for notice in result.warnings)
+
+
+def unmet_details(failure: Failure) -> list[str]:
+    return [f"{cause.condition}: {history(cause)}" for cause in failure.causes] or list(failure.unmet)
+
+
+def headline(failure: Failure) -> str:
+    """One sentence, which ends in a colon if `failure.unmet` should follow."""
+    step = f"Step {failure.step}" + (f", {failure.action}," if failure.action else "")
+    rules = "this rule" if len(failure.unmet) == 1 else "these rules"
+    if failure.kind == "malformed":
+        return f"{step} is malformed: {sentence(failure.message or 'it does not fit any action')}"
+    if failure.kind == "goal":
+        return "Every step can be done, but the goal is not met at the end." + " It needs:" * bool(failure.unmet)
+    if failure.kind == "precondition":
+        return f"{step if failure.step else 'A step'} cannot be done." + " It needs:" * bool(failure.unmet)
+    if failure.step is None:
+        return f"The plan ends with {rules} unfulfilled:"
+    return f"{step if failure.step else 'The initial state'} breaks {rules}:"
+
+
+def circumstances(message: str) -> str:
+    return f"At that point, {sentence(message)}"
+
+
+def history(cause: Cause) -> str:
+    story = "it never held" if cause.step is None else f"step {cause.step}, {cause.action}, made it false"
+    return f"{cause.found}; {story}" if cause.found else story
+
+
+def scenario_rows(scenario: Scenario, at_most: int) -> list[tuple[str, str]]:
+    """A label and a text for each thing that sets the failing run apart."""
+    start = scenario.start.items()
+    starts = {
+        "true at the start": [fact for fact, value in start if value is True],
+        "false at the start": [fact for fact, value in start if value is False],
+        "at the start": [f"{fact} is {value}" for fact, value in start if not isinstance(value, bool)],
+    }
+    rows = [(label, ", ".join(shortened(facts, at_most))) for label, facts in starts.items() if facts]
+    if scenario.order is not None:
+        rows.append(("steps done, in order", ", ".join(map(str, scenario.order)) or "none yet"))
+    if len(scenario.outcomes) > at_most:
+        rows.append(("earlier outcomes", f"{len(scenario.outcomes) - at_most:,} not shown"))
+    return rows + [
+        (f"outcome of step {step}, {action}", what) for step, action, _, what in scenario.outcomes[-at_most:]
+    ]
+
+
+def shortened(lines: Sequence[str], at_most: int) -> list[str]:
+    return list(lines) if len(lines) <= at_most + 1 else [*lines[:at_most], f"and {len(lines) - at_most:,} more"]
+
+
+def sentence(text: str) -> str:
+    return text if text.endswith((".", "?", "!", '"')) else f"{text}."

@@ -1,0 +1,129 @@
+"""The verdict on a plan, as a person reads it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from planproof.reports.text.feedback import caveat, circumstances, headline, history, scenario_rows, shortened
+from planproof.reports.text.style import PLAIN, Style, counted, indented
+from planproof.reports.text.tables import aligned, stats_table
+from translator.wording.phrasing import step_words
+
+if TYPE_CHECKING:
+    from planproof.plans.result import VerifyResult
+    from translator.failure import Failure
+    from translator.task import Task
+
+_LISTED_AT_MOST = 40
+_STEPS_SHOWN_BEFORE = 5
+#: Conditions that are longer than this are not worth lining up.
+_LONGEST_ALIGNED = 60
+
+
+def result_text(result: VerifyResult, name: str, style: Style = PLAIN, stats: bool = False) -> str:
+    lines = []
+    if result.verdict == "valid" and result.task is not None:
+        lines += _valid_lines(result, result.task)
+    if result.failure is not None:
+        lines += _failure_lines(result.failure, result.task, style)
+    if result.reason:
+        lines += result.reason.split("\n")
+    if result.task is not None:
+        lines += _attempt_lines(result.task)
+    if result.library_domain:
+        lines.append(style.dim(f"The library domain '{result.library_domain}' supplied what the text leaves unsaid."))
+    lines += [f"{style.doubtful('warning')}: {warning.message}" for warning in result.warnings]
+    if stats and result.bounds:
+        lines += stats_table(result.bounds, style).split("\n")
+        lines += [f"proof: {result.proof}"] * bool(result.proof)
+        lines += [f"confirmed by {result.confirmed_by}"] * bool(result.confirmed_by)
+    title = f"{style.bold(name)}: {style.verdict(result.verdict)}{caveat(result)}"
+    return "\n".join([title, *indented(lines)])
+
+
+def tally_text(verdicts: Iterable[str], inputs: int, style: Style = PLAIN) -> str:
+    """The last line for several inputs."""
+    tally = Counter(verdicts)
+    counts = [style.verdict(kind, f"{tally[kind]:,} {kind}") for kind in ("valid", "invalid", "unknown") if tally[kind]]
+    if inputs > tally.total():
+        counts.append(f"{inputs - tally.total():,} with no verdict")
+    return f"{counted(inputs, 'plan')}: {', '.join(counts)}"
+
+
+def _attempt_lines(task: Task) -> list[str]:
+    failed = [str(number) for number, step in enumerate(task.plan, 1) if step.failed]
+    if len(failed) > 1:
+        listed = ", ".join(failed[:_LISTED_AT_MOST] + ["..."] * (len(failed) > _LISTED_AT_MOST))
+        return [f"Steps {listed} failed: each is judged as an attempt, and changes nothing."]
+    return [f"Step {number} failed: it is judged as an attempt, and changes nothing." for number in failed]
+
+
+def _valid_lines(result: VerifyResult, task: Task) -> list[str]:
+    steps, rules = len(task.plan), len(task.domain.rules) + len(task.problem.rules)
+    few_steps = ("The plan has no steps", "The one step can be done", "Both steps can be done")
+    done = few_steps[steps] if steps < 3 else f"All {steps:,} steps can be done"
+    kept = (
+        ("", ", the rule is kept", ", both rules are kept")[rules] if rules < 3 else f", all {rules:,} rules are kept"
+    )
+    lines = [f"{done}{kept}, and the goal holds at the end."]
+    if open_choices := _open_choices(result, task):
+        lines.append(f"That is so for every {' and every '.join(open_choices)}.")
+    if result.cost is not None:
+        lines.append(f"The plan costs {result.cost:,.15g}.")
+    if result.confirmed_by is None:
+        lines.append("The verdict was not confirmed independently: the simulator ran out of time or of work.")
+    return lines
+
+
+def _open_choices(result: VerifyResult, task: Task) -> list[str]:
+    inputs = (
+        {variable.sort.kind for variable in result.model.variables if variable.role == "input"} if result.model else ()
+    )
+    choices = {
+        "possible start": bool(task.problem.unknown),
+        "outcome of its steps": "integer" in inputs,
+        "order that the plan allows": "symbolic" in inputs,
+    }
+    return [words for words, is_open in choices.items() if is_open]
+
+
+def _failure_lines(failure: Failure, task: Task | None, style: Style) -> list[str]:
+    lines = [headline(failure), *indented(shortened(_unmet_lines(failure), _LISTED_AT_MOST))]
+    if failure.kind == "rule" and failure.message:
+        lines.append(circumstances(failure.message))
+    excerpt = _excerpt(task, failure, failure.step, style) if task is not None and failure.step else []
+    if failure.scenario is None:
+        return [*lines, "", *excerpt] if excerpt else lines
+    # An excerpt with no gap already shows the order.
+    scenario = failure.scenario._replace(order=None) if 0 < len(excerpt) <= _LISTED_AT_MOST else failure.scenario
+    rows = [f"{label}: {text}" for label, text in scenario_rows(scenario, _LISTED_AT_MOST)]
+    return [*lines, "", "The run that fails:", *indented(rows), *excerpt]
+
+
+def _unmet_lines(failure: Failure) -> list[str]:
+    rows = [(cause.condition, history(cause)) for cause in failure.causes]
+    if rows and max(len(condition) for condition, _ in rows) <= _LONGEST_ALIGNED:
+        return aligned([(condition, f"<- {why}") for condition, why in rows])
+    return [f"{condition}  <- {why}" for condition, why in rows] or list(failure.unmet)
+
+
+def _excerpt(task: Task, failure: Failure, failing: int, style: Style) -> list[str]:
+    """The last few steps of the failing run, and any earlier ones that are to blame."""
+    order = failure.scenario.order if failure.scenario else None
+    done = [number for number in (range(1, failing) if order is None else order) if number != failing]
+    shown = {*done[-_STEPS_SHOWN_BEFORE if order is None else -_LISTED_AT_MOST :], failing}
+    shown.update(cause.step for cause in failure.causes[:_STEPS_SHOWN_BEFORE] if cause.step)
+    digits, lines = len(str(max(shown))), []
+    gap = style.dim(f"  {'':>{digits}}  ...")
+    for number in [*done, failing]:
+        step = task.plan[number - 1]
+        text = f"{number:>{digits}}  {f'{step.agent}: ' if step.agent else ''}{step_words(task.domain, step)}"
+        if number == failing:
+            lines.append(style.bad(f"> {text}") + (style.dim(f"  (line {step.where.line})") if step.where else ""))
+        elif number in shown:
+            lines.append(f"  {text}")
+        elif lines[-1:] != [gap]:
+            lines.append(gap)
+    return lines

@@ -1,0 +1,139 @@
+"""Sequencers decide whose turn it is: the paper's `stage` for a plain sequence, a scheduler for a partial order.
+
+Under either, a run does one step at a time until the plan is over or a step is not applicable, and then rests.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from kripke.expr import FALSE, TRUE, Const, Expr, all_of, any_of, apply, case, const, negate
+from kripke.trace import Trace
+from kripke.values import EnumDomain, RangeDomain
+from translator.compile.control.dependencies import prerequisites, windows
+from translator.compile.draft import Declarations
+from translator.task import Step
+
+
+class Schedule(NamedTuple):
+    """How a run goes through the steps. The lists are in the plan's order."""
+
+    #: The step may come next. It reads the state only.
+    due: Sequence[Expr]
+    #: The step happens now. At most one does.
+    does: Sequence[Expr]
+    #: Every step has happened.
+    finished: Expr
+    #: No turn is left. In a run that is not blocked this is `finished`, but a solver sees it without counting steps.
+    over: Expr
+    #: Every step that is due is applicable. It reads the state only.
+    unblocked: Expr
+
+
+class Sequencer(Protocol):
+    #: The plan allows one order only.
+    in_order: bool
+
+    def schedule(self, applicable: Sequence[Expr], titles: Sequence[str]) -> Schedule:
+        """Declare the defines and assignments that move through the steps."""
+
+    def order(self, trace: Trace) -> list[int]:
+        """The step, counted from 0, that each step of the trace does. The trace has not yet come to rest."""
+
+
+def sequencer_for(plan: Sequence[Step], declarations: Declarations) -> Sequencer:
+    if any(step.after is not None for step in plan):
+        before = prerequisites(plan)
+        if before[0] or not all(before[index][-1:] == [index - 1] for index in range(1, len(plan))):
+            return Interleaving(before, windows(plan, before), declarations)
+    return Stages(len(plan), declarations)
+
+
+class Stages:
+    """One step after another. `stage` is s0 at the start, and s1, s2, ... after each step."""
+
+    in_order = True
+
+    def __init__(self, steps: int, declarations: Declarations) -> None:
+        self._declarations = declarations
+        self._symbols = [declarations.symbol(f"s{number}") for number in range(steps + 1)]
+        domain = _enum(self._symbols)
+        self._stage = declarations.variable("stage", "how many steps are done", domain, initial=self._symbols[0])
+
+    def schedule(self, applicable: Sequence[Expr], titles: Sequence[str]) -> Schedule:
+        define, does = self._declarations.define, []
+        at = [apply("=", self._stage, symbol) for symbol in self._symbols]
+        for index, title in enumerate(titles):
+            can = define(f"can_{index + 1}", applicable[index], title)
+            does.append(define(f"do_{index + 1}", apply("&", at[index], can)))
+        moves = zip(does, self._symbols[1:], strict=True)
+        self._declarations.next_values[self._stage] = case([*moves, (TRUE, self._stage)])
+        advances = define("advances", any_of(does), "the step whose turn it is can be done")
+        finished = define("finished", at[-1], "every step is done")
+        return Schedule(at[:-1], does, finished, finished, any_of([advances, finished]))
+
+    def order(self, trace: Trace) -> list[int]:
+        return list(range(trace.steps))
+
+
+class Interleaving:
+    """Any order in which each step follows those that it waits for.
+
+    The input `pick` names a step. That step is done if it is ready, and otherwise the first one that is.
+
+    A solver is bad at counting, so the model tells it what follows from doing one step at a time: `clock` counts the
+    turns, and each step is ready only within its window.
+    """
+
+    in_order = False
+
+    def __init__(self, before: Sequence[Sequence[int]], windows: Sequence[range], declarations: Declarations) -> None:
+        self._before = before
+        self._windows = windows
+        self._declarations = declarations
+        declare, numbers = declarations.variable, range(1, len(before) + 1)
+        self._clock = declare("clock", "how many turns have passed", RangeDomain(0, len(before)), initial=const(0))
+        self._done = [declare(f"done_{number}", f"step {number} is done", initial=FALSE) for number in numbers]
+        self._names = [declarations.symbol(f"step_{number}") for number in numbers]
+        self._pick = declare("pick", "the step that the scheduler prefers", _enum(self._names), role="input")
+
+    def schedule(self, applicable: Sequence[Expr], titles: Sequence[str]) -> Schedule:
+        define, can, ready, does = self._declarations.define, [], [], []
+        for index, title in enumerate(titles):
+            can.append(define(f"can_{index + 1}", applicable[index], title))
+            ready.append(define(f"ready_{index + 1}", self._is_ready(index)))
+        turn = define("turn", self._turn(ready), "the preferred step, or else the first that is ready")
+        for index, (name, done) in enumerate(zip(self._names, self._done, strict=True)):
+            does.append(define(f"do_{index + 1}", all_of([ready[index], apply("=", turn, name), can[index]])))
+            self._declarations.next_values[done] = any_of([done, does[index]])
+        running, tick = apply("<", self._clock, const(len(titles))), apply("+", self._clock, const(1))
+        self._declarations.next_values[self._clock] = case([(running, tick), (TRUE, self._clock)])
+        over = define("over", negate(running), "no turn is left")
+        stuck = any_of([all_of([is_ready, negate(able)]) for is_ready, able in zip(ready, can, strict=True)])
+        return Schedule(
+            ready,
+            does,
+            define("finished", all_of([over, *self._done]), "every step is done"),
+            over,
+            define("unblocked", negate(stuck), "every step that is ready can be done"),
+        )
+
+    def order(self, trace: Trace) -> list[int]:
+        index_of = {done.name: index for index, done in enumerate(self._done)}
+        return [index_of[name] for change in trace.changes for name in change if name in index_of]
+
+    def _is_ready(self, index: int) -> Expr:
+        window = self._windows[index]
+        opened = apply(">=", self._clock, const(window.start)) if window.start else TRUE
+        waited_for = [self._done[earlier] for earlier in self._before[index]]
+        return all_of([negate(self._done[index]), *waited_for, opened, apply("<", self._clock, const(window.stop))])
+
+    def _turn(self, ready: Sequence[Expr]) -> Expr:
+        steps = list(zip(ready, self._names, strict=True))
+        preferred = [(all_of([apply("=", self._pick, name), is_ready]), name) for is_ready, name in steps]
+        return case([*preferred, *steps[:-1], (TRUE, self._names[-1])])
+
+
+def _enum(symbols: Sequence[Const]) -> EnumDomain:
+    return EnumDomain(tuple([str(symbol.value) for symbol in symbols]))

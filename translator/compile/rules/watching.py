@@ -1,0 +1,110 @@
+"""Each temporal rule, for each binding of its parameters, as a monitor over the facts and the steps."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import product
+from math import prod
+from typing import NamedTuple
+
+from kripke.expr import FALSE, TRUE, Expr, any_of, case
+from kripke.text.diagnostics import InputError
+from translator.compile.control.sequencers import Schedule
+from translator.compile.draft import Declarations
+from translator.compile.grounding.conditions import Conditions, Requirement
+from translator.compile.grounding.reach import Call
+from translator.compile.rules.monitors import Monitor
+from translator.task import Condition, Did, Rule
+from translator.wording.phrasing import Binding
+
+
+class WatchedRule(NamedTuple):
+    name: str
+    #: The name, with the objects that the parameters stand for.
+    title: str
+    broken: Expr
+    unfulfilled: Expr
+    #: The conditions that the rule reads.
+    conditions: Sequence[Requirement]
+
+
+class Rules:
+    def __init__(
+        self, conditions: Conditions, calls: Sequence[Call | None], schedule: Schedule, declarations: Declarations
+    ) -> None:
+        self._conditions = conditions
+        self._calls = calls
+        self._schedule = schedule
+        self._declarations = declarations
+        self._flags: dict[Did, Expr] = {}
+        self._steps: dict[tuple[str, tuple[int, ...]], dict[tuple[str | None, ...], list[Expr]]] = {}
+
+    def watch(self, rule: Rule) -> list[WatchedRule]:
+        names = [parameter.name for parameter in rule.parameters]
+        members = [self._conditions.facts.objects.members(parameter.types) for parameter in rule.parameters]
+        self._declarations.spend(prod(map(len, members)))
+        return [self._watch(rule, dict(zip(names, row, strict=True))) for row in product(*members)]
+
+    def _watch(self, rule: Rule, binding: Binding) -> WatchedRule:
+        read: list[Requirement] = []
+
+        def atom(value: Condition | Did) -> Expr:
+            if isinstance(value, Did):
+                return self._did(value, binding)
+            read.append(Requirement(self._conditions.ground(value, binding, fold=bool(binding)), value, binding))
+            return read[-1].expr
+
+        objects = ", ".join(f"{name[1:]} = {value}" for name, value in binding.items())
+        title = f"{rule.name} ({objects})" if objects else rule.name
+        rests = self._schedule.over if self._failed is FALSE else any_of([self._schedule.over, self._failed])
+        broken, unfulfilled = Monitor(title, rule.formula, atom, rests, self._declarations).standing
+        if self._failed is not FALSE and unfulfilled is not FALSE:
+            unfulfilled = self._before_failure(unfulfilled, title)
+        if broken is not FALSE:
+            broken = self._declarations.define("rule broken", broken, f"'{title}' is broken")
+        if unfulfilled is not FALSE:
+            unfulfilled = self._declarations.define("rule open", unfulfilled, f"'{title}' fails if the run ends here")
+        return WatchedRule(rule.name, title, broken, unfulfilled, read)
+
+    @cached_property
+    def _failed(self) -> Expr:
+        """True just after a step that failed. The monitors judge that state, and remember nothing of it."""
+        plan = self._conditions.facts.task.plan
+        steps = [does for step, does in zip(plan, self._schedule.does, strict=True) if step.failed]
+        return self._flag("last step failed", "the last step was an attempt that failed", steps)
+
+    def _before_failure(self, unfulfilled: Expr, title: str) -> Expr:
+        """A step that failed neither settles what a rule is owed nor adds to it."""
+        memory = self._declarations.variable("was open", f"'{title}' was open in the previous state", initial=FALSE)
+        value = self._declarations.next_values[memory] = case([(self._failed, memory), (TRUE, unfulfilled)])
+        return value
+
+    def _did(self, pattern: Did, binding: Binding) -> Expr:
+        """A variable that is true just after a step that fits the pattern."""
+        action = self._conditions.facts.task.domain.actions.get(pattern.action)
+        if action is None or len(pattern.arguments or action.parameters) != len(action.parameters):
+            raise InputError.at(None, f"a rule names '{pattern.action}', but no action takes those arguments", "name")
+        arguments = tuple(name and binding.get(name, name) for name in pattern.arguments or ())
+        did = Did(pattern.action, arguments)
+        if did not in self._flags:
+            words = " ".join([pattern.action, *[name or "_" for name in arguments]])
+            steps = self._steps_like(pattern.action, arguments)
+            self._flags[did] = self._flag(f"did {words}", f"the last step was: {words}", steps)
+        return self._flags[did]
+
+    def _steps_like(self, action: str, arguments: tuple[str | None, ...]) -> list[Expr]:
+        places = tuple(place for place, name in enumerate(arguments) if name is not None)
+        if (action, places) not in self._steps:
+            index = self._steps[action, places] = {}
+            for call, does in zip(self._calls, self._schedule.does, strict=True):
+                if call is not None and call[0].name == action:
+                    index.setdefault(tuple(call[1][place] for place in places), []).append(does)
+        return self._steps[action, places].get(tuple(arguments[place] for place in places), [])
+
+    def _flag(self, name: str, comment: str, steps: list[Expr]) -> Expr:
+        if not steps:
+            return FALSE
+        flag = self._declarations.variable(name, comment, initial=FALSE)
+        self._declarations.next_values[flag] = case([(self._schedule.over, flag), (TRUE, any_of(steps))])
+        return flag

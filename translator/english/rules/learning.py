@@ -1,0 +1,152 @@
+"""Learns a domain from rules that spell out every action's conditions and effects."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+
+from translator.english.language import Doubt, Language
+from translator.english.phrases import Namer, Phrase, Phrasebook, template
+from translator.english.rules.rule_sentences import RuleSentence, read_rule_sentences
+from translator.english.rules.shared_subjects import leaning
+from translator.english.rules.signatures import Signature, read_signature
+from translator.english.rules.vocabulary import Mention, Vocabulary, parameter_name, read_mention
+from translator.english.text.sentences import Sentence, quoted, unreadable
+from translator.english.text.words import FUNCTION, QUALIFIERS, VAGUE, is_name, split_list, split_words
+from translator.task import OBJECT, Action, AllOf, Condition, Domain, Not, Parameter, Set
+
+
+def learn(sentences: Sequence[Sentence]) -> Language:
+    rules, others = read_rule_sentences(sentences)
+    rules_of: dict[str, list[RuleSentence]] = {}
+    for rule in rules:
+        rules_of.setdefault(rule.action, []).append(rule)
+    signatures = _signatures(others, rules_of)
+    mentions = {
+        action: [read_mention(rule, item, signature) for rule in rules_of[action] for item in _items(rule)]
+        for action, signature in signatures.items()
+    }
+    words = {word for signature in signatures.values() for parameter in signature.parameters for word in parameter}
+    nouns = _nouns([parameter for signature in signatures.values() for parameter in signature.parameters])
+    namer = _namer(nouns)
+    all_mentions = [mention for each in mentions.values() for mention in each]
+    vocabulary = Vocabulary(all_mentions, words - VAGUE, namer)
+    actions = {name: _action(name, signatures[name], mentions[name], vocabulary) for name in signatures}
+    longest_name = 2 if nouns else 1
+    return Language(
+        Domain("english", vocabulary.predicates, actions, constants=dict.fromkeys(vocabulary.constants, (OBJECT,))),
+        Phrasebook(vocabulary.phrases(), namer, longest_name),
+        Phrasebook((Phrase(name, signature.pattern) for name, signature in signatures.items()), namer, longest_name),
+        namer,
+        nouns=nouns,
+        constants=vocabulary.constants,
+        fillers=_fillers(signatures, mentions),
+        introduced=_introduced(signatures, mentions),
+        doubts=vocabulary.doubts(nouns),
+        leaning=_leaning(all_mentions, vocabulary),
+        doubtful_parameters=vocabulary.doubtful_parameters(),
+    )
+
+
+def _items(rule: RuleSentence) -> list[str]:
+    return split_list(rule.facts.words)
+
+
+def _signatures(sentences: list[Sentence], rules_of: Mapping[str, list[RuleSentence]]) -> dict[str, Signature]:
+    """Each sentence that is not a rule must list one action, and each action must be listed once."""
+    listed: dict[str, Sentence] = {}
+    signatures = {}
+    longest = max((len(action.split()) for action in rules_of), default=0)
+    for sentence in sentences:
+        words = split_words(sentence.words)
+        starts = (" ".join(words[:count]) for count in range(min(longest, len(words)), 0, -1))
+        action = next((start for start in starts if start in rules_of), None)
+        if action is None:
+            raise unreadable(sentence, "it is neither a rule in a known form, nor an action that has such rules")
+        if action in listed:
+            raise unreadable(sentence, f"it is not a rule, and line {listed[action].line} already lists that action")
+        listed[action] = sentence
+        facts = [split_words(item) for rule in rules_of[action] for item in _items(rule)]
+        signatures[action] = read_signature(sentence, action, facts)
+    for action, rules in rules_of.items():
+        if action not in listed:
+            raise unreadable(rules[0].facts.sentences[0], f"{quoted(action)} is not in the list of actions")
+        if not all(map(is_name, action.split())) or action.split()[0] == "the":
+            raise unreadable(rules[0].facts.sentences[0], f"{quoted(action)} is not the name of one action")
+    if listed and not any(rule.role in ("adds", "removes") for rules in rules_of.values() for rule in rules):
+        raise unreadable(next(iter(listed.values())), 'no rule "Once ... is performed" says what any action does')
+    return signatures
+
+
+def _nouns(parameters: list[tuple[str, ...]]) -> frozenset[str]:
+    """The noun of "block", "block_a", "block1" and "other block"."""
+    stems = {word.partition("_")[0].rstrip("0123456789") for words in parameters for word in words}
+    nouns = {stem for stem in stems if stem.isalpha() and len(stem) > 1}
+    nouns.update(words[1] for words in parameters if len(words) == 2 and words[0] in QUALIFIERS)
+    return frozenset(nouns - VAGUE - FUNCTION)
+
+
+def _namer(nouns: frozenset[str]) -> Namer:
+    """A name is one word, or one word beside a noun of the parameters: "api", "object a", "red block"."""
+
+    def types(name: str) -> tuple[str, ...]:
+        words = name.split()
+        if len(words) == 2:
+            first, second = words
+            label = second if first in nouns else first if second in nouns else None
+            if label is None or label in VAGUE or (label in FUNCTION and label != "a"):
+                return ()
+        return (OBJECT,) if all(is_name(word) and word != "the" for word in words) else ()
+
+    return types
+
+
+def _action(name: str, signature: Signature, mentions: list[Mention], vocabulary: Vocabulary) -> Action:
+    conditions: list[Condition] = []
+    effects = []
+    for role, fact in dict.fromkeys((mention.rule.role, vocabulary.fact(mention)) for mention in mentions):
+        if role in ("adds", "removes"):
+            effects.append(Set(fact, role == "adds"))
+        else:
+            conditions.append(fact if role == "requires" else Not(fact))
+    parameters = tuple(Parameter(parameter_name(words)) for words in signature.parameters)
+    return Action(name, parameters, AllOf(tuple(conditions)), tuple(effects), phrase=template(signature.pattern))
+
+
+def _leaning(mentions: Iterable[Mention], vocabulary: Vocabulary) -> list[Doubt]:
+    doubts: dict[str, Doubt] = {}
+    free = set()
+    for _, group in groupby(mentions, key=lambda mention: id(mention.rule)):
+        listed = list(group)
+        facts = [vocabulary.fact(mention) for mention in listed]
+        places = leaning(listed[0].rule.facts.words, facts)
+        for at, (mention, fact) in enumerate(zip(listed, facts, strict=True)):
+            if at not in places:
+                free.add(fact.predicate)
+            elif fact.predicate not in doubts:
+                doubts[fact.predicate] = Doubt(fact.predicate, False, mention.sentence, mention.words)
+    return [doubt for predicate, doubt in doubts.items() if predicate not in free]
+
+
+def _fillers(
+    signatures: Mapping[str, Signature], mentions: Mapping[str, list[Mention]]
+) -> frozenset[tuple[str, int, str]]:
+    fillers = set()
+    for action, signature in signatures.items():
+        used = {argument for mention in mentions[action] for argument in mention.arguments}
+        for at, words in enumerate(signature.parameters):
+            if parameter_name(words) not in used:
+                fillers.add((action, at, " ".join(words)))
+    return frozenset(fillers)
+
+
+def _introduced(
+    signatures: Mapping[str, Signature], mentions: Mapping[str, list[Mention]]
+) -> frozenset[tuple[str, int]]:
+    introduced = set()
+    for action, signature in signatures.items():
+        for at, words in enumerate(signature.parameters):
+            roles = {mention.rule.role for mention in mentions[action] if parameter_name(words) in mention.arguments}
+            if roles - {"forbids"} == {"adds"}:
+                introduced.add((action, at))
+    return frozenset(introduced)

@@ -1,0 +1,268 @@
+"""Parses the expressions in a task file by the grammar in task.lark. No name is resolved here."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+from kripke.deadline import check_time
+from kripke.text.lalr.driver import END, ListBuilder, load_tables, parse
+from kripke.text.limits import limit, over_limit, too_deep_at
+from translator.taskfile.documents.node import Node
+
+_TABLES = load_tables(__file__)
+NAME = _TABLES.patterns["WORD"]
+INTEGER = re.compile(r"-?[0-9]{1,30}\Z")
+COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
+#: The grammar's literal for each other way to write it.
+_SPELLINGS = {
+    "<=>": "<->", "=>": "->", "implies": "->", "==": "=", ":=": "=", "R": "V",
+    "&": "and", "&&": "and", "AND": "and", "|": "or", "||": "or", "OR": "or", "!": "not", "~": "not", "NOT": "not",
+    "True": "true", "TRUE": "true", "False": "false", "FALSE": "false",
+}  # fmt: skip
+_TERMINALS = {text: f"'{_SPELLINGS.get(text, text)}'" for text in (*_TABLES.literals, *_SPELLINGS)}
+#: Names that need quotes to be safe everywhere.
+RESERVED = frozenset({*_TERMINALS, "_"} - {"at", "most", "once", "end"})
+_SYMBOLS = sorted((text for text in _TERMINALS if len(text) > 1 and not text.isalpha()), key=len, reverse=True)
+_TOKEN = re.compile(
+    rf"""(?P<word>{NAME})|(?P<quoted>{_TABLES.patterns["QUOTED"]})|(?P<unclosed>["']).*"""
+    rf"|(?P<symbol>{'|'.join(map(re.escape, _SYMBOLS))}|\S)",
+    re.DOTALL,
+)
+_TEMPORAL_PREFIXES = ("X", "F", "G", "Y", "Z", "O", "H")
+_TEMPORAL_INFIXES = ("U", "W", "V", "S", "T")
+_PATTERNS = ("always", "never", "eventually")
+_CLAUSES = ("after", "before", "until")
+_ONLY_IN_RULES = {*_TEMPORAL_PREFIXES, *_TEMPORAL_INFIXES, *_PATTERNS, "at", "did", "holds"}
+#: These are spelled out with several copies of their operands, so nesting them grows exponentially.
+_COPIES = {"<->": 2, "W": 2, "pattern": 2}
+
+
+class Syntax(NamedTuple):
+    """A tree, or a token. `kind` is an operator, or one of: word, quoted, parameter, call, binder, pattern."""
+
+    kind: str
+    text: str
+    offset: int
+    parts: tuple[Syntax, ...] = ()
+    #: For the limits: how deeply its operators nest, and how many terms it has once they are spelled out.
+    depth: int = 0
+    size: int = 1
+
+
+class Line(NamedTuple):
+    body: Syntax
+    binders: tuple[Syntax, ...] = ()
+    guard: Syntax | None = None
+
+
+def as_line(syntax: Syntax) -> Line:
+    """The parts of an `all` or `any`."""
+    binders = tuple(part for part in syntax.parts if part.kind == "binder")
+    return Line(syntax.parts[0], binders, syntax.parts[-1] if len(syntax.parts) > len(binders) + 1 else None)
+
+
+class Parser:
+    """Reads one node's text. `temporal` turns on the operators and patterns of rules."""
+
+    def __init__(self, node: Node, temporal: bool = False) -> None:
+        self.node = node
+        self.temporal = temporal
+
+    def whole_line(self) -> Line:
+        line: Line = self._parse("line")
+        if line.body.size + (line.guard.size if line.guard else 0) > limit("expansion"):
+            raise over_limit("expansion", self.node.where)
+        return line
+
+    def whole_binders(self) -> tuple[Syntax, ...]:
+        return tuple(self._parse("binders"))
+
+    def signature(self) -> tuple[str, tuple[Syntax, ...]]:
+        """`name` or `name(binders)`."""
+        call = self._parse("signature")
+        return call.text, call.parts
+
+    def _parse(self, start: str) -> Any:
+        self.start = start
+        if too_deep_at(self.node.text(), _TOKEN) is not None:
+            raise over_limit("nesting", self.node.where)
+        return parse(_TABLES, start, self._tokens(), _TreeBuilder(self.node), self._stuck, lambda _: self.node.where)
+
+    def _tokens(self) -> Iterator[tuple[Syntax, str]]:
+        """Scanned as they are needed, so that a refusal need not wait for the rest of the text."""
+        text = self.node.text()
+        self.previous = end = Syntax("end", "", len(text))
+        tokens = chain(map(_token, _TOKEN.finditer(text)), [end] * 3)
+        token, second = next(tokens), next(tokens)
+        for third in tokens:
+            check_time()
+            yield token, self._terminal(token, second, third)
+            self.previous, token, second = token, second, third
+
+    def _terminal(self, token: Syntax, second: Syntax, third: Syntax) -> str:
+        if token.kind != "word":
+            return {"quoted": "QUOTED", "end": END}.get(token.kind) or _TERMINALS.get(token.text, "$STRAY")
+        if token.text not in _TERMINALS:
+            return "INTEGER" if INTEGER.match(token.text) else "WORD"
+        return "WORD" if self._is_name(_literal(token), second, third) else _TERMINALS[token.text]
+
+    def _is_name(self, word: str, second: Syntax, third: Syntax) -> bool:
+        """Whether a keyword is a name even where the grammar could take either."""
+        if word in _ONLY_IN_RULES and not self.temporal:
+            return True
+        if word in ("all", "any"):
+            return _literal(second) != "("
+        if word == "at":
+            return _literal(second) != "end" and (_literal(second), _literal(third)) != ("most", "once")
+        if word in ("did", "holds"):
+            return _literal(second) == "(" or not _starts_operand(second, third)
+        return word in _TEMPORAL_PREFIXES and not _starts_operand(second, third)
+
+    def _stuck(self, token: Syntax, terminal: str, expected: Collection[str]) -> str:
+        if token.kind == "word" and terminal != "WORD":
+            return "WORD"
+        if "'for'" in expected:
+            message = "expected `for`, as in `all(built(s) for s in service)` or `any(...)`"
+        elif terminal == "'('" and "','" in expected and self.start == "line":
+            message = "an argument is a name; for a fact's value, write `any(... for x in type if f = x)`"
+        else:
+            found = "the end of the text" if token.kind == "end" else repr(token.text)
+            message = f"expected {_described(expected)}, found {found}{self._advice(token, self.previous)}"
+        raise self.node.error(message, "syntax", token.offset)
+
+    def _advice(self, token: Syntax, previous: Syntax) -> str:
+        if previous.text in ("forall", "exists"):
+            return "; write `all(built(s) for s in service)` or `any(...)`"
+        if previous.text in ("if", "when"):
+            return "; the condition goes last, as in `deployed(s) if tested(s)`, or write `tested(s) -> built(s)`"
+        if token.text in _CLAUSES:
+            return "; a pattern belongs under `rules` and starts with its kind, as in `never deploy before tested`"
+        if not self.temporal and previous.text in (*_TEMPORAL_PREFIXES, *_PATTERNS, "did"):
+            return "; statements about time belong under `rules`"
+        if token.text == ",":
+            return "; join conditions with `and`, or make them the items of a list"
+        if token.kind == "unclosed":
+            return "; this quote is never closed"
+        if token.kind == previous.kind == "word":
+            return "; write arguments as `name(a, b)`, and put a name that has spaces in quotes"
+        return ""
+
+
+class _TreeBuilder(ListBuilder):
+    """One method for each alias in task.lark."""
+
+    def __init__(self, node: Node) -> None:
+        self.node = node
+        self.deepest = limit("nesting")
+        #: Where the latest pattern starts, until a parenthesis closes it.
+        self.open_pattern = -1
+
+    def variable(self, _mark: Syntax, name: Syntax) -> Syntax:
+        return name
+
+    def line(self, body: Syntax, binders: list[Syntax], guard: list[Syntax]) -> Line:
+        return Line(body, tuple(binders), *guard)
+
+    def binder(self, name: Syntax, _in: Syntax | None = None, types: Sequence[Syntax] = ()) -> Syntax:
+        return Syntax("binder", name.text, name.offset, tuple(types))
+
+    def prefix(self, operator: Syntax, *operands: Syntax) -> Syntax:
+        return self._tree(_literal(operator), _literal(operator), operator.offset, operands)
+
+    def infix(self, left: Syntax, operator: Syntax, right: Syntax) -> Syntax:
+        return self.prefix(operator, left, right)
+
+    def first_link(self, left: Syntax, operator: Syntax, right: Syntax) -> list[Syntax]:
+        return [operator, left, right]
+
+    def chain(self, links: list[Syntax]) -> Syntax:
+        return self.prefix(*links)
+
+    def comparison(self, left: Syntax, operator: Syntax, right: Syntax) -> Syntax:
+        if left.kind in (*COMPARISONS, "+=", "-="):
+            raise self.node.error("comparisons do not chain; join them with `and`", "syntax", operator.offset)
+        return self.prefix(operator, left, right)
+
+    def phrase(self, *words: Syntax) -> Syntax:
+        return Syntax("word", " ".join(word.text for word in words), words[0].offset)
+
+    def pattern(self, kind: Syntax, body: Syntax, clauses: list[Syntax]) -> Syntax:
+        if self.open_pattern > kind.offset:
+            message = "it is unclear where the pattern before this one ends; put each in parentheses"
+            raise self.node.error(message, "syntax", self.open_pattern)
+        self.open_pattern = kind.offset
+        return self._tree("pattern", kind.text, kind.offset, (body, *clauses))
+
+    def group(self, _open: Syntax, inner: Syntax, _close: Syntax) -> Syntax:
+        self.open_pattern = -1
+        return inner
+
+    def comprehension(
+        self, word: Syntax, opening: Syntax, body: Syntax, binders: list[Syntax], guard: list[Syntax], closing: Syntax
+    ) -> Syntax:
+        return self.group(opening, self.prefix(word, body, *binders, *guard), closing)
+
+    def truth(self, word: Syntax) -> Syntax:
+        return Syntax(_literal(word), word.text, word.offset)
+
+    def minus(self, sign: Syntax, operand: Syntax) -> Syntax:
+        return self.prefix(sign, Syntax("word", "0", sign.offset), operand)
+
+    def call(self, name: Syntax, *parenthesised: Any) -> Syntax:
+        """Also a signature, whose arguments are binders."""
+        arguments = tuple(parenthesised[1]) if len(parenthesised) == 3 else ()
+        return Syntax("call", name.text, name.offset, arguments, size=1 + len(arguments))
+
+    def parameter(self, mark: Syntax, name: Syntax) -> Syntax:
+        return Syntax("parameter", name.text, mark.offset)
+
+    def wildcard(self, star: Syntax) -> Syntax:
+        return Syntax("word", "_", star.offset)
+
+    def negative(self, sign: Syntax, digits: Syntax) -> Syntax:
+        return Syntax("word", "-" + digits.text, sign.offset)
+
+    def _tree(self, kind: str, text: str, offset: int, parts: tuple[Syntax, ...]) -> Syntax:
+        depth = 1 + max([part.depth for part in parts])
+        if depth > self.deepest:
+            raise over_limit("nesting", self.node.where)
+        size = 1 + _COPIES.get(kind, 1) * sum([part.size for part in parts])
+        return Syntax(kind, text, offset, parts, depth, min(size, sys.maxsize))
+
+
+def _described(expected: Collection[str]) -> str:
+    if "WORD" in expected:
+        return "a name"
+    if "INTEGER" in expected:
+        return "a number"
+    if "')'" in expected:
+        return "',' or ')'" if "','" in expected else "')'"
+    return "an operator or the end of the text"
+
+
+def _starts_operand(token: Syntax, following: Syntax) -> bool:
+    word = _literal(token)
+    if token.kind not in ("word", "quoted"):
+        return word in ("(", "not", "?", "-")
+    if word in ("for", "if", *_CLAUSES):
+        return _literal(following) == "("
+    return word not in ("and", "or", "->", *_TEMPORAL_INFIXES)
+
+
+def _literal(token: Syntax) -> str:
+    """The token as the grammar would spell it. One in quotes is never a keyword."""
+    return "" if token.kind == "quoted" else _SPELLINGS.get(token.text, token.text)
+
+
+def _token(match: re.Match[str]) -> Syntax:
+    kind = match.lastgroup or "symbol"
+    text = match[kind]
+    return Syntax(kind, unquoted(text) if kind == "quoted" else text, match.start())
+
+
+def unquoted(text: str) -> str:
+    return re.sub(r"""\\([\\"'])""", r"\1", text[1:-1])

@@ -1,0 +1,209 @@
+"""A task read back in plain English, for a person to hold against the text that it came from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from kripke.text.limits import deep_recursion
+from ltl import formula as ltl
+from translator.patterns import RuleFormula, recognise
+from translator.task import (
+    OBJECT,
+    Action,
+    AllOf,
+    Condition,
+    Did,
+    Domain,
+    Effect,
+    Fact,
+    Not,
+    Parameter,
+    Problem,
+    Rule,
+    Set,
+    Step,
+    Task,
+)
+from translator.wording.phrasing import Binding, condition_words, effect_words, fact_words, step_words
+
+_PATTERNS = {
+    "always": "it always holds that {}",
+    "never": "it never happens that {}",
+    "eventually": "at some point {}",
+    "at most once": "it happens at most once that {}",
+    "at end": "at the end {}",
+}
+_OPERATORS: dict[type, str] = {
+    ltl.Not: "not {}",
+    ltl.Implies: "if {} then {}",
+    ltl.Iff: "{} exactly when {}",
+    ltl.Next: "after the next step {}",
+    ltl.Eventually: "then or later {}",
+    ltl.Always: "from then on {}",
+    ltl.Until: "{} until {}, which must come",
+    ltl.Release: "up to and including the point where {}, {}",
+    ltl.Yesterday: "one step earlier {}",
+    ltl.WeakYesterday: "one step earlier, if there was one, {}",
+    ltl.Once: "then or earlier {}",
+    ltl.Historically: "so far always {}",
+    ltl.Since: "{} ever since {}",
+    ltl.Trigger: "from the last point where {}, {}",
+}
+
+
+@deep_recursion()
+def describe_task(task: Task) -> str:
+    """Everything that the verdict depends on. Steps are worded from their actions, not copied from their quotes."""
+    domain, problem = task.domain, task.problem
+    lines = [
+        *_section("The objects", _objects(domain, problem)),
+        *_section("Facts with values, and facts that follow from others", _declared_facts(domain)),
+        *(line for action in domain.actions.values() for line in _action(domain, action)),
+        *_section("At the start", _start(domain, problem)),
+        *_section("The goal", _conditions(domain, problem.goal, {}) or ["nothing"]),
+        *_section("The rules", (_rule(domain, rule) for rule in (*domain.rules, *problem.rules))),
+        *_section("The costs", (f"{fact_words(domain, fact)} is {cost}" for fact, cost in problem.costs.items())),
+        "The plan:" if task.plan else "The plan has no steps.",
+        *(f"  {number}. {_step(domain, step)}" for number, step in enumerate(task.plan, 1)),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _section(title: str, items: Iterable[str]) -> list[str]:
+    lines = [f"  - {item}" for item in items]
+    return [f"{title}:", *lines, ""] if lines else []
+
+
+def _objects(domain: Domain, problem: Problem) -> Iterator[str]:
+    by_type: dict[str, list[str]] = {}
+    for name, types in (*domain.constants.items(), *problem.objects.items()):
+        by_type.setdefault(" and ".join(types or (OBJECT,)), []).append(name)
+    yield from (f"{kind}: {', '.join(names)}" for kind, names in by_type.items())
+    for kind, supertypes in domain.types.items():
+        yield from (f"every {kind} is also of type {above}" for above in supertypes if above != OBJECT)
+
+
+def _declared_facts(domain: Domain) -> Iterator[str]:
+    for predicate in domain.predicates.values():
+        if (values := predicate.values) is not None:
+            span = f"from {values[0]} to {values[-1]}" if isinstance(values, range) else f"one of {', '.join(values)}"
+            default = "" if predicate.default is None else f", and starts as {predicate.default} unless stated"
+            yield f"{_generic(domain, predicate.name, predicate.parameters)} is {span}{default}"
+    for name, parameters, condition in domain.derivations:
+        meaning = condition_words(domain, condition, _placeholders(parameters))
+        yield f"{_generic(domain, name, parameters)} whenever {meaning}{_typed(parameters)}"
+
+
+def _action(domain: Domain, action: Action) -> list[str]:
+    binding = _placeholders(action.parameters)
+    heading = step_words(domain, Step(action.name, tuple(binding.values())))
+    needs = _conditions(domain, action.precondition, binding)
+    costs = [condition_words(domain, cost, binding) if isinstance(cost, Fact) else str(cost) for cost in action.cost]
+    return [
+        f"To {heading}{_typed(action.parameters)}:",
+        *(f"  - needs: {condition}" for condition in needs or ["nothing"]),
+        *(f"  - afterwards: {_effect(domain, effect, binding)}" for effect in action.effects),
+        *([] if action.effects else ["  - afterwards: nothing changes"]),
+        *([f"  - costs: {' + '.join(costs)}"] if costs else []),
+        "",
+    ]
+
+
+def _start(domain: Domain, problem: Problem) -> Iterator[str]:
+    for fact, value in problem.initial.items():
+        if isinstance(value, bool):
+            yield _condition(domain, fact if value else Not(fact), {})
+        else:
+            yield f"{fact_words(domain, fact)} = {value}"
+    yield from (f"not known: {fact_words(domain, fact)}" for fact in problem.unknown if fact not in problem.initial)
+    yield from (f"assumed: {condition_words(domain, condition, {})}" for condition in problem.assumptions)
+    yield "every other fact is false"
+
+
+def _conditions(domain: Domain, condition: Condition, binding: Binding) -> list[str]:
+    parts = condition.conditions if isinstance(condition, AllOf) else (condition,)
+    return [_condition(domain, part, binding) for part in parts]
+
+
+def _condition(domain: Domain, condition: Condition, binding: Binding) -> str:
+    if isinstance(condition, Not) and isinstance(condition.condition, Fact):
+        return f"it is false that {condition_words(domain, condition.condition, binding)}"
+    return condition_words(domain, condition, binding)
+
+
+def _effect(domain: Domain, effect: Effect, binding: Binding) -> str:
+    if isinstance(effect, Set) and effect.value is False:
+        return _condition(domain, Not(effect.fact), binding)
+    return effect_words(domain, [effect], binding)
+
+
+def _rule(domain: Domain, rule: Rule) -> str:
+    binding = _placeholders(rule.parameters)
+    if (pattern := recognise(rule.formula)) is None:
+        words = _formula(domain, rule.formula, binding)
+    else:
+        clauses = [
+            f"{word} {_formula(domain, part, binding)}, "
+            for word, part in (("once", pattern.after), ("until", pattern.until))
+            if part is not None
+        ]
+        words = "".join(clauses) + _PATTERNS[pattern.kind].format(_formula(domain, pattern.subject, binding))
+    return f"{rule.name}: {words}{_typed(rule.parameters)}"
+
+
+def _formula(domain: Domain, formula: RuleFormula, binding: Binding) -> str:
+    words: dict[RuleFormula, str] = {}
+    for node in ltl.subformulas(formula):
+        parts = [words[part] if _is_simple(part) else f"({words[part]})" for part in node.operands]
+        match node:
+            case ltl.Atom(Did() as did):
+                words[node] = f'a step is "{_did(domain, did, binding)}"'
+            case ltl.Atom(condition):
+                words[node] = condition_words(domain, condition, binding)
+            case ltl.Truth(value):
+                words[node] = str(value).lower()
+            case ltl.And():
+                words[node] = " and ".join(parts) or "true"
+            case ltl.Or():
+                words[node] = " or ".join(parts) or "false"
+            case _:
+                words[node] = _OPERATORS[type(node)].format(*parts)
+    return words[formula]
+
+
+def _is_simple(formula: RuleFormula) -> bool:
+    return isinstance(formula, ltl.Truth) or (isinstance(formula, ltl.Atom) and isinstance(formula.value, Fact | Did))
+
+
+def _did(domain: Domain, did: Did, binding: Binding) -> str:
+    arguments = did.arguments or [None] * len(domain.actions[did.action].parameters)
+    named = tuple("anything" if argument is None else binding.get(argument, argument) for argument in arguments)
+    return step_words(domain, Step(did.action, named))
+
+
+def _step(domain: Domain, step: Step) -> str:
+    notes = [f"by {step.agent}"] if step.agent else []
+    if step.after is not None:
+        notes.append(f"after step {', '.join(map(str, step.after))}" if step.after else "at any time")
+    if step.fault:
+        notes.append(step.fault)
+    words = step_words(domain, step if step.fault else step._replace(text=None))
+    return f"{words} ({'; '.join(notes)})" if notes else words
+
+
+def _generic(domain: Domain, predicate: str, parameters: Sequence[Parameter]) -> str:
+    return fact_words(domain, Fact(predicate, tuple(_placeholders(parameters).values())))
+
+
+def _placeholders(parameters: Sequence[Parameter]) -> dict[str, str]:
+    return {parameter.name: f"<{parameter.name[1:]}>" for parameter in parameters}
+
+
+def _typed(parameters: Sequence[Parameter]) -> str:
+    """The types that the parameters' names do not already say."""
+    kinds = [
+        f"<{name[1:]}> is any {' or '.join(types)}"
+        for name, types in parameters
+        if types not in ((OBJECT,), (name[1:],))
+    ]
+    return f" (where {', '.join(kinds)})" if kinds else ""
