@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from kripke.expr import READS_NEXT, Expr, NextValue, Var
+from kripke.digraph import find_cycle
+from kripke.expr import READS_NEXT, Const, Expr, NextValue, Var
 
 #: A node, and whether it is read in the state that the assignments determine.
 _Reading = tuple[Expr, bool]
@@ -16,7 +17,8 @@ def cycle_among(same_state: Mapping[Var, Expr], next_state: Mapping[Var, Expr]) 
     A value in `same_state` reads the state that it helps to determine. One in `next_state` does so through `next`.
     """
 
-    def needs(node: Expr, determined: bool) -> Sequence[_Reading]:
+    def needs(reading: _Reading) -> Sequence[_Reading]:
+        node, determined = reading
         if isinstance(node, Var):
             if node in same_state:
                 return [(same_state[node], True)]
@@ -25,20 +27,5 @@ def cycle_among(same_state: Mapping[Var, Expr], next_state: Mapping[Var, Expr]) 
             return [(operand, True) for operand in node.operands]
         return [(operand, False) for operand in node.operands if operand.reads & READS_NEXT]
 
-    finished: set[_Reading] = set()
-    path: dict[_Reading, None] = {}
-    stack: list[Iterator[_Reading]] = [iter([(var, True) for var in (*next_state, *same_state)])]
-    while stack:
-        for reading in stack[-1]:
-            if reading in path:
-                readings = list(path)
-                return [node for node, _ in readings[readings.index(reading) :] if isinstance(node, Var)]
-            if reading not in finished:
-                path[reading] = None
-                stack.append(iter(needs(*reading)))
-                break
-        else:
-            stack.pop()
-            if path:
-                finished.add(path.popitem()[0])
-    return []
+    roots = [(var, True) for var, value in (*next_state.items(), *same_state.items()) if not isinstance(value, Const)]
+    return [node for node, _ in find_cycle(roots, needs) if isinstance(node, Var)]
