@@ -1,1 +1,5 @@
-"""The `planproof` command. Each subcommand is a module with `add_arguments(parser)` and `run(args)`."""
+"""The `planproof` command.
+
+`main` picks one of the `commands`. `batch` runs it over the inputs, `terminal` prints, and `exits` gives the exit code.
+`arguments`, `spec_flags` and `llm_flags` hold the flags that several commands share.
+"""

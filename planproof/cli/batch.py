@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from kripke.text.diagnostics import Diagnostic, InputError
 from kripke.text.source import Source, with_source_line
-from planproof.cli.common import check_standard_input, read_input
+from planproof.cli.arguments import check_standard_input, read_input
 from planproof.cli.exits import ERROR, INTERRUPTED, diagnose, worst
 from planproof.cli.terminal import show, show_error, show_json, show_progress, tell
 from planproof.parallel import in_order

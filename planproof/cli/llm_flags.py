@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 from kripke.text.diagnostics import InputError
-from planproof.cli.common import read_input
+from planproof.cli.arguments import read_input
 from translator.llm.options import LENGTH_FIELDS, LlmOptions
 
 

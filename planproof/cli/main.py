@@ -74,7 +74,7 @@ def _run(argv: list[str]) -> int:
     if not argv or argv[0] not in COMMANDS:
         _run_without_command(argv)
     module_name, summary = COMMANDS[argv[0]]
-    module = import_module(f"planproof.cli.{module_name}")
+    module = import_module(f"planproof.cli.commands.{module_name}")
     parser = _Parser(f"planproof {argv[0]}", f"{summary[0].upper()}{summary[1:]}.", getattr(module, "EXAMPLES", None))
     module.add_arguments(parser)
     return int(module.run(parser.parse_anywhere(argv[1:])))

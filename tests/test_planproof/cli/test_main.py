@@ -91,7 +91,7 @@ def test_an_internal_fault_exits_2_and_spares_the_other_inputs(method, fault, mo
 
 
 def test_a_fault_outside_any_input_exits_2_and_can_be_traced(monkeypatch):
-    monkeypatch.setattr("planproof.cli.check.run", lambda args: 1 / 0)
+    monkeypatch.setattr("planproof.cli.commands.check.run", lambda args: 1 / 0)
     quiet = run_cli("check", "m.smv")
     monkeypatch.setenv("PLANPROOF_DEBUG", "1")
     traced = run_cli("check", "m.smv")
@@ -100,7 +100,7 @@ def test_a_fault_outside_any_input_exits_2_and_can_be_traced(monkeypatch):
 
 
 def test_a_fault_in_reporting_a_fault_still_exits_2(monkeypatch):
-    monkeypatch.setattr("planproof.cli.check.run", lambda args: 1 / 0)
+    monkeypatch.setattr("planproof.cli.commands.check.run", lambda args: 1 / 0)
     monkeypatch.setattr("planproof.cli.terminal.show_error", lambda diagnostic: 1 / 0)
     assert run_cli("check", "m.smv").code == 2
 
@@ -146,7 +146,7 @@ def test_ctrl_c_keeps_the_answers_so_far(monkeypatch):
         if text.startswith("spec 2 of 3, bound 3"):
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("planproof.cli.check.show_progress", press_ctrl_c)
+    monkeypatch.setattr("planproof.cli.commands.check.show_progress", press_ctrl_c)
     outcome = run_cli(*ENDLESS_SEARCH, "--json", "-", COUNTER, stdin=ENDLESS)
     assert outcome.code == 130
     assert [[spec["verdict"] for spec in row["specs"]] for row in outcome.json] == [["false", "unknown", "unknown"]]

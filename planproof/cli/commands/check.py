@@ -14,8 +14,15 @@ from kripke.text.source import Source
 from planproof.checking.result import CheckedSpec, CheckResult
 from planproof.checking.run import DEFAULT_TIMEOUT, CheckRun, make_options
 from planproof.checking.selection import Selection
+from planproof.cli.arguments import (
+    add_jobs_flag,
+    add_json_flag,
+    check_output_flags,
+    seconds,
+    whole_number,
+    write_output,
+)
 from planproof.cli.batch import Report, run_inputs
-from planproof.cli.common import add_jobs_flag, add_json_flag, check_output_flags, seconds, whole_number, write_output
 from planproof.cli.exits import ERROR, INTERRUPTED, diagnose, verdict_code
 from planproof.cli.spec_flags import add_spec_flags, selection
 from planproof.cli.terminal import columns, output_style, show, show_progress, tell

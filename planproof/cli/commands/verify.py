@@ -12,8 +12,7 @@ from bmc.result import BoundStats, Options
 from kripke.deadline import TimeLimitReached, time_limit
 from kripke.text.diagnostics import Diagnostic, InputError
 from kripke.text.source import Source, with_source_line
-from planproof.cli.batch import Report, run_inputs
-from planproof.cli.common import (
+from planproof.cli.arguments import (
     add_jobs_flag,
     add_json_flag,
     check_output_flags,
@@ -22,6 +21,7 @@ from planproof.cli.common import (
     seconds,
     write_output,
 )
+from planproof.cli.batch import Report, run_inputs
 from planproof.cli.exits import ERROR, INTERRUPTED, verdict_code
 from planproof.cli.llm_flags import add_llm_flags, check_llm_flags, llm_options
 from planproof.cli.terminal import output_style, show, show_progress, tell
@@ -42,7 +42,7 @@ examples:
 exit codes: 0 every plan valid, 1 some plan invalid, 2 bad input, 3 some plan unknown
 """
 
-_EXAMPLE_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "examples")
+_EXAMPLE_FOLDER = os.path.join(os.path.dirname(os.path.dirname(os.path.dirname(__file__))), "examples")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from kripke.text.diagnostics import Diagnostic, InputError
-from planproof.cli.common import add_jobs_flag, read_input, seconds, whole_number
+from planproof.cli.arguments import add_jobs_flag, read_input, seconds, whole_number
 from planproof.cli.exits import ERROR, PASSED
 from planproof.cli.llm_flags import add_llm_flags, check_llm_flags, llm_options
 from planproof.cli.terminal import output_style, show, show_error, show_json

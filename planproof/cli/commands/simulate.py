@@ -8,8 +8,8 @@ from functools import partial
 from bmc.random_simulation import walk
 from bmc.result import Notice
 from kripke.text.source import Source
+from planproof.cli.arguments import add_json_flag, whole_number
 from planproof.cli.batch import Report, run_inputs
-from planproof.cli.common import add_json_flag, whole_number
 from planproof.cli.exits import PASSED
 from planproof.cli.terminal import columns, output_style
 from planproof.reports.json_data import envelope, trace_json

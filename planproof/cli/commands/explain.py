@@ -10,8 +10,7 @@ from bmc.result import DEFAULT_BOUND, BoundStats
 from kripke.text.diagnostics import InputError
 from kripke.text.source import Source
 from planproof.checking.selection import Selection
-from planproof.cli.batch import Report, run_inputs
-from planproof.cli.common import (
+from planproof.cli.arguments import (
     add_json_flag,
     check_output_flags,
     check_standard_input,
@@ -20,6 +19,7 @@ from planproof.cli.common import (
     whole_number,
     write_output,
 )
+from planproof.cli.batch import Report, run_inputs
 from planproof.cli.exits import ERROR, PASSED, UNDECIDED
 from planproof.cli.spec_flags import name_or_number
 from planproof.cli.terminal import columns, output_style, show_progress, tell

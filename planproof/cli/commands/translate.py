@@ -9,8 +9,8 @@ from bmc.result import Notice
 from kripke.deadline import TimeLimitReached, time_limit
 from kripke.text.diagnostics import InputError
 from kripke.text.source import Source
+from planproof.cli.arguments import add_json_flag, check_standard_input, read_input, seconds, write_output
 from planproof.cli.batch import Report, run_inputs
-from planproof.cli.common import add_json_flag, check_standard_input, read_input, seconds, write_output
 from planproof.cli.exits import PASSED, UNDECIDED
 from planproof.cli.llm_flags import add_llm_flags, check_llm_flags, llm_options
 from planproof.cli.terminal import tell

@@ -11,7 +11,7 @@ from kripke.model import Model
 from kripke.text.diagnostics import InputError
 from kripke.text.source import with_source_line
 from planproof.checking.selection import load
-from planproof.cli.common import read_input, write_output
+from planproof.cli.arguments import read_input, write_output
 from planproof.cli.exits import PASSED
 from planproof.cli.spec_flags import add_spec_flags, selection
 from planproof.cli.terminal import tell
