@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import count, product
 from typing import NamedTuple
 
-from translator.compile.derived.components import components
+from kripke.digraph import strong_components
 from translator.compile.grounding.bindings import FactIndex, bound, unified
 from translator.compile.grounding.objects import Objects
 from translator.task import AllOf, AnyOf, Compare, Condition, Derivation, Fact, Not, Parameter, Quantified
@@ -72,7 +72,8 @@ class Derivable:
         reads: dict[str, list[str]] = {name: [] for name in self._derived}
         for clause in clauses:
             reads[clause.predicate] += [fact.predicate for fact in clause.body if fact.predicate in reads]
-        return [name for group in components(reads) for name in group if len(group) > 1 or name in reads[name]]
+        groups = strong_components(reads, reads.__getitem__)
+        return [name for group in groups for name in group if len(group) > 1 or name in reads[name]]
 
     def _join(self, clause: _Clause, body: Sequence[Fact], binding: Binding) -> Iterator[None]:
         if not body:

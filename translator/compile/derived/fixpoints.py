@@ -11,10 +11,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from kripke.digraph import strong_components
 from kripke.expr import FALSE, TRUE, Apply, Const, Define, Expr, all_of, any_of, negate, variable
 from kripke.text.diagnostics import InputError
 from kripke.text.limits import limit
-from translator.compile.derived.components import components
 from translator.compile.derived.elimination import elimination_order, linear, solve
 from translator.compile.derived.transitive import definition
 from translator.compile.draft import BOOLEANS, Declarations
@@ -75,7 +75,7 @@ class DerivedFacts:
             bodies[fact] = self._body(fact)
             reads[fact] = self._reads(bodies[fact])
         values: dict[Expr, Expr] = {}
-        for group in components(reads):
+        for group in strong_components(reads, reads.__getitem__):
             self._solve_group(group, bodies, reads, values)
         self._placeholders.clear()
         self._stands_for.clear()
