@@ -98,6 +98,6 @@ def test_running_out_of_memory_is_an_error_for_that_input_alone():
 
 
 def test_the_manual_lists_every_limit_with_its_default():
-    page = (ROOT / "docs/limits.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/limits.md").read_text(encoding="utf-8")
     listed = re.findall(r"^\| `PLANPROOF_MAX_(\w+)` \| ([\d,]+) \|", page, flags=re.MULTILINE)
     assert dict(listed) == {name.upper(): f"{default:,}" for name, (default, _) in LIMITS.items()}

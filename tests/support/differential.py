@@ -30,7 +30,7 @@ from tests.support.nusmv import Crashed, Refused
 
 BOUND = 8
 SECONDS = 60
-#: What NuSMV 2.5 refuses and we read. docs/smv.md lists the differences.
+#: What NuSMV 2.5 refuses and we read. docs/reference/smv.md lists the differences.
 ONLY_2_5_REFUSES = re.compile(
     r"""not exhaustive\s+Ltl_CheckLtlSpec|unexpected 'next' operator|Division by zero: |"bool" : (signed|bool)"""
     r"|not suitable constants for operator '>='"

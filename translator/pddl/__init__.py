@@ -1,4 +1,4 @@
-"""PDDL domains, problems and plans. docs/pddl.md says what is read."""
+"""PDDL domains, problems and plans. docs/plans/pddl.md says what is read."""
 
 from translator.pddl.domain import read_domain
 from translator.pddl.plan import read_plan

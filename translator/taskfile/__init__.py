@@ -1,4 +1,4 @@
-"""Task files: a planning task in YAML or JSON. docs/task-files.md describes the format."""
+"""Task files: a planning task in YAML or JSON. docs/plans/task-files.md describes the format."""
 
 from __future__ import annotations
 

@@ -8,7 +8,7 @@ from planproof.reports.text.plan import result_text
 from tests.support.formats import outcome, read, shop
 from translator import taskfile
 
-MANUAL = (Path(__file__).parents[3] / "docs/rules.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[3] / "docs/plans/rules.md").read_text(encoding="utf-8")
 ROWS = re.findall(r"^\| `(.+)` \| (.+) \| (valid|invalid):", MANUAL, re.MULTILINE)
 
 
