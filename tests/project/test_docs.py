@@ -44,6 +44,19 @@ def test_links(page):
     assert [link for link in links if not _leads_somewhere(page, *link)] == []
 
 
+def test_the_index_lists_every_page():
+    index = ROOT / "docs/README.md"
+    listed = {index.parent / path for path in re.findall(r"\]\(([^)#]+)", index.read_text(encoding="utf-8"))}
+    assert set(ROOT.glob("docs/**/*.md")) - listed == {index}
+
+
+@each_page
+def test_source_paths_exist(page):
+    folders = "|".join({path.relative_to(ROOT).parts[0] for path in source_files()} | {"tests"})
+    paths = re.findall(rf"`((?:{folders})/[\w./]*)`", page.read_text(encoding="utf-8"))
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
 def _leads_somewhere(page, path, anchor):
     target = page.parent / path if path else page
     if not (anchor and target.is_file()):

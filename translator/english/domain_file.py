@@ -1,4 +1,4 @@
-"""Reads one file of the domain library. docs/plans/english.md describes the format."""
+"""Reads one file of the domain library. docs/reference/english.md describes the format."""
 
 from __future__ import annotations
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kripke.text.diagnostics import InputError
 from translator.task import Untranslatable
 
-#: The class of an `unknown`, and what it means. docs/plans/llm.md lists the same.
+#: The class of an `unknown`, and what it means. docs/reference/llm.md lists the same.
 TAXONOMY = {
     "unread": "The task's text is empty, or its layout is not understood.",
     "service": "The service failed: no connection, a timeout, an error status, or an answer outside the protocol.",

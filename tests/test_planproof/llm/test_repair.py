@@ -149,7 +149,7 @@ def test_the_prompts_own_example_passes_the_audit(with_reply, paper):
 
 
 def test_the_docs_list_the_whole_taxonomy():
-    page = (ROOT / "docs/plans/llm.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/llm.md").read_text(encoding="utf-8")
     assert (
         dict(re.findall(r"^\| `([\w-]+)` \| (.*) \|$", page[page.index("## Classes of unknown") :], re.M)) == TAXONOMY
     )
