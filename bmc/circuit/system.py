@@ -36,6 +36,10 @@ class System(NamedTuple):
         """Every literal that a fairness constraint mentions."""
         return (*self.justice, *(literal for pair in self.compassion for literal in pair))
 
+    @property
+    def step_constraints(self) -> tuple[int, ...]:
+        return (*self.trans, *self.input_ranges)
+
     def initial_literals(self) -> tuple[dict[int, int], list[int]]:
         """The latches whose initial value `init` states outright, each with its literal, and the other conjuncts."""
         fixed: dict[int, int] = {}

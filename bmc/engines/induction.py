@@ -16,7 +16,7 @@ from bmc.engines.search import BoundedSearch
 from bmc.evidence.certificate import Certificate
 from bmc.result import Options
 from bmc.sat.cnf import Cnf, CnfSolver
-from bmc.unroll.unroller import Unrolling
+from bmc.unroll.unroller import Unroller
 from ltl.formula import Atom, Eventually
 
 
@@ -26,11 +26,12 @@ class Induction:
         self._base = BoundedSearch(system, Eventually(Atom(self._bad)), Options(bound=options.bound))
         self._cnf = Cnf()
         self._solver = CnfSolver(self._cnf, options.solver)
-        self._path = Unrolling(system._replace(init=system.known), [self._bad], self._cnf, simplify=False)
+        self._path = Unroller(system._replace(init=system.known), [self._bad], self._cnf)
         self._distinct: list[tuple[int, int]] = []
         self._k = 1
 
     def step(self, deadline: float) -> Outcome | None:
+        """Tries one k. The two `if`s skip what was done before time last ran out."""
         k, path = self._k, self._path
         if self._base.next_bound < k and (outcome := self._base.step(deadline)) is not None:
             return outcome

@@ -72,6 +72,13 @@ class Cnf:
         self.batches.append((width, literals))
         self.clauses += len(literals) // width
 
+    def equate(self, left: Sequence[int], right: Sequence[int], condition: int = TRUE) -> None:
+        """Requires that two vectors are equal if `condition` holds."""
+        guard = () if condition == TRUE else (-condition,)
+        pairs = zip(left, right, strict=True)
+        literals = [literal for one, other in pairs for literal in (*guard, -one, other, *guard, one, -other)]
+        self.add_batch(len(guard) + 2, literals)
+
     def all_of(self, literals: Iterable[int]) -> int:
         """A literal equivalent to the conjunction."""
         parts = frozenset(literals) - {TRUE}

@@ -15,7 +15,6 @@ from bmc.circuit.system import System
 
 class ConstantRun:
     def __init__(self, system: System, initial: frozenset[int], observed: Sequence[int]) -> None:
-        self.initial = initial
         self._system, self._observed, self._fairness = system, observed, system.fairness
         self._simulation = Simulation(system, initial)
         self._flips: list[list[int]] = []

@@ -14,30 +14,31 @@ from bmc.circuit.simulation import Simulation
 from bmc.circuit.system import System
 from bmc.sat.cnf import Cnf
 
-#: A step that leaves more latches open than this, and than this share of them, is better served by a whole frame.
+#: A step that leaves more latches open than this, and than this share of them, is better served by a whole copy.
 _MOST_OPEN_LATCHES, _LARGEST_OPEN_SHARE = 12, 1 / 8
 
 
 class SparseRun(Simulation):
-    """For a system without fairness. `is_impossible` may say no when it is not sure."""
+    """Goes on from time `start`, in a system without fairness. `is_impossible` may say no when it is not sure."""
 
     def __init__(
         self,
         system: System,
         initial: Sequence[int],
+        start: int,
         observed: Sequence[int],
         cnf: Cnf,
         is_impossible: Callable[[int], bool],
     ) -> None:
         super().__init__(system, ())
-        self._observed, self._cnf, self._is_impossible = observed, cnf, is_impossible
+        self._start, self._observed, self._cnf, self._is_impossible = start, observed, cnf, is_impossible
         #: Latches that were asked about in vain, such as the bits of a tally. They are not asked about again.
         self._never_settled: set[int] = set()
         #: The latches' first literals, then those that each step changes.
         self._changes = [dict(zip(system.latches, initial, strict=True))]
         self._values.update(self._changes[0])
         #: At each time, the observed literals and, once a step has left it, the inputs.
-        self.values = [{literal: self.value(literal) for literal in observed}]
+        self.values = {start: {literal: self.value(literal) for literal in observed}}
 
     def extend(self) -> bool:
         """Takes the next step if it is sparse, and says whether it was."""
@@ -50,21 +51,22 @@ class SparseRun(Simulation):
         still_open = [latch for latch, literal in changes.items() if abs(literal) != TRUE]
         if len(still_open) > max(_MOST_OPEN_LATCHES, _LARGEST_OPEN_SHARE * len(system.latches)):
             return False
-        for constraint in (*system.trans, *system.input_ranges):
+        for constraint in system.step_constraints:
             cnf.add(self.value(constraint))
         changes.update({latch: self._settled(latch, changes[latch]) for latch in still_open})
         self._stale_latches = set()
         for latch, literal in changes.items():
             self._assign(latch, literal)
+        time = self._start + len(self._changes)
         self._changes.append(changes)
-        self.values[-1].update(inputs)
-        self.values.append({literal: self.value(literal) for literal in self._observed})
+        self.values[time - 1].update(inputs)
+        self.values[time] = {literal: self.value(literal) for literal in self._observed}
         return True
 
     def state(self, time: int) -> list[int]:
         """The CNF literal of each latch."""
         literals: dict[int, int] = {}
-        for changes in self._changes[: time + 1]:
+        for changes in self._changes[: time - self._start + 1]:
             literals.update(changes)
         return list(literals.values())
 

@@ -65,7 +65,7 @@ class ExplicitSearch:
     def _search(self) -> Work:
         system, circuit = self._system, self._system.circuit
         latches = list(system.latches)
-        allowed = (*system.trans, *system.input_ranges)
+        allowed = system.step_constraints
         starts = Enumerator(circuit, (), latches, system.init, latches)
         steps = Enumerator(circuit, latches, system.inputs, allowed, (*system.latches.values(), *system.justice))
         if 1 << len(latches) - len(circuit.support(system.init)) > _MOST_ROWS_PER_STATE:
@@ -161,7 +161,7 @@ class ExplicitSearch:
     def _run(self, way: Sequence[tuple[int, int | None]]) -> Run:
         """Asks a solver for the inputs that lead along `way`, since they were not kept."""
         system = self._system
-        query = Query(system.circuit, (*system.trans, *system.input_ranges))
+        query = Query(system.circuit, system.step_constraints)
         here, inputs = way[0][0], []
         for there, condition in way[1:]:
             justice = TRUE if condition is None else system.justice[condition]
