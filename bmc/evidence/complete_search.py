@@ -11,7 +11,7 @@ from bmc.evidence.proofs import AtRest, OnlyRun
 from bmc.sat.cnf import Cnf, CnfSolver
 from bmc.sat.query import Query
 from bmc.sat.solver import check_clock
-from bmc.unroll.unroller import Unrolling
+from bmc.unroll.unroller import Unroller
 from kripke.text.diagnostics import InternalError
 from ltl.formula import atoms, subformulas
 from ltl.semantics import holds_on_lasso
@@ -56,7 +56,7 @@ def check_at_rest(proof: AtRest, deadline: float) -> bool:
     gates = system.circuit.cone([*system.latches.values(), *system.trans, *atoms(formula)])
     if steps * len(gates) + steps**3 * (len(system.latches) + steps * len(subformulas(formula)) // 4) > _WORK:
         return False
-    path = Unrolling(system, atoms(formula), Cnf(), simplify=False)
+    path = Unroller(system, atoms(formula), Cnf())
     solver, encoding = CnfSolver(path.cnf), TextbookEncoding(path, formula)
     while not solver.solve([encoding.witness().holds], deadline):
         if path.steps == steps:

@@ -8,7 +8,7 @@ from math import inf
 from bmc.circuit.gates import AND, LEAF
 from bmc.export.inspection import PartKey, Psi
 from bmc.sat.solver import refutation
-from bmc.unroll.unroller import Signal
+from bmc.unroll.transition_cnf import TimedNode
 
 #: A gate with more operands than this, all the way down, goes by its number.
 _LARGEST_SPELLED_GATE = 8
@@ -21,17 +21,17 @@ class Meanings:
         self._meanings, self._circuit, self._atoms = psi.cnf.meanings or {}, psi.path.system.circuit, atoms
         self._gates: dict[int, str] = {}
 
-    def signal(self, variable: int) -> Signal | None:
+    def timed_node(self, variable: int) -> TimedNode | None:
         meaning = self._meanings.get(variable)
-        return meaning if isinstance(meaning, Signal) else None
+        return meaning if isinstance(meaning, TimedNode) else None
 
     def __getitem__(self, variable: int) -> str:
-        signal = self.signal(variable)
-        if signal is None or signal.name is not None:
+        timed = self.timed_node(variable)
+        if timed is None or timed.name is not None:
             return str(self._meanings.get(variable, "auxiliary"))
-        if signal.node not in self._gates:
-            self._gates[signal.node] = self._gate(signal.node)
-        return f"{self._gates[signal.node]} at time {signal.time}"
+        if timed.node not in self._gates:
+            self._gates[timed.node] = self._gate(timed.node)
+        return f"{self._gates[timed.node]} at time {timed.time}"
 
     def _gate(self, node: int) -> str:
         if node in self._atoms:

@@ -16,7 +16,7 @@ from bmc.encodings.textbook import TextbookEncoding, textbook_work
 from bmc.result import BoundStats
 from bmc.sat.cnf import Cnf, CnfSolver
 from bmc.sat.solver import OutOfTime, Solver
-from bmc.unroll.unroller import Unrolling
+from bmc.unroll.unroller import Unroller
 from ltl.formula import Formula, atoms
 
 ENCODINGS: dict[str, Encoding] = {"linear": LinearEncoding, "textbook": TextbookEncoding}
@@ -35,7 +35,7 @@ _LITERALS_TO_COMPARE = 1_500_000
 class Psi:
     """ψ_k, which stays as it is when its `Cnf` goes on to later bounds."""
 
-    def __init__(self, path: Unrolling, witness: Witness) -> None:
+    def __init__(self, path: Unroller, witness: Witness) -> None:
         self.path, self.cnf, self.witness, self.k = path, path.cnf, witness, path.steps
         self.variables = self.cnf.variables
         #: The last clause asserts the witness.
@@ -84,8 +84,8 @@ class Psi:
 def unfolded(system: System, formula: Formula[int], encoding: Encoding, named: bool = False) -> Iterator[Psi]:
     """ψ_0, ψ_1, ψ_2, ... The textbook encoding starts afresh at each bound, as in its paper; others share a `Cnf`."""
 
-    def start() -> Unrolling:
-        return Unrolling(system, atoms(formula), Cnf(named), simplify=False)
+    def start() -> Unroller:
+        return Unroller(system, atoms(formula), Cnf(named))
 
     if encoding is TextbookEncoding:
         for k in count():

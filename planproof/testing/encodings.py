@@ -15,7 +15,8 @@ from typing import Literal, NamedTuple
 from bmc.encodings.encoding import Encoding
 from bmc.lowering.model import LoweredModel
 from bmc.sat.cnf import Cnf, CnfSolver
-from bmc.unroll.unroller import Unrolling
+from bmc.unroll.simplifying import SimplifyingUnroller
+from bmc.unroll.unroller import Unroller
 from kripke.model import Model
 from kripke.reference.bounded import counterexamples_by_bound
 from kripke.reference.graph import Budget, StateGraph, TooLarge
@@ -138,8 +139,8 @@ def _compare(encoding: Encoding, case: Case, max_bound: int) -> list[bool]:
         expected.extend(islice(by_bound, max_bound + 1))
     lowered = LoweredModel(model)
     # With simplification, many of the literals that the encoding is given are constants.
-    for simplify in (False, True):
-        answers = _answers(encoding, lowered, simplify)
+    for unroller in (Unroller, SimplifyingUnroller):
+        answers = _answers(encoding, lowered, unroller)
         for k, real in enumerate(expected):
             try:
                 claimed = next(answers)
@@ -156,11 +157,11 @@ def _compare(encoding: Encoding, case: Case, max_bound: int) -> list[bool]:
     return [trace is not None for trace in expected]
 
 
-def _answers(encoding: Encoding, lowered: LoweredModel, simplify: bool) -> Iterator[Trace | None]:
+def _answers(encoding: Encoding, lowered: LoweredModel, unroller: type[Unroller]) -> Iterator[Trace | None]:
     """For k = 0, 1, 2 and so on, the path that satisfies ψ_k under the encoding, or None."""
     system, violation = lowered.violations(lowered.model.specs[0])
     cnf = Cnf()
-    path, solver = Unrolling(system, atoms(violation), cnf, simplify), CnfSolver(cnf)
+    path, solver = unroller(system, atoms(violation), cnf), CnfSolver(cnf)
     encoder = encoding(path, violation)
     while True:
         witness = encoder.witness()

@@ -15,7 +15,7 @@ from typing import Literal, NamedTuple
 from bmc.encodings.encoding import Encoding
 from bmc.lowering.model import LoweredModel
 from bmc.sat.cnf import Cnf, CnfSolver
-from bmc.unroll.unroller import Unrolling
+from bmc.unroll.unroller import Unroller
 from kripke.text.source import Source
 from ltl import formula as ltl
 from ltl.formula import And, Atom, Eventually, Formula, Not, Or, atoms, map_atoms
@@ -94,7 +94,7 @@ def _disagreement(encoding: Encoding, formula: Formula[str], fairness: Fairness,
     lowered, literals = _lowered(fairness)
     violation = negation_normal_form(map_atoms(formula, lambda name: Atom(literals[name])))
     cnf = Cnf()
-    path, solver = Unrolling(lowered.system, literals.values(), cnf, False), CnfSolver(cnf)
+    path, solver = Unroller(lowered.system, literals.values(), cnf), CnfSolver(cnf)
     at_start = {name: path.at(literals[name], 0) for name in _CHOICES}
     least_bounds = _least_bounds(formula, fairness)
     pins = {lasso: [sign * at_start[name] for name, sign in _choices(lasso)] for lasso in least_bounds}

@@ -13,7 +13,7 @@ from bmc.encodings.encoding import Witness
 from bmc.encodings.linear import LinearEncoding
 from bmc.engines.engine import Found, Proved
 from bmc.engines.explicit import reachability as explicit
-from bmc.engines.ic3.algorithm import Ic3
+from bmc.engines.ic3.frames import Frames
 from bmc.engines.search import BoundedSearch
 from bmc.evidence.certificate import Certificate
 from bmc.lowering import bits
@@ -23,7 +23,7 @@ from bmc.result import Options
 from bmc.strategy import ctl as branching
 from bmc.strategy import decision, portfolio
 from bmc.unroll.constant_run import ConstantRun
-from bmc.unroll.unroller import Unrolling
+from bmc.unroll.simplifying import SimplifyingUnroller
 from kripke import replay
 from kripke.text.diagnostics import InternalError
 from ltl import ctl
@@ -64,7 +64,7 @@ def first_states_only(real, self, steps, first, stop):
 
 
 def last_frame_as_invariant(real, self):
-    return real(self) or Proved("IC3", Certificate(self._question, self._frames.clauses_from(self._frames.top - 1)))
+    return real(self) or self.clauses_from(self.top - 1)
 
 
 def one_more_justice(real, system, formula):
@@ -136,7 +136,7 @@ FAULTS = {
         True,
     ),
     "encoding: no loop ever closes on the only run": Fault(
-        Unrolling, "closing", lambda real, self: FALSE, CLOCK + "LTLSPEC F G x > 0", "exhaustive"
+        SimplifyingUnroller, "closing", lambda real, self: FALSE, CLOCK + "LTLSPEC F G x > 0", "exhaustive"
     ),
     "encoding: nothing is witnessed past bound 2": Fault(
         LinearEncoding,
@@ -149,9 +149,9 @@ FAULTS = {
         ConstantRun, "repeated_times", lambda real, self: [0] * (self.steps == 2), CLOCK + "INVARSPEC x < 5"
     ),
     "search: runs are taken to be at rest too early": Fault(
-        Unrolling,
+        SimplifyingUnroller,
         "same_state",
-        lambda real, self, first, second: TRUE if self._simplify else real(self, first, second),
+        lambda real, self, first, second: TRUE,
         RUNNER + "INVARSPEC x < 6",
         "exhaustive",
     ),
@@ -159,7 +159,7 @@ FAULTS = {
         BoundedSearch, "step", lambda real, self, deadline: None, RUNNER + "INVARSPEC x > 0", "induction"
     ),
     "IC3: the last frame is taken for a fixed point": Fault(
-        Ic3, "_propagate", last_frame_as_invariant, DAWDLER + "INVARSPEC x < 6", "ic3"
+        Frames, "propagate", last_frame_as_invariant, DAWDLER + "INVARSPEC x < 6", "ic3"
     ),
     "explicit: later states are not expanded": Fault(
         explicit.ExplicitSearch, "_expand", first_states_only, DAWDLER + "INVARSPEC x < 6", "explicit"

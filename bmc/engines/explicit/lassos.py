@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 
+from kripke.digraph import strong_components
+
 #: For each state, the labels of its edges, or-ed together for each successor.
 Graph = Sequence[dict[int, int]]
 
@@ -20,37 +22,13 @@ def fair_component(graph: Graph, every_label: int) -> Generator[None, None, set[
 
 
 def components(graph: Graph) -> Iterator[tuple[set[int], int]]:
-    """Each strongly connected component with its edges' labels, after those that it leads to (Tarjan, 1972)."""
-    finished = len(graph) + 1
-    lowest = [0] * len(graph)
-    stack: list[int] = []
-    for root in range(len(graph)):
-        if lowest[root]:
-            continue
-        stack.append(root)
-        lowest[root] = 1
-        path = [(root, 1, iter(graph[root]))]
-        while path:
-            state, height, successors = path[-1]
-            for successor in successors:
-                if not lowest[successor]:
-                    stack.append(successor)
-                    lowest[successor] = len(stack)
-                    path.append((successor, len(stack), iter(graph[successor])))
-                    break
-                lowest[state] = min(lowest[state], lowest[successor])
-            else:
-                path.pop()
-                if lowest[state] < height:
-                    lowest[path[-1][0]] = min(lowest[path[-1][0]], lowest[state])
-                    continue
-                component, labels = set(stack[height - 1 :]), 0
-                del stack[height - 1 :]
-                for member in component:
-                    lowest[member] = finished
-                    for successor in component.intersection(graph[member]):
-                        labels |= graph[member][successor]
-                yield component, labels
+    """Each strongly connected component with its edges' labels, after those that it leads to."""
+    for members in strong_components(range(len(graph)), graph.__getitem__):
+        component, labels = set(members), 0
+        for member in members:
+            for successor in component.intersection(graph[member]):
+                labels |= graph[member][successor]
+        yield component, labels
 
 
 def fair_cycle(graph: Graph, component: set[int], start: int, conditions: int) -> list[tuple[int, int | None]]:

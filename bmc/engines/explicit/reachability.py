@@ -9,13 +9,13 @@ this one. It gives up when the states are too many. `enumeration.py` computes th
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from time import monotonic
 
 from bmc.circuit.gates import TRUE
 from bmc.circuit.system import Run, System
 from bmc.encodings.tableau import Reachability
-from bmc.engines.engine import Found, GaveUp, Outcome, Proved
+from bmc.engines.engine import Found, GaveUp, Outcome, Proved, Resumable, Work
 from bmc.engines.explicit.enumeration import Enumerator
 from bmc.engines.explicit.lassos import fair_component, fair_cycle
 from bmc.engines.explicit.retiming import Retiming
@@ -27,8 +27,6 @@ _MEMORY = 600_000_000
 _BYTES_PER_STATE, _BYTES_PER_EDGE = 200, 60
 _STATES_PER_BATCH = 4096
 _MOST_ROWS_PER_STATE = 1 << 20
-
-Work = Generator[None, None, Outcome | None]
 
 
 class ExplicitSearch:
@@ -46,28 +44,21 @@ class ExplicitSearch:
         self._parents: list[int | None] = []
         self._graph: list[dict[int, int]] = []
         self._edges = 0
-        self._work = self._search()
+        self._work = Resumable(self._search())
 
     def step(self, deadline: float) -> Outcome | None:
-        try:
-            next(self._work)
-            while monotonic() < deadline:
-                next(self._work)
-        except StopIteration as stop:
-            outcome: Outcome = stop.value
-            return (
-                outcome._replace(run=self._retiming.original_run(outcome.run))
-                if isinstance(outcome, Found)
-                else outcome
-            )
-        return None
+        while (outcome := self._work.resume()) is None and monotonic() < deadline:
+            pass
+        if isinstance(outcome, Found):
+            return outcome._replace(run=self._retiming.original_run(outcome.run))
+        return outcome
 
-    def _search(self) -> Work:
+    def _search(self) -> Work[Outcome]:
         system, circuit = self._system, self._system.circuit
         latches = list(system.latches)
-        allowed = system.step_constraints
+        outputs = (*system.latches.values(), *system.justice)
         starts = Enumerator(circuit, (), latches, system.init, latches)
-        steps = Enumerator(circuit, latches, system.inputs, allowed, (*system.latches.values(), *system.justice))
+        steps = Enumerator(circuit, latches, system.inputs, system.step_constraints, outputs)
         if 1 << len(latches) - len(circuit.support(system.init)) > _MOST_ROWS_PER_STATE:
             return GaveUp("there are too many initial states to list")
         for _, rows in starts.solutions([b""]):
@@ -93,7 +84,7 @@ class ExplicitSearch:
         evidence = StateList(system, self._bad, self._states, self._graph)
         return Proved(f"explicit search of every reachable state ({expanded:,} in its encoding)", evidence)
 
-    def _expand(self, steps: Enumerator, first: int, stop: int) -> Work:
+    def _expand(self, steps: Enumerator, first: int, stop: int) -> Work[GaveUp | None]:
         width, numbers = len(self._system.latches), self._numbers
         for origins, rows in steps.solutions(self._states[first:stop]):
             if self._bad is not None:
@@ -142,7 +133,7 @@ class ExplicitSearch:
                 return Found(self._run(self._way_to(first + origins[0])), shortest=True)
         return None
 
-    def _fair_lasso(self) -> Work:
+    def _fair_lasso(self) -> Work[Found | None]:
         conditions = len(self._system.justice)
         component = yield from fair_component(self._graph, (1 << conditions) - 1)
         if component is None:

@@ -1,4 +1,4 @@
-"""IC3's frames, and the SAT queries on them. `ic3.py` has the algorithm.
+"""IC3's frames, and the SAT queries on them.
 
 A cube is a conjunction of latch literals, in the numbering of one CNF copy of the system. Frame 0 is the
 initial states. Frame i > 0 is the states outside every cube that is blocked at level i or higher.
@@ -58,6 +58,7 @@ class Frames:
         self.deadline = 0.0
         #: The cubes blocked at each level, and at no higher one.
         self.blocked: list[set[frozenset[int]]] = [set(), set()]
+        self._lowest_changed = 1
         leaves, constraints = (*system.latches, *system.inputs), (*system.known, *system.input_ranges)
         outputs = (bad, system.circuit.all_of(system.trans), *system.latches.values())
         self._tseitin = Tseitin(system.circuit, leaves, roots=(*outputs, *constraints))
@@ -100,7 +101,20 @@ class Frames:
         for cubes in self.blocked[lowest : level + 1]:
             cubes.difference_update([other for other in cubes if literals <= other])
         self.blocked[level].add(literals)
+        self._lowest_changed = min(self._lowest_changed, level)
         self._main.solver.add((-self._switches[level], *[-literal for literal in literals]))
+
+    def propagate(self) -> tuple[Clause, ...] | None:
+        """Blocks each cube as high as it holds. If two frames become equal, returns their clauses."""
+        for level in range(max(1, self._lowest_changed), self.top):
+            self._lowest_changed = level
+            for cube in sorted(self.blocked[level], key=len):
+                if cube in self.blocked[level] and not self.steps_into(tuple(cube), level, from_outside=False):
+                    self.block(self.needed_part(tuple(cube)), level + 1, lowest=level)
+            if not self.blocked[level]:
+                return self.clauses_from(level + 1)
+        self._lowest_changed = self.top
+        return None
 
     def blocked_level(self, cube: Cube, level: int) -> int | None:
         """The highest level, from `level` up, with a cube that subsumes this one."""
@@ -157,7 +171,7 @@ class Frames:
             tuple([self._true_leaves(self._system.inputs, set(step)) for step in inputs]),
         )
 
-    def clauses_from(self, level: int) -> tuple[tuple[int, ...], ...]:
+    def clauses_from(self, level: int) -> tuple[Clause, ...]:
         """Frame `level`, as clauses over the circuit's latches."""
         latches = dict(zip(self._latches, self._system.latches, strict=True))
         latches |= {-number: -latch for number, latch in latches.items()}
