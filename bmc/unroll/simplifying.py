@@ -48,9 +48,7 @@ class SimplifyingUnroller(Unroller):
             self._growing = self._runs[0] = ConstantRun(system, self._only_start, self._observed)
             return
         fixed, others = system.initial_literals()
-        latches = [
-            (TRUE if fixed[latch] > 0 else FALSE) if latch in fixed else cnf.fresh() for latch in system.latches
-        ]
+        latches = [(TRUE if fixed[latch] > 0 else FALSE) if latch in fixed else cnf.fresh() for latch in system.latches]
         require(cnf, system, others, latches)
         self._next_stretch(latches)
 

@@ -11,7 +11,7 @@ from bmc.circuit.system import Run
 from bmc.encodings import tableau
 from bmc.encodings.encoding import Witness
 from bmc.encodings.linear import LinearEncoding
-from bmc.engines.engine import Found, Proved
+from bmc.engines.engine import Found
 from bmc.engines.explicit import reachability as explicit
 from bmc.engines.ic3.frames import Frames
 from bmc.engines.search import BoundedSearch

@@ -33,24 +33,24 @@ def assert_right_verdicts(*engines):
 def test_one_hot_enums_flat_cases_and_trees_of_gates(lower):
     lower("lowering.codes", _LARGEST_BINARY_ENUM=0)
     lower("lowering.expressions", _LONGEST_CHAIN=0)
-    lower("circuit", _WIDEST_GATE=2)
+    lower("circuit.gates", _WIDEST_GATE=2)
     assert_right_verdicts("sat", "explicit")
 
 
 def test_rows_that_are_split_and_batches_that_are_halved(lower):
-    lower("engines.enumeration", _ROWS_WORTH_GUESSING=0, _LEAVES_WORTH_GUESSING=0, _MOST_ROWS=16)
-    lower("engines.explicit", _STATES_PER_BATCH=3)
+    lower("engines.explicit.enumeration", _ROWS_WORTH_GUESSING=0, _LEAVES_WORTH_GUESSING=0, _MOST_ROWS=16)
+    lower("engines.explicit.reachability", _STATES_PER_BATCH=3)
     assert_right_verdicts("explicit")
 
 
 def test_solvers_that_are_replaced_in_mid_search(lower):
-    lower("engines.frames", _QUERIES_PER_SOLVER=2)
-    lower("cnf", _CONFLICTS_OF_A_HARD_QUESTION=0)
+    lower("engines.ic3.frames", _QUERIES_PER_SOLVER=2)
+    lower("sat.cnf", _CONFLICTS_OF_A_HARD_QUESTION=0)
     assert_right_verdicts("sat", "k-liveness")
 
 
 def test_closer_looks_at_the_tail_from_the_first_step(lower):
-    lower("engines.kliveness", _FIRST_PATIENCE=1)
+    lower("engines.liveness.kliveness", _FIRST_PATIENCE=1)
     assert_right_verdicts("k-liveness")
 
 
@@ -68,7 +68,7 @@ def invariants_by_exhaustive_search(text):
 
 @pytest.mark.parametrize("most_open", [0, 1, 2])
 def test_sparse_steps_hand_over_to_frames(lower, most_open):
-    lower("sparse_run", _MOST_OPEN_LATCHES=most_open, _LARGEST_OPEN_SHARE=0)
+    lower("unroll.sparse_run", _MOST_OPEN_LATCHES=most_open, _LARGEST_OPEN_SHARE=0)
     counts = tally(invariants_by_exhaustive_search, language(("invar",) * 3), graphs(("invar",) * 3), share=0.3)
     assert counts["true"] and counts["false"]
 
