@@ -27,19 +27,23 @@ _INLINE = re.compile(
     re.VERBOSE,
 )
 _UNDERSCORED = re.compile(r"\s*+(_{1,3})([^_\s].*?)\1(?!\w)")
-_COMMENT = re.compile(rf"{QUOTED}|(?P<comment>(?<![^\s)]);.*|(?<=\s)(?:#|//\s).*)")
+_COMMENT = re.compile(rf"{QUOTED}|(?P<comment>(?<![^\s)]);.*|;\s.*|(?<!\S)(?:#|//\s).*)")
 #: A duration such as `[D:1; C:0]` holds no comment.
-_PDDL_COMMENT = re.compile(r"\[[\d\s.;:DCdc]*+\]|(?P<comment>;.*|(?<=\s)(?:#|//\s).*)")
+_PDDL_COMMENT = re.compile(r"\[[\d\s.;:DCdc]*+\]|(?P<comment>;.*|(?<!\S)(?:#|//\s).*)")
 #: What a prompt may ask for round the plan, and a line break in HTML.
 _TAG = re.compile(r"^\s*+(?:</?(?i:plan|answer)>|\[PLAN(?: END)?\])\s*+$|<br ?/?>\s*+$")
-_HIDDEN = re.compile(r"<!--(?:(?!<!--).)*?-->|<(think(?:ing)?)>(?:(?!<think).)*?</\1>", re.DOTALL)
+#: HTML comments, a model's reasoning, and front matter.
+_HIDDEN = re.compile(
+    r"<!--(?:(?!<!--).)*?-->|<(think(?:ing)?)>(?:(?!<think).)*?</\1>|\A---\n(?:\w++: [^\n]*+\n)++---", re.DOTALL
+)
 _RULE = re.compile(r"(?:[-*_=]\s*+){3,}")
 _TABLE_RULE = re.compile(r"[\s>]*+(?=.*\|)\|?(?:\s*+:?-++:?\s*+\|?)++\s*+")
 #: The headings of a table's columns, by what the column holds. Any other, such as `after`, might change the plan.
 _COLUMNS = {
     "step": r"|#|no\.?|number|order|steps?|actions?|tool|tool call|call|command|operation|operator",
     "arguments": r"arg(?:ument)?s?|param(?:eter)?s?",
-    "remark": r"description|notes?|purpose|why|reason|comments?|details?|effects?|result|explanation|rationale|outcome",
+    "remark": r"description|notes?|purpose|why|reason|comments?|details?|effects?|result|explanation|rationale|outcome"
+    r"|cost|duration",
 }
 
 
@@ -124,9 +128,8 @@ def _take_marks(line: Line, row: str, pddl: bool) -> None:
             break
     # With nothing after it, `stage 1` may be a step of an action of that name.
     line.asides += [line.word] if line.word and not text.strip() else []
-    if comment := next(
-        (match for match in (_PDDL_COMMENT if pddl else _COMMENT).finditer(text) if match["comment"]), None
-    ):
+    matches = (_PDDL_COMMENT if pddl else _COMMENT).finditer(text)
+    if comment := next((match for match in matches if match["comment"]), None):
         text, line.comment = text[: comment.start()], comment[0]
     line.text = text.strip()
 

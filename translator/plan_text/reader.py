@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from enum import Enum, auto
+from itertools import pairwise
 
+from kripke.text.diagnostics import InputError, Location
 from kripke.text.source import Source
 from translator.plan_text.lines import QUOTED, Line, read_lines
 from translator.plan_text.numbering import OUT_OF_ORDER, Numbering
+from translator.reading.mentions import restates
 from translator.reading.prose import CUT_SHORT, OPENER, STEP_SHAPE, check_skipped, is_command
 from translator.reading.wrapping import OUTSIDE_THE_FENCE, SECOND_BLOCK, closed_blocks, is_markdown_file
 from translator.task import Action, Domain
@@ -15,16 +19,21 @@ from translator.task import Action, Domain
 _FILLER = re.compile(r"(?:(?:and|then|next|finally|lastly|run|call|execute|action|tool)[,:]?\s++)++", re.IGNORECASE)
 _LABEL = re.compile(r"[A-Z][\w ]*+: ++")
 _NAME = re.compile(r"""\(?\s*+["'“‘]?([^\s(),:"'”’]*)""")
+_CALL = rf"[^\s()]*+\((?:{QUOTED}|[^()])*+\)"
 #: A step, and then a dash, a colon or a parenthesis that starts a remark of several words.
 _REMARK = re.compile(
-    rf"""(?P<step> (?P<call>[^\s()]*+\((?:{QUOTED}|[^()])*+\)) | (?P<words>[\w.-]++(?:\ \w[\w.-]*+)*+) )
+    rf"""(?P<step> (?P<call>{_CALL}) | (?P<words>[\w.-]++(?:\ \w[\w.-]*+)*+) )
     (?: (?:\s*+[–—]|\s++(?:--?|->|→)\s|(?(call):|:(?=\s++\S++\s))) \s*+(?P<remark>\S.*)
       | \s++\((?P<aside>[^\s(),=]++\ [^(),=]++)\) )""",
     re.VERBOSE,
 )
 _WORDS = r"[A-Z][a-z'’]*+(?:,|(?: \S++){3})"
 _UNFINISHED = r"(?:\.\.\.|…|,|\b(?:an?|the|and|then|to|will|we|I|is|are|by|with))$"
+_MORE_THAN_A_STEP = "this line goes on after its step; write each step on a line of its own, and a remark after a dash"
 _UNLIKE_THE_STEPS = "this may be a step, but is not written as the other steps are; rewrite it, or remove it"
+#: `a plan to deploy the API` says what the steps are for.
+_PURPOSE = re.compile(r"(?i)\b(?:plan|steps|actions) to ([^,.:;]++)[.:]?$")
+_ADDITION = re.compile(r"(?i)^\W*+(?:and|then|also|plus)\b")
 _CONTINUATION = re.compile(r"\b(?:then|next|finally|after|afterwards?|followed)\b", re.IGNORECASE)
 
 
@@ -41,19 +50,29 @@ def read_step_lines(source: Source, domain: Domain, *, pddl: bool = False, in_ya
     With `pddl`, `N:` is a time, by which the caller sorts, and any `;` starts a comment.
     With `in_yaml`, `#` starts a comment, as it does all round.
     """
-    lines = list(read_lines(closed_blocks(source), source.name, pddl=pddl))
-    if in_yaml:
-        lines = [line for line in lines if line.heading != 1 or line.word]
+    blocks = closed_blocks(source)
+    lines = list(read_lines(blocks, source.name, pddl=pddl))
+    if not lines and (empty := next((block for block in blocks if block.language is not None), None)):
+        raise InputError.at(Location(source.name, empty.line, 1), CUT_SHORT, "syntax")
+    markdown = not in_yaml and (is_markdown_file(source) or any(map(_is_markdown, lines)))
+    if in_yaml or (not markdown and any(line.text and not line.heading for line in lines)):
+        lines = [line for line in lines if line.heading != 1 or line.word or (line.text[:1].isdigit() and not in_yaml)]
     reader = _Reader(lines, domain, is_markdown_file(source))
     kinds = list(map(reader.kind, lines, [*lines[1:], None]))
     steps = [line for line, kind in zip(lines, kinds, strict=True) if kind is _Kind.STEP]
-    marked = any(line.styled or line.fence or line.heading > 1 or (line.listed and not line.stamp) for line in lines)
-    reader.check_skipped_text(kinds, steps, comments=not in_yaml and (reader.markdown_file or marked))
+    reader.check_skipped_text(kinds, steps, markdown)
     reader.check_headings(steps)
     _check_fences(lines, steps)
     _check_numbers(lines, kinds, pddl)
     _check_complete(lines, kinds, reader.markdown_file)
     return steps
+
+
+def _is_markdown(line: Line) -> bool:
+    """A single `#` is no sign of it, since that starts a comment in plain text."""
+    return (
+        (line.styled and not line.heading) or bool(line.fence) or line.heading > 1 or (line.listed and not line.stamp)
+    )
 
 
 class _Reader:
@@ -81,11 +100,13 @@ class _Reader:
         if line.text in self.domain.actions:
             return
         label = _LABEL.match(line.text) if line.number and line.styled else None
-        filler = None if self._action(line.text) else _FILLER.match(line.text) or label
-        text = line.text[filler.end() :] if filler else line.text
-        if (action := self._action(text)) is None:
+        starts = [0, *(lead.end() for lead in (_FILLER.match(line.text), label) if lead)]
+        for start in starts:
+            if action := self._action(text := line.text[start:]):
+                break
+        else:
             return
-        line.asides += [label[0]] if label and filler is label else []
+        line.asides += [label[0]] if label and start == label.end() and not _FILLER.fullmatch(label[0]) else []
         parts = _REMARK.fullmatch(text)
         whole = parts and (parts["call"] or parts["words"].count(" ") == len(action.parameters))
         if parts and whole and not (parts["aside"] and text.startswith("(")):
@@ -93,6 +114,8 @@ class _Reader:
             line.asides.append(parts["remark"] or parts["aside"])
         ends_a_sentence = text.endswith((").", ");", "),")) or text[:-1] == action.name
         line.text = text.rstrip(".,;") if ends_a_sentence else text
+        if self.domain.case_sensitive and re.match(rf"{_CALL}[\s,]++\S", line.text) and not text.endswith(":"):
+            raise line.error(_MORE_THAN_A_STEP)
 
     def kind(self, line: Line, following: Line | None) -> _Kind:
         text = line.text
@@ -119,7 +142,8 @@ class _Reader:
 
     def _is_title(self, line: Line, following: Line | None) -> bool:
         """A title with no `#`: it is bold, or ends in `plan`, or is an item with steps inside it."""
-        if not re.match("[A-Z][a-z]", line.text) or is_command(line.text):
+        restated = following is not None and self._restated(line.text, [following])
+        if not re.match("[A-Z][a-z]", line.text) or (is_command(line.text) and not restated):
             return False
         if not line.listed:
             return line.prominent or line.text.lower().endswith("plan")
@@ -144,19 +168,34 @@ class _Reader:
     def _may_be_comment(self, line: Line) -> bool:
         return line.heading == 1 and not self.markdown_file
 
-    def check_skipped_text(self, kinds: list[_Kind], steps: list[Line], comments: bool) -> None:
+    def check_skipped_text(self, kinds: list[_Kind], steps: list[Line], markdown: bool) -> None:
         """Outside Markdown a comment is free text, as in a planner's file."""
         first, last = (steps[0].where.line, steps[-1].where.line) if steps else (0, 0)
-        for line, kind in zip(self.lines, kinds, strict=True):
-            among_steps = first <= line.where.line <= last and (comments or not self._may_be_comment(line))
+        for line, kind, step in zip(self.lines, kinds, _captioned(self.lines, kinds), strict=True):
+            among_steps = first <= line.where.line <= last and (markdown or not self._may_be_comment(line))
             for text in filter(None, line.asides if kind is _Kind.STEP else [*line.asides, line.text]):
-                check_skipped(text, line.where, self.domain, among_steps=among_steps)
-            if kind is not _Kind.STEP and not line.heading and is_command(line.text):
+                purpose = _PURPOSE.search(text) if line.where.line < first else None
+                if purpose:
+                    check_skipped(text[: purpose.start()], line.where, self.domain)
+                about = self._restated(purpose[1], steps) if purpose else self._restated(text, step)
+                check_skipped(text, line.where, self.domain, among_steps=among_steps, about=about)
+                if kind is _Kind.STEP and _ADDITION.match(text):
+                    raise line.error(_MORE_THAN_A_STEP)
+            is_sentence = kind is not _Kind.STEP and not line.heading
+            if is_sentence and is_command(line.text) and not self._restated(line.text, step):
                 raise line.error(_UNLIKE_THE_STEPS)
-            # After a step of a task file's domain, `;` may as well part it from the next.
-            if line.comment and (comments or (line.text and line.comment[0] == ";" and self.domain.case_sensitive)):
-                action = self._action(line.text) if line.fence and not re.search(r"\(|then", line.comment) else None
-                check_skipped(line.comment, line.where, self.domain, about=action.name if action else "")
+            # Except after PDDL's `(step)`, a `;` may as well part one step from the next.
+            parts_steps = line.text and line.comment[:1] == ";" and (self.domain.case_sensitive or line.text[0] != "(")
+            if line.comment and (markdown or parts_steps):
+                explains = line.fence and line.text and not re.search(r"\(|\b(?:then|and|also)\b", line.comment)
+                about = self._restated("" if explains else line.comment, step if line.fence else [])
+                check_skipped(line.comment, line.where, self.domain, about=about)
+
+    def _restated(self, text: str, steps: list[Line]) -> set[str]:
+        """The actions of the steps, if the text only puts those steps in other words."""
+        if not steps or not restates(text, " ".join(step.text for step in steps), self.domain):
+            return set()
+        return {action.name for step in steps if (action := self._action(step.text))}
 
     def check_headings(self, steps: list[Line]) -> None:
         """`# deploy` may be a step, a title or a step that is commented out. Only its company tells."""
@@ -167,6 +206,19 @@ class _Reader:
             repeated = following and not following.heading and self._action(following.text) is self._action(line.text)
             if line.heading and (repeated or not certain):
                 raise line.error("this may be a step, a title or a comment; write it as the other steps, or reword it")
+
+
+def _captioned(lines: list[Line], kinds: list[_Kind]) -> Iterator[list[Line]]:
+    """For each line, the step that its words may describe, if any: its own, or the one under a title or comment."""
+    spoken = [(line, kind) for line, kind in zip(lines, kinds, strict=True) if line.text or line.number]
+    below = {id(line): step for (line, _), (step, kind) in pairwise(spoken) if kind is _Kind.STEP}
+    for index, (line, kind) in enumerate(zip(lines, kinds, strict=True)):
+        if kind is _Kind.STEP:
+            yield [line]
+        elif kind is _Kind.TITLE and (step := below.get(id(line))):
+            yield [step] if not line.number or step.number in ((), (1,), line.number, (*line.number, 1)) else []
+        else:
+            yield [lines[index + 1]] if not line.text and kinds[index + 1 : index + 2] == [_Kind.STEP] else []
 
 
 def _check_fences(lines: list[Line], steps: list[Line]) -> None:

@@ -41,21 +41,26 @@ _AFFIXES = tuple(
 _PARTICLE = re.compile(r"(?<=...)(?=(?:up|down|back|out|in|off|on|over)$)")
 
 
-def named_action(text: str, domain: Domain) -> str | None:
-    """An action of the domain whose words all stand in one sentence of the text, in any order and inflection.
+def named_actions(text: str, domain: Domain) -> Iterator[str]:
+    """The actions whose words all stand in one sentence of the text, in any order and inflection.
 
     `run_tests` is named by `runTests`, by `RUN-TESTS` and by `once the tests were rerun`.
     """
-    return next(named_actions(text, domain), None)
-
-
-def named_actions(text: str, domain: Domain) -> Iterator[str]:
     sentences = [_stems(sentence) for sentence in _SENTENCE_END.split(_STOCK_PHRASE.sub(" ", text))]
     for name in domain.actions:
         # Some scripts put no spaces between words.
         unspaced = not name.isascii() and name in text
         if unspaced or any(spelling <= stems for spelling in _spellings(name) for stems in sentences):
             yield name
+
+
+def restates(text: str, steps: str, domain: Domain) -> bool:
+    """Whether the text says nothing that the steps do not, as `Build the API` beside `build(api)`.
+
+    It may use the words of the domain's types and facts, but no other object, and no word of order or number.
+    """
+    known = _stems(" ".join([steps, *_SMALL_WORDS - {"and"}, *domain.types, *domain.predicates]))
+    return all(_stem(word) in known for word in _words(text))
 
 
 @lru_cache(maxsize=1024)

@@ -6,6 +6,7 @@ The patterns are compiled when first used, since most inputs have no prose.
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 
 from kripke.text.diagnostics import InputError, Location
 from kripke.text.source import Source
@@ -36,7 +37,8 @@ _CHANGES_THE_STEPS = r"""(?ix)
       | bottom\ (?:up|to) | skip(?:ped)? | omit(?:ted)? | (?:ignore|undo|except|not)\ (?:step|the\ (?:first|last))
       | optional(?:ly)? | alternative(?:ly)? | (?:any|either|opposite)\ order | in\ parallel | concurrently
       | simultaneously | at\ the\ same\ time | swap\ (?:step|the)\w* | steps?\ \d+\b[^.]{0,40}\b(?:before|after|first)
-      | to\ be\ continued | truncated )\b"""
+      | last\ to\ first | likewise | the\ same\ (?:for|with) | to\ be\ continued | truncated )\b
+    | ^(?: for\ (?:each|every|\w+\ in) | while | if | unless )\b(?=.*:$)"""
 #: Among the steps, these make some of them a choice or a draft, or move them.
 _QUALIFIES_THE_STEPS = r"""(?ix)
     ^or\b | n['’]t\b | \b(?: if | unless | otherwise | else | instead | option | plan\ [b-z2-9] | approach | version
@@ -46,15 +48,16 @@ _QUALIFIES_THE_STEPS = r"""(?ix)
       | until | fallback | avoid | steps?\ \d+ | next\ (?:one|step\b(?!:)) )\b"""
 
 
-def check_skipped(text: str, where: Location, domain: Domain, *, among_steps: bool = False, about: str = "") -> None:
-    """Raises unless the plan is the same without this text. It may name the action that it is `about`."""
+def check_skipped(
+    text: str, where: Location, domain: Domain, *, among_steps: bool = False, about: Collection[str] = ()
+) -> None:
+    """Raises unless the plan is the same without this text. It may name the actions that it is `about`."""
     from translator.reading.mentions import named_actions
 
     advice = "write each step on a line of its own, and reword or remove the rest"
-    if name := next((name for name in named_actions(text, domain) if name != about), None):
-        raise InputError.at(
-            where, f"this text names the action {name!r}, but is not read as a step; {advice}", "syntax"
-        )
+    if name := next((name for name in named_actions(text, domain) if name not in about), None):
+        message = f"this text names the action {name!r}, but is not read as a step; {advice}"
+        raise InputError.at(where, message, "syntax")
     found = re.search(_CHANGES_THE_STEPS, text) or re.search(_UNKNOWN_STEP, text)
     if found := found or (re.search(_QUALIFIES_THE_STEPS, text) if among_steps else None):
         raise InputError.at(where, f"{found[0]!r} may change which steps are taken, or when; {advice}", "syntax")
@@ -77,10 +80,8 @@ def check_prose_round(document: Source, domain: Domain) -> None:
     for block in blocks:
         lines = (block.text if block.language is None else block.language).split("\n")
         for number, line in enumerate(lines, block.line):
-            where, text = (
-                Location(document.name, number, 1),
-                re.sub(r"^[\s>#*+-]*+(?:\d+[.)] )?|[*`]", "", line).strip(),
-            )
+            where = Location(document.name, number, 1)
+            text = re.sub(r"^[\s>#*+-]*+(?:\d+[.)] )?|[*`]", "", line).strip()
             check_skipped(line, where, domain)
             numbered = re.match(r"(?i)[\s>#*]*+(?:step )?\d+[.):].*[^:]$", line.rstrip("* "))
             if numbered or re.fullmatch(STEP_SHAPE, text) or (is_command(text) and not line.startswith("#")):

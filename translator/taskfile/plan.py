@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from graphlib import CycleError, TopologicalSorter
 from itertools import groupby
 
@@ -13,7 +14,7 @@ from translator.taskfile.documents.node import NOTHING, Node
 from translator.taskfile.steps import check_numbers, plan_items, step_from_call, step_from_text
 from translator.tool_calls.prose import check_prose
 from translator.tool_calls.reader import TranscriptReader, is_bare_call, is_foreign
-from translator.tool_calls.shapes import ARGUMENT_KEYS, IN_REQUEST, check_keys, text_at
+from translator.tool_calls.shapes import ARGUMENT_KEYS, IN_REQUEST, check_keys, is_log_entry, text_at
 from translator.tool_calls.transcript import Call
 
 _NAME_KEYS = ("action", "name", "tool")
@@ -73,8 +74,8 @@ class _Plan:
         if "parallel" in node.value:
             branches_of_one = node.fields(("parallel",))["parallel"].items()
             return _joined([self.add(branch, before, agent) for branch in branches_of_one], before)
-        if messages := node.get("messages"):
-            check_keys(node, IN_REQUEST, "messages")
+        if messages := node.get("messages") or node.get("contents"):
+            check_keys(node, IN_REQUEST, "messages" if node.get("messages") else "contents")
             setting, outer = node.get("parallel_tool_calls"), self.concurrent_calls
             self.concurrent_calls = setting.boolean() if setting else outer
             done = self.add(messages, before, agent)
@@ -97,7 +98,7 @@ class _Plan:
         return _joined(ends[1:], before) if self.concurrent_calls else ends[-1]
 
     def _step(self, node: Node) -> Step:
-        fields = node.fields(STEP_KEYS)
+        fields = node.fields((*STEP_KEYS, *[key.text() for key, value in node.entries() if is_log_entry(key, value)]))
         names = [fields[key] for key in _NAME_KEYS if key in fields]
         given = [fields[key] for key in ARGUMENT_KEYS if key in fields]
         if len(names) != 1 or len(given) > 1:
@@ -148,14 +149,8 @@ class _Plan:
             raise reference.error(f"several steps have the id {text!r}; give each its own", "name")
         if text in numbers:
             return numbers[text][0]
-        numbered_ids = any(label.isdigit() for label in numbers)
-        if (
-            text.isascii()
-            and text.isdigit()
-            and not numbered_ids
-            and len(text) < 10
-            and 1 <= int(text) <= len(self.steps)
-        ):
+        by_place = re.fullmatch("[0-9]{1,9}", text) and not any(label.isdigit() for label in numbers)
+        if by_place and 1 <= int(text) <= len(self.steps):
             return int(text)
         hint = did_you_mean(text, numbers, "name a step by its `id`, or by its number, counted from 1")
         raise reference.error(f"there is no step {text!r}{hint}", "name")

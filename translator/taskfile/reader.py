@@ -73,7 +73,11 @@ def read_plan(source: Source, domain: Domain) -> tuple[Step, ...]:
     keyed = any(key not in domain.actions or not remark for key, remark in re.findall(_KEYED_ITEM, text))
     if not (named_as_data or keyed or re.search(_STRUCTURED, text)):
         return plan_from_node(Node(source.text, source, 1, 1), domain)
-    plan = _plan(parse_document(source), domain)
+    document = parse_document(source)
+    has_key = isinstance(document.value, dict) and "plan" in document.value
+    if document.value is None or (has_key and not document.get("plan")):
+        raise document.error("there is no plan here, so the text may be cut short; write `[]` for one with no steps")
+    plan = _plan(document, domain)
     check_prose_round(source, domain)
     if not named_as_data:
         # What YAML drops as a comment may be a step in a Markdown heading.
@@ -147,7 +151,9 @@ def _task(node: Node, domain: Domain | None, folder: str) -> Task:
     elif domain is None:
         domain = _referred_domain(fields["domain"], folder)
     library = fields["library_domain"].text() if "library_domain" in fields else None
-    return Task(domain, problem_from_fields(fields, domain), plan_from_node(fields["plan"], domain), library)
+    problem = problem_from_fields(fields, domain)
+    plan = plan_from_node(fields["plan"], replace(domain, constants={**domain.constants, **problem.objects}))
+    return Task(domain, problem, plan, library)
 
 
 def _referred_domain(reference: Node, folder: str) -> Domain:

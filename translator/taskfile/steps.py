@@ -14,7 +14,7 @@ from kripke.text.suggestions import did_you_mean
 from translator.plan_text.numbering import OUT_OF_ORDER, Numbering
 from translator.task import Domain, Step
 from translator.taskfile.documents.node import Node
-from translator.taskfile.language.syntax import unquoted
+from translator.taskfile.language.syntax import INTEGER, unquoted
 
 _LIST_MARKER = re.compile(r"\s*(?:[-*+•]\s+|(?:step\s*)?(\d{1,9})[.):]\s+)?", re.IGNORECASE)
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|“[^“”]*”|‘[^‘’]*’"""
@@ -94,12 +94,19 @@ def _scalar(node: Node) -> str | None:
     return node.value if isinstance(node.value, str) else None
 
 
+def _object(name: str, domain: Domain) -> str:
+    """Some SDKs write every number as a float, so `30.0` is the object `30` unless it is one itself."""
+    whole = name.removesuffix(".0")
+    return whole if name not in domain.constants and whole in domain.constants and INTEGER.match(whole) else name
+
+
 def _bind(name: str, arguments: Arguments, domain: Domain) -> Step:
     """Put named arguments in the order of the action's parameters."""
     if not domain.case_sensitive:
         name, arguments = name.lower(), [(key and key.lower(), value and value.lower()) for key, value in arguments]
     action = domain.actions.get(name)
-    arguments = [(key, value) for key, value in arguments if action is None or key not in action.ignored]
+    ignored = action.ignored if action else ()
+    arguments = [(key, value and _object(value, domain)) for key, value in arguments if key not in ignored]
     as_given = Step(name, tuple(value for _, value in arguments if value is not None))
     if action is None:
         return as_given

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 
@@ -11,6 +12,8 @@ from translator.taskfile.documents.node import NOTHING, Node
 from translator.tool_calls import shapes
 from translator.tool_calls.shapes import check_keys, doubt, text_at
 from translator.tool_calls.transcript import Call, Result
+
+_BODIES = ("content", "parts", "summary", "data", "output", "result")
 
 
 def is_call(node: Node) -> bool:
@@ -66,9 +69,9 @@ def read_result(node: Node, *read: str) -> Result:
     return Result(value, failed, node)
 
 
-def refuse_calls_within(node: Node) -> None:
+def refuse_calls_within(node: Node, keys: Sequence[str] = _BODIES) -> None:
     """The blocks of a result, or of reasoning, are not read as calls, so none may be one. A block's JSON is data."""
-    pending = [found for key in ("content", "parts", "summary", "data", "output", "result") if (found := node.get(key))]
+    pending = [found for key in keys if (found := node.get(key))]
     while pending:
         inner = pending.pop()
         if isinstance(inner.value, list):
@@ -123,4 +126,8 @@ def is_copy(one: Call, other: Call) -> bool:
     # LangChain repeats each of Anthropic's `tool_use` blocks, whatever its id.
     repeated = {text_at(one.node, "type"), text_at(other.node, "type")} == {"tool_use", "tool_call"}
     same_id = repeated or one.id == other.id or not (one.id and other.id)
-    return same_id and one.name == other.name and plain_arguments(one.arguments) == plain_arguments(other.arguments)
+    return same_id and one.name == other.name and same_arguments(one, other)
+
+
+def same_arguments(one: Call, other: Call) -> bool:
+    return plain_arguments(one.arguments) == plain_arguments(other.arguments)

@@ -12,10 +12,10 @@ from translator.tool_calls.calls import (
     is_call,
     is_copy,
     is_result,
-    plain_arguments,
     read_call,
     read_result,
     refuse_calls_within,
+    same_arguments,
 )
 from translator.tool_calls.shapes import check_keys, doubt, text_at
 from translator.tool_calls.transcript import Call, Result, Transcript, Turn
@@ -127,6 +127,7 @@ class TranscriptReader:
             return
         check_keys(message, shapes.IN_MESSAGE, *shapes.CALL_LISTS, "content", "parts", "audio", "additional_kwargs")
         check_keys(extra, shapes.IN_MESSAGE, *shapes.CALL_LISTS, "audio")
+        refuse_calls_within(message, ("provider_specific_fields", "extra_content"))
         if speaker in shapes.AGENTS:
             _check_ending(message)
             _check_ending(message.get("response_metadata") or NOTHING)
@@ -159,10 +160,7 @@ class TranscriptReader:
             self._approved[call.id] = call
             return
         request = self._approved.get(text_at(call.node, "approval_request_id"))
-        if request and (request.name, plain_arguments(request.arguments)) == (
-            call.name,
-            plain_arguments(call.arguments),
-        ):
+        if request and request.name == call.name and same_arguments(request, call):
             del self._approved[request.id]
         self.transcript.add_call(call)
 
@@ -188,6 +186,9 @@ class TranscriptReader:
             call = read_call(node.get("params") or NOTHING)
             call.node, call.id = node, request_id
             self.transcript.add_call(call)
+        elif method == "notifications/cancelled":
+            if text_at(node.get("params") or NOTHING, "requestId") not in self._other_requests:
+                raise doubt(node, "a call is cancelled here, so it is not known whether it took effect")
         elif shapes.OTHER_METHODS.fullmatch(method):
             self._other_requests.update([request_id] if request_id else [])
         elif method:

@@ -73,6 +73,7 @@ _SETTINGS = _words("""
 IN_REQUEST = (_ANYWHERE | _USAGE | _SETTINGS) | _words("""
     name description stream_options output_config guardrailConfig projectIdentifier additionalModelRequestFields
     promptVariables additionalModelResponseFieldPaths requestMetadata performanceConfig outputConfig
+    systemInstruction system_instruction generationConfig generation_config safetySettings safety_settings tool_config
 """)
 IN_RESPONSE = (_ANYWHERE | _USAGE | _SETTINGS).union(ENDINGS) | _words("""
     object system_fingerprint moderation prompt_filter_results access_programs background conversation image
@@ -122,6 +123,14 @@ IN_RESULT = (_ANYWHERE | _STATUS).union(ID_KEYS, NAME_KEYS, RESULT_VALUES) | _wo
     acknowledged_safety_checks parts scheduling tool_type toolType result_type resultType
 """)
 
+#: What a log adds to any record, as a single value: where it belongs, when it was made and how long it took.
+_LOG_KEY = re.compile(
+    r"""(?: trace|span|parent(?:_?span|_?run)?|run|session|request|conversation|thread|message|event|user|correlation )?
+        _?(?:uu)?id
+      | (?:creat|updat|start|end|finish|complet|receiv|logg)(?:ed)?_?(?:at|time) | timestamp | ts | time | date(?:time)?
+      | (?:duration|latency|elapsed)(?:_?(?:ms|s|seconds))? | cwd | git_?branch | version | is_?sidechain | user_?type""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _NUMBER = re.compile(r"-?[0-9.]+(?:[eE][-+]?[0-9]+)?")
 
 
@@ -129,11 +138,15 @@ def check_keys(node: Node, harmless: Collection[str], *read: str, numbers: bool 
     """Refuse any other key, unless it is empty. A number holds no call, but in a result it may mark an error."""
     for key, value in node.entries():
         name = key.text()
-        if name in harmless or name in read or value.value in (None, "", []):
+        if name in harmless or name in read or value.value in (None, "", []) or is_log_entry(key, value):
             continue
         if not (numbers and isinstance(value.value, str) and _NUMBER.fullmatch(value.value)):
             advice = "list calls under an assistant's `tool_calls`, and move anything else under `metadata`"
             raise key.error(f"the key {name!r} is not known here, and might hold a call or an error; {advice}", "name")
+
+
+def is_log_entry(key: Node, value: Node) -> bool:
+    return isinstance(value.value, str) and _LOG_KEY.fullmatch(key.text()) is not None
 
 
 def text_at(node: Node, *keys: str) -> str:

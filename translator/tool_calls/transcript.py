@@ -48,6 +48,8 @@ class Transcript:
         self._round = 0
         self._waiting_with_id: dict[str, list[Call]] = {}
         self._last_with_id: dict[str, Call] = {}
+        #: The ids of results that answered no call.
+        self._unasked: set[str] = set()
         #: Each error that only its place ties to a call, with the other calls that it would fit.
         self._guesses: list[tuple[Result, list[Call]]] = []
 
@@ -56,6 +58,8 @@ class Transcript:
         return [event for event in self.events if isinstance(event, Call)]
 
     def add_call(self, call: Call) -> None:
+        if call.id in self._unasked:
+            raise doubt(call.node, f"the call {call.id!r} comes after its result; list the messages oldest first")
         self.events.append(call)
         self._last_with_id[call.id] = call
         if call.result is None:
@@ -79,6 +83,8 @@ class Transcript:
         elif not known and (result.failed or name):
             what = f"result of {name!r}" if name else "error"
             raise doubt(result.node, f"this {what} answers no call before it, so a call may be missing")
+        elif call_id and not known:
+            self._unasked.add(call_id)
 
     def check_pairing(self) -> None:
         for result, rivals in self._guesses:

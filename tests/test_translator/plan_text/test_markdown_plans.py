@@ -53,6 +53,10 @@ ORDINARY = [
     "1. Checks\n   ```\n   run_tests\n   ```\n2. Release\n   ```\n   deploy\n   ```",
     "<think>\nEasy.\n</think>\n<!-- draft 2 -->\n1. run_tests\n2. ~~wait~~ deploy",
     "; run_tests, then deploy\nrun_tests # before we deploy\ndeploy\n# the end",
+    "### Step 1: Run the tests\n```\nrun_tests\n```\n### Step 2: Ship\n```\ndeploy\n```",
+    "Here is a plan to deploy:\n1. **Run the tests**: `run_tests`\n2. `deploy` - deploys",
+    "1. **Run the tests**\n   - `run_tests`\n2. **Ship**\n   - `deploy`",
+    "---\ntitle: Release\n---\n1. run_tests\n2. deploy",
     'Here it is:\n```json\n[{"action": "run_tests"}, {"action": "deploy"}]\n```\nGood luck!',
     "Here it is:\n```yaml\nplan:\n  - run_tests\n  - deploy\n```",
 ]
@@ -80,7 +84,17 @@ def test_an_ordinary_reply_is_read(text, domain):
         ("```deploy\nrun_tests\n```", "names the action"),
         ("```yaml\n- action: run_tests\n```\nIt is then deployed.", "names the action"),
         ("### Step 1: deploy\nplan: [run_tests]", "names the action"),
-        ("# deploy\nrun_tests", "a step, a title or a comment"),
+        ("# deploy\n- run_tests", "a step, a title or a comment"),
+        ("run_tests; deploy", "names the action 'deploy'"),
+        ("run_tests\n#2 deploy", "names the action 'deploy'"),
+        ("Here is a plan to deploy:\n1. run_tests", "names the action 'deploy'"),
+        ("After deploying, use this plan to deploy:\n1. deploy", "names the action 'deploy'"),
+        ("### Step 1: Run the tests and deploy\n```\nrun_tests\n```", "names the action"),
+        ("### Step 1: Run the tests\n2. run_tests", "names the action"),
+        ("1. run_tests - and the web ones\n2. deploy", "goes on after its step"),
+        ("```\nfor i in range(4):\n    deploy\n```", "may change"),
+        ("From last to first:\n- run_tests\n- deploy", "may change"),
+        ("```\n```", "cut short"),
         ("# 1. run_tests\n2. deploy", "a step, a title or a comment"),
         ("### Step 1: deploy\n`deploy`", "a step, a title or a comment"),
         ("```\nrun_tests\n```\n2. drop_database", "outside the code fence"),
@@ -127,6 +141,33 @@ def test_an_action_that_is_called_like_a_label_is_not_dropped():
     domain = task_inputs.read_domain(Source("actions:\n  stage:\n  deploy:\n"))
     with pytest.raises(InputError, match="names the action 'stage'"):
         actions("stage 1\ndeploy", domain)
+
+
+@both_domains
+def test_comments_in_plain_text_are_free_text(domain):
+    assert actions("# deploy comes later\nrun_tests\n# deploy\n// wipe_disk\n", domain, "plan.txt") == ["run_tests"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("### Ship to production\n```\nship(staging)\n```", "names the action 'ship'"),
+        ("1. ship(staging) (quick)", "goes on after its step"),
+        ("ship(staging), ship(production)", "goes on after its step"),
+    ],
+)
+def test_words_beside_a_step_add_no_argument(text, message):
+    domain = task_inputs.read_domain(Source("objects: [staging, production]\nactions:\n  ship(place):\n"))
+    assert actions("### Ship to staging\n```\nship(staging)\n```", domain) == ["ship"]
+    with pytest.raises(InputError, match=message):
+        actions(text, domain)
+
+
+@pytest.mark.parametrize("text", ["", "null", '{"plan": null}'])
+def test_no_data_is_not_the_empty_plan(text):
+    assert actions("[]", DOMAINS[0], "plan.json") == []
+    with pytest.raises(InputError, match="there is no plan here"):
+        actions(text, DOMAINS[0], "plan.json")
 
 
 def test_comments_of_planners_and_of_yaml_are_free_text():

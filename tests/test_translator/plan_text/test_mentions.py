@@ -1,6 +1,6 @@
 import pytest
 
-from translator.reading.mentions import named_action
+from translator.reading.mentions import named_actions
 from translator.task import Action, Domain
 
 NAMES = ("run_tests", "deploy", "pick-up", "rollback", "sendEmail", "copy", "go", "delete", "verify", "部署")
@@ -21,9 +21,9 @@ NAMING = {
 
 @pytest.mark.parametrize(("name", "text"), [(name, text) for name, texts in NAMING.items() for text in texts])
 def test_an_action_is_named_in_any_spelling(name, text):
-    assert named_action(text, DOMAIN) == name
+    assert next(named_actions(text, DOMAIN)) == name
 
 
 @pytest.mark.parametrize("text", ["", "Here you go:", "# Deployment plan", "Run these. The goal is a test.", "Good!"])
 def test_other_prose_names_none(text):
-    assert named_action(text, DOMAIN) is None
+    assert not list(named_actions(text, DOMAIN))

@@ -35,6 +35,23 @@ def test_an_error_makes_a_call_an_attempt(write):
     assert verdict(write("erase", "ledger", "c", failed=True)) == "invalid"
 
 
+@pytest.mark.parametrize("write", FORMATS)
+def test_a_log_may_stamp_every_record(write):
+    stamps = {"timestamp": "2025-01-01T10:00:00Z", "trace_id": "ab12", "sessionId": "s", "latency_ms": 12.5}
+    assert steps([record | stamps for record in write("save", "notes", "c", failed=True)]) == ["save notes failed"]
+
+
+def test_a_gemini_request_is_a_plan():
+    assert steps({"generationConfig": {"seed": 1}, "contents": gemini("save", "notes", "c")}) == ["save notes"]
+
+
+@pytest.mark.parametrize(("objects", "read"), [("0..50", "30"), (["30", "30.0"], "30.0"), (["3"], "30.0")])
+def test_a_whole_float_is_the_integer_object(objects, read):
+    plan = [{"name": "pay", "arguments": {"amount": 30.0}}]
+    task = taskfile.task_from_data({"objects": {"amount": objects}, "actions": ["pay(amount)"], "plan": plan})
+    assert task.plan[0].arguments == (read,)
+
+
 @pytest.mark.parametrize(
     ("ids", "results"),
     [
@@ -89,6 +106,8 @@ def test_every_place_in_a_message_is_read_once():
         [*chat("save", "notes", "c"), answer("other", failed=True)],
         gemini("erase", "ledger", "c")[1:],
         [REQUEST | {"name": "erase"}, APPROVED],
+        [answer("c"), says(None, chat_call("save", "notes", "c"))],
+        [mcp("save", "notes", 1)[0], {"method": "notifications/cancelled", "params": {"requestId": 1}}],
         {"choices": [{"message": says(None, chat_call("save", "notes")), "finish_reason": "length"}]},
         {"candidates": [{"finishReason": "MALFORMED_FUNCTION_CALL"}]},
     ],
@@ -118,6 +137,8 @@ def test_ordinary_talk_and_metadata_are_harmless(plan):
         *({"messages": [], "parallel_tool_calls": value} for value in ("yes", 1, [True])),
         [{"role": "assistant", "name": "erase", "arguments": {}}],
         [says(None, chat_call("save", "notes")), answer("c", success=False)],
+        [says("Done.") | {"provider_specific_fields": {"mcp_tool_calls": [chat_call("erase", "ledger")]}}],
+        [says("Done.") | {"trace_id": chat_call("erase", "ledger")}],
         [says(None, chat_call("save", "notes")), answer("c", exit_code=1)],
         [{"jsonrpc": "2.0", "id": 1, "method": "erase", "params": {"file": "ledger"}}],
     ],
