@@ -14,8 +14,9 @@ from math import prod
 from kripke.text.limits import deep_recursion
 from ltl import formula as ltl
 from translator import task as tasks
+from translator.simulate.analysis import leaves
 from translator.simulate.state import State
-from translator.simulate.world import Key, Value, World, ground, leaves
+from translator.simulate.world import Key, Value, World, ground
 from translator.task import Condition, Did, Fact, Rule, Set, Task
 
 _Node = ltl.Formula[Condition | Did]

@@ -15,6 +15,8 @@ from ltl.formula import Formula
 
 #: Every object has this type.
 OBJECT = "object"
+#: The object that each parameter stands for.
+Binding = Mapping[str, str]
 
 
 class Parameter(NamedTuple):

@@ -1,6 +1,6 @@
 """The simulator's second opinion on a plan's verdict.
 
-Each function returns a few words for what was done, or None if the simulator ran out of time or of its allowance.
+Each function returns a few words for what was done, or None if the simulator ran out of time.
 A disagreement raises InternalError.
 """
 
@@ -17,9 +17,7 @@ from translator.simulate.play import Run, Start, every_run, is_possible, play, u
 from translator.simulate.world import TooMuchWork, World
 from translator.task import Task
 
-#: Allowances, in the simulator's units of work, which take about a microsecond each.
-_FOR_THE_FIRST_RUN = 500_000
-_MORE_FOR_EACH_STEP = 2_000
+#: Allowances for the runs after the first, in the simulator's units of work, which take about a microsecond each.
 _FOR_EVERY_RUN = 30_000
 _FOR_SAMPLES = 30_000
 _SAMPLES = 20
@@ -28,7 +26,7 @@ _SAMPLES = 20
 @deep_recursion()
 def confirm_valid(task: Task, start: Start) -> str | None:
     """`start` is one that the checker found possible. It may leave out facts that play no part."""
-    world = _world(task)
+    world = World(task)
     chose = False
 
     def first(_: str, options: Sequence[int]) -> int:
@@ -39,7 +37,7 @@ def confirm_valid(task: Task, start: Start) -> str | None:
     try:
         start = _completed(world, start)
         _expect(play(world, start, first), None)
-    except (TooMuchWork, TimeLimitReached):
+    except TimeLimitReached:
         return None
     if not (chose or start):
         return "simulation"
@@ -63,7 +61,7 @@ def confirm_invalid(
     task: Task, failure: Failure, start: Start, order: Sequence[int], outcomes: Sequence[int]
 ) -> str | None:
     """Follow the counterexample's run: its start, the steps that it does, and the outcomes that they have."""
-    world = _world(task)
+    world = World(task)
     script = {"step": iter([*order, failure.step]), "outcome": iter(outcomes)}
 
     def follow(kind: str, options: Sequence[int]) -> int:
@@ -72,16 +70,12 @@ def confirm_invalid(
 
     try:
         run = play(world, _completed(world, start), follow)
-    except (TooMuchWork, TimeLimitReached):
+    except TimeLimitReached:
         return None
     _expect(run, failure)
     if run.order != tuple(order):
         raise InternalError("the counterexample does the steps in an order that the simulator cannot follow")
     return "simulation" if failure.scenario is None else "simulation of the failing run"
-
-
-def _world(task: Task) -> World:
-    return World(task, _FOR_THE_FIRST_RUN + _MORE_FOR_EACH_STEP * len(task.plan) + 10 * len(task.problem.initial))
 
 
 def _completed(world: World, start: Start) -> Start:

@@ -15,9 +15,9 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from ltl import formula as ltl
+from translator.simulate.analysis import leaves
 from translator.simulate.state import State
-from translator.simulate.world import Binding, leaves
-from translator.task import Condition, Did, Fact, Rule, Step
+from translator.task import Binding, Condition, Did, Fact, Rule, Step
 
 _Node = ltl.Formula[Condition | Did]
 _Rows = tuple[int, int]

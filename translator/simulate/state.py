@@ -12,8 +12,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from typing import Any
 
 from translator import task as tasks
-from translator.simulate.world import Binding, Key, Value, World, ground
-from translator.task import Condition, Fact, Parameter, Term
+from translator.simulate.world import Key, Value, World, ground
+from translator.task import Binding, Condition, Fact, Parameter, Term
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul,
@@ -169,23 +169,31 @@ class State:
         if stratum == self._stratum:
             self._untried[key] = None
             return False
-        outer = self._stratum, self._untried
+        outer = self._stratum, self._untried, self._reader
         self._stratum, self._untried = stratum, {key: None}
         while self._untried:
             fact, _ = self._untried.popitem()
-            if not self._derived[fact] and self._follows(fact):
+            self._reader = fact
+            if not self._derived[fact] and self._follows(*fact):
                 self._derived[fact] = True
                 for reader in self._readers[fact]:
                     if self._derived.get(reader) is False and self.world.strata[reader[0]] == stratum:
                         self._untried[reader] = None
-        self._stratum, self._untried = outer
+        self._stratum, self._untried, self._reader = outer
         return self._derived[key]
 
-    def _follows(self, key: Key) -> bool:
-        for _, parameters, condition in self.world.derivations[key[0]]:
-            binding = self.world.bind(parameters, key[1])
-            if binding is not None and self.watch(key, condition, binding):
+    def _follows(self, predicate: str, arguments: tuple[str, ...]) -> bool:
+        """By a derivation, or, if the predicate is transitive, by one link from a derivation and a chain after it."""
+        among = self.world.transitive.get(predicate, ())
+        for _, parameters, condition in self.world.derivations[predicate]:
+            binding = self.world.bind(parameters, arguments)
+            if binding is not None and self.holds(condition, binding):
                 return True
+            if among and all(name in among for name in arguments) and arguments[0] in self.world.objects(parameters[0]):
+                for link in self.candidates(parameters[1:], condition, True, {parameters[0].name: arguments[0]}):
+                    rest = Fact(predicate, (link[parameters[1].name], arguments[1]))
+                    if rest.arguments[0] in among and self.holds(condition, link) and self.holds(rest, {}):
+                        return True
         return False
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from translator import task as tasks
 from translator.simulate.state import OPERATORS, State, number
-from translator.simulate.world import Binding, Key, Value, ground
-from translator.task import Effect, Fact, Step
+from translator.simulate.world import Key, Value, ground
+from translator.task import Binding, Effect, Fact, Step
 
 
 class _Write(NamedTuple):

@@ -8,14 +8,17 @@ from math import inf
 
 from kripke.deadline import check_time
 from translator import task as tasks
-from translator.task import Condition, Fact, Parameter, Step, Task
+from translator.simulate.analysis import alternatives, is_transitivity, strata
+from translator.task import Binding, Fact, Parameter, Step, Task
 
-Binding = Mapping[str, str]
 Value = bool | int | str
 #: A ground fact: its predicate and its arguments. A plain tuple hashes several times faster than a `Fact`.
 Key = tuple[str, tuple[str, ...]]
 
 _WORK_BETWEEN_CLOCK_READINGS = 5_000
+#: Up to this many objects, transitivity is evaluated as it is written, which checks the compiler's shortcut too.
+#: That takes time in the fourth power of their number: 2 s for 36. Beyond it, chains are followed link by link.
+_FEW_OBJECTS = 12
 
 
 class TooMuchWork(Exception):
@@ -23,15 +26,12 @@ class TooMuchWork(Exception):
 
 
 class World:
-    def __init__(self, task: Task, allowance: float = inf) -> None:
+    def __init__(self, task: Task) -> None:
         self.task = task
         #: Work is counted, roughly in conditions evaluated, so that what is confirmed is the same on every machine.
         self.work = 0
-        self.allowance = allowance
-        self.derivations: dict[str, list[tasks.Derivation]] = {}
-        for derivation in task.domain.derivations:
-            self.derivations.setdefault(derivation.predicate, []).append(derivation)
-        self.strata = _strata(task.domain.derivations)
+        self.allowance = inf
+        self.strata = strata(task.domain.derivations)
         self._next_clock_reading = _WORK_BETWEEN_CLOCK_READINGS
         self._objects: dict[tuple[str, ...], dict[str, int]] = {}
         self._types: dict[str, set[str]] = {}
@@ -41,6 +41,17 @@ class World:
                 if (kind := pending.pop()) not in found:
                     found.add(kind)
                     pending += task.domain.types.get(kind, ())
+        self.derivations: dict[str, list[tasks.Derivation]] = {name: [] for name in self.strata}
+        #: The objects among which a predicate is transitive, where `derivations` leaves that unsaid.
+        self.transitive: dict[str, Mapping[str, int]] = {}
+        for name, parameters, condition in task.domain.derivations:
+            for option in alternatives(condition):
+                derivation = tasks.Derivation(name, parameters, option)
+                among = self.objects(parameters[0]) if is_transitivity(derivation) else {}
+                if len(among) > _FEW_OBJECTS and name not in self.transitive:
+                    self.transitive[name] = among
+                else:
+                    self.derivations[name].append(derivation)
 
     def spend(self, work: int = 1) -> None:
         self.work += work
@@ -84,39 +95,3 @@ class World:
 
 def ground(fact: Fact, binding: Binding) -> Key:
     return fact.predicate, tuple([binding.get(name, name) for name in fact.arguments])
-
-
-def leaves(condition: Condition) -> Iterator[tuple[tasks.Term, bool]]:
-    """Each fact, name and number in the condition, and whether it stands under a negation."""
-    pending: list[tuple[Condition | tasks.Term, bool]] = [(condition, False)]
-    while pending:
-        part, negated = pending.pop()
-        match part:
-            case tasks.Not(inner):
-                pending.append((inner, not negated))
-            case tasks.AllOf(parts) | tasks.AnyOf(parts):
-                pending += [(inner, negated) for inner in parts]
-            case tasks.Quantified(_, _, body):
-                pending.append((body, negated))
-            case tasks.Compare(_, left, right) | tasks.Arithmetic(_, left, right):
-                pending += [(left, negated), (right, negated)]
-            case _:
-                yield part, negated
-
-
-def _strata(derivations: Sequence[tasks.Derivation]) -> dict[str, int]:
-    """A derived predicate's stratum is above those of the predicates that it negates."""
-    level = {derivation.predicate: 0 for derivation in derivations}
-    reads = [
-        (predicate, leaf.predicate, negated)
-        for predicate, _, condition in derivations
-        for leaf, negated in leaves(condition)
-        if isinstance(leaf, Fact) and leaf.predicate in level
-    ]
-    for _ in range(len(level)):
-        before = dict(level)
-        for predicate, read, negated in reads:
-            level[predicate] = max(level[predicate], level[read] + negated)
-        if level == before:
-            break
-    return level

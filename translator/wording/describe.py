@@ -11,6 +11,7 @@ from translator.task import (
     OBJECT,
     Action,
     AllOf,
+    Binding,
     Condition,
     Did,
     Domain,
@@ -24,7 +25,7 @@ from translator.task import (
     Step,
     Task,
 )
-from translator.wording.phrasing import Binding, condition_words, effect_words, fact_words, step_words
+from translator.wording.phrasing import condition_words, effect_words, fact_words, step_words
 
 _PATTERNS = {
     "always": "it always holds that {}",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import assert_never
 
 from translator.task import (
@@ -11,6 +11,7 @@ from translator.task import (
     AllOf,
     AnyOf,
     Arithmetic,
+    Binding,
     Charge,
     Compare,
     Condition,
@@ -28,9 +29,6 @@ from translator.task import (
     Term,
     When,
 )
-
-#: The object that each parameter stands for.
-Binding = Mapping[str, str]
 
 _OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 

@@ -5,6 +5,7 @@ import textwrap
 
 import pytest
 
+from kripke.deadline import check_time, time_limit
 from kripke.text.diagnostics import InternalError
 from planproof import verify
 from planproof.plans import confirmation, verification
@@ -144,9 +145,13 @@ def test_sample_runs_catch_a_fault_where_the_runs_are_too_many(monkeypatch):
         verify(task(["try web", *["try api"] * 40, "deploy web"]))
 
 
-def test_a_verdict_that_the_simulator_gave_up_on_is_not_called_confirmed(monkeypatch):
-    monkeypatch.setattr(confirmation, "_FOR_THE_FIRST_RUN", 0)
-    monkeypatch.setattr(confirmation, "_MORE_FOR_EACH_STEP", 0)
-    result = verify(task(["lock", "unlock"] * 500))
+def test_a_verdict_that_the_simulator_had_no_time_for_is_not_called_confirmed(monkeypatch):
+    def too_late(*_):
+        with time_limit(1e-9):
+            while True:
+                check_time()
+
+    monkeypatch.setattr(confirmation, "play", too_late)
+    result = verify(task("lock; unlock"))
     assert (result.verdict, result.confirmed_by) == ("valid", None)
     assert "not confirmed independently" in result_text(result, "plan")

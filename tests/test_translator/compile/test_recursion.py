@@ -1,12 +1,14 @@
 """Recursive derived predicates on graphs that are large enough for pruning and elimination to take part."""
 
 from itertools import product
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from planproof.plans.verification import verify
+from translator.simulate import world
 from translator.simulate.play import initial_state, runs
 from translator.simulate.world import World
 from translator.task import Fact
@@ -79,11 +81,26 @@ def test_every_derived_fact_has_the_simulators_value(name, more, missing, shut, 
     assert (result.failure.unmet if result.failure else ()) == dry
 
 
+@pytest.mark.parametrize("name", [name for name in DERIVATIONS if name.startswith("transitive")])
+@settings(max_examples=settings().max_examples // 10)
+@given(st.sets(PIPES, max_size=14), NODES)
+def test_following_links_gives_the_simulator_the_relation_as_written(name, pipes, shut):
+    task = check(DERIVATIONS[name], 9, sorted(pipes), ["(lay n0 n0)"], "", taps=(1, 2, 4), start=f"(shut n{shut})").task
+
+    def relation():
+        state = initial_state(World(task), {})
+        return [state.holds(Fact("feeds", (f"n{a}", f"n{b}")), {}) for a, b in product(range(9), repeat=2)]
+
+    with patch.object(world, "_FEW_OBJECTS", 0):
+        by_links = relation()
+    assert by_links == relation()
+
+
 @pytest.mark.parametrize("name", ["linear", "negated twice", "transitive"])
 def test_reachability_on_a_grid_takes_a_few_defines_for_each_cell(name):
     wall = [f"(shut n{14 * row + 7})" for row in range(14)]
     result = check(DERIVATIONS[name], 196, grid(14), wall, "(not (wet n195)) (wet n188)")
-    assert result.valid
+    assert (result.verdict, result.confirmed_by) == ("valid", "simulation")
     assert len(result.model.defines) < 10 * 196
 
 

@@ -13,8 +13,7 @@ from typing import NamedTuple
 from kripke.digraph import strong_components
 from translator.compile.grounding.bindings import FactIndex, bound, unified
 from translator.compile.grounding.objects import Objects
-from translator.task import AllOf, AnyOf, Compare, Condition, Derivation, Fact, Not, Parameter, Quantified
-from translator.wording.phrasing import Binding
+from translator.task import AllOf, AnyOf, Binding, Compare, Condition, Derivation, Fact, Not, Parameter, Quantified
 
 #: Beyond these sizes a part of a condition is left out, which only widens the result.
 _CLAUSES_AT_MOST, _PARTS_AT_MOST = 64, 16

@@ -19,8 +19,7 @@ from translator.compile.derived.elimination import elimination_order, linear, so
 from translator.compile.derived.transitive import definition
 from translator.compile.draft import BOOLEANS, Declarations
 from translator.compile.grounding.facts import Facts
-from translator.task import Condition, Derivation, Fact
-from translator.wording.phrasing import Binding
+from translator.task import Binding, Condition, Derivation, Fact
 
 #: Up to here, rounds are as small as elimination, and easier to read.
 _FEW_ROUNDS = 4

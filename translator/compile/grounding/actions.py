@@ -14,8 +14,7 @@ from translator.compile.grounding.bindings import bound
 from translator.compile.grounding.conditions import Conditions, Requirement
 from translator.compile.grounding.reach import Call, call_binding
 from translator.compile.grounding.terms import Ground
-from translator.task import Charge, Effect, Fact, Increase, OneOf, Set, When
-from translator.wording.phrasing import Binding
+from translator.task import Binding, Charge, Effect, Fact, Increase, OneOf, Set, When
 
 
 class Update(NamedTuple):

@@ -7,8 +7,7 @@ from itertools import product
 from math import inf, prod
 
 from translator.compile.grounding.objects import Objects
-from translator.task import AllOf, AnyOf, Compare, Condition, Fact, Not, Parameter, Quantified
-from translator.wording.phrasing import Binding
+from translator.task import AllOf, AnyOf, Binding, Compare, Condition, Fact, Not, Parameter, Quantified
 
 Arguments = tuple[str, ...]
 

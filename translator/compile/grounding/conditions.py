@@ -11,8 +11,7 @@ from translator.compile.draft import Declarations
 from translator.compile.grounding.bindings import bound
 from translator.compile.grounding.facts import Facts
 from translator.compile.grounding.terms import Terms
-from translator.task import AllOf, AnyOf, Compare, Condition, Fact, Not, Quantified
-from translator.wording.phrasing import Binding
+from translator.task import AllOf, AnyOf, Binding, Compare, Condition, Fact, Not, Quantified
 
 
 class Requirement(NamedTuple):

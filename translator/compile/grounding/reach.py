@@ -13,8 +13,7 @@ from itertools import islice
 from translator.compile.derived.derivable import Derivable
 from translator.compile.grounding.bindings import BindingSearch, FactIndex, bound
 from translator.compile.grounding.objects import Objects
-from translator.task import Action, Charge, Effect, Fact, Increase, OneOf, Set, Task, When
-from translator.wording.phrasing import Binding
+from translator.task import Action, Binding, Charge, Effect, Fact, Increase, OneOf, Set, Task, When
 
 #: A well-formed step.
 Call = tuple[Action, tuple[str, ...]]

@@ -11,8 +11,7 @@ from kripke.expr import FALSE, TRUE, Expr, all_of, any_of, apply, case, const, n
 from kripke.text.diagnostics import InputError
 from translator.compile.grounding.bindings import bound
 from translator.compile.grounding.facts import LARGEST_INTEGER, Facts
-from translator.task import Arithmetic, Fact, Term
-from translator.wording.phrasing import Binding
+from translator.task import Arithmetic, Binding, Fact, Term
 
 Comparison = Literal["=", "!=", "<", "<=", ">", ">="]
 

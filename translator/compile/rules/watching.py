@@ -15,8 +15,7 @@ from translator.compile.draft import Declarations
 from translator.compile.grounding.conditions import Conditions, Requirement
 from translator.compile.grounding.reach import Call
 from translator.compile.rules.monitors import Monitor
-from translator.task import Condition, Did, Rule
-from translator.wording.phrasing import Binding
+from translator.task import Binding, Condition, Did, Rule
 
 
 class WatchedRule(NamedTuple):
