@@ -5,6 +5,10 @@
 'false'
 
 The names in `__all__` are public and stable. Each is imported when it is first used.
+
+`checking`, `plans`, `explanation` and `evaluation` each do one job: read `checking` first. They make the plain data of
+`results`, which `reports` turns into text, JSON and HTML. `llm` verifies through an LLM, `cli` is the command, and
+`testing` holds generators for users' own tests.
 """
 
 from importlib import import_module
@@ -25,13 +29,12 @@ if TYPE_CHECKING:
     from planproof.evaluation.planbench import read_planbench
     from planproof.explanation.result import Explanation
     from planproof.explanation.run import explain
+    from planproof.notebook import view
     from planproof.plans.result import Cause, Failure, Outcome, Scenario, VerifyResult
     from planproof.plans.verification import LoadedDomain, load_domain, verify
-    from planproof.reports.html.notebook import view
+    from planproof.version import __version__ as __version__
     from translator.llm.faults import ServiceRefused
     from translator.llm.options import LlmOptions
-
-__version__ = "0.1.0"
 
 __all__ = [
     "BoundStats",
@@ -83,8 +86,9 @@ _HOMES = {
     "planproof.explanation.run": ("explain",),
     "planproof.explanation.result": ("Explanation",),
     "planproof.plans.result": ("Cause", "Failure", "Outcome", "Scenario", "VerifyResult"),
-    "planproof.reports.html.notebook": ("view",),
+    "planproof.notebook": ("view",),
     "planproof.plans.verification": ("LoadedDomain", "load_domain", "verify"),
+    "planproof.version": ("__version__",),
     "translator.llm.faults": ("ServiceRefused",),
     "translator.llm.options": ("LlmOptions",),
 }

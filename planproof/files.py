@@ -8,8 +8,7 @@ from contextlib import suppress
 
 from kripke.text.diagnostics import Diagnostic, InputError
 from kripke.text.files import replace_file
-
-PathName = str | os.PathLike[str]
+from planproof.inputs import PathName
 
 
 def write_file(path: PathName, content: str | bytes, inputs: Iterable[PathName | None] = ()) -> None:

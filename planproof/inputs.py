@@ -6,8 +6,10 @@ import os
 
 from kripke.text.source import Source, read_source, text_source
 
+PathName = str | os.PathLike[str]
 
-def as_source(given: str | os.PathLike[str] | Source) -> Source:
+
+def as_source(given: PathName | Source) -> Source:
     """A `str` with a line break in it is text, and so is one line of JSON. Anything else names a file."""
     if isinstance(given, Source):
         return given

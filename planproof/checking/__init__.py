@@ -1,0 +1,1 @@
+"""Checking a model. Read `run` first; `selection` picks the specs, and `result` is what `check` returns."""

@@ -6,7 +6,7 @@ import math
 import os
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -148,28 +148,14 @@ class CheckRun:
     def _answer(self, number: int, result: SpecResult, seconds: float) -> CheckedSpec:
         spec = self.subject.model.specs[number]
         in_file = spec.where is not None and self.subject.name in (spec.where.file, "<model>")
-        return CheckedSpec(
-            number=number,
-            kind=spec.kind,
-            text=spec.text,
-            verdict=result.verdict,
-            name=spec.name,
-            instance=spec.instance,
-            ordinal=spec.ordinal,
-            line=spec.where.line if spec.where and in_file else None,
-            bound=result.bound,
-            proof=result.proof,
-            reason=result.reason,
-            warnings=result.warnings,
-            trace=result.trace,
-            defines=_defines(spec, result.trace or result.witness),
-            bounds=result.bounds,
-            certificate=result.certificate.to_text() if self._certificates and result.certificate else None,
-            seconds=seconds,
-            interrupted=result.interrupted,
-            confirmed_by=result.confirmed_by,
-            witness=result.witness,
-        )
+        own: dict[str, Any] = {
+            "number": number,
+            "line": spec.where.line if spec.where and in_file else None,
+            "defines": _defines(spec, result.trace or result.witness),
+            "certificate": result.certificate.to_text() if self._certificates and result.certificate else None,
+            "seconds": seconds,
+        }
+        return CheckedSpec(**_shared(spec) | _shared(result) | own)
 
 
 class _Worker:
@@ -184,6 +170,11 @@ class _Worker:
 
     def __call__(self, number: int) -> CheckedSpec:
         return self._run.check_one(number)
+
+
+def _shared(origin: Spec | SpecResult) -> dict[str, Any]:
+    """Its values for the fields that a CheckedSpec has too."""
+    return {each.name: getattr(origin, each.name) for each in fields(CheckedSpec) if hasattr(origin, each.name)}
 
 
 def _defines(spec: Spec, trace: Trace | None) -> tuple[Valuation, ...]:

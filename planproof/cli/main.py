@@ -14,9 +14,9 @@ from typing import Any, NoReturn
 
 from kripke.text.source import with_source_line
 from kripke.text.suggestions import nearest
-from planproof import __version__
 from planproof.cli import terminal
 from planproof.cli.exits import ERROR, INTERRUPTED, diagnose
+from planproof.version import __version__
 
 #: Command: (its module, what it does). A module may hold EXAMPLES, which ends its help.
 COMMANDS = {

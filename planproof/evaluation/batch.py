@@ -18,7 +18,8 @@ from planproof.evaluation.results import Record, open_results
 from planproof.evaluation.threads import DaemonThreads
 from planproof.parallel import in_order
 from planproof.plans.result import VerifyResult
-from planproof.plans.verification import TRANSLATORS, plan_options, verify_input
+from planproof.plans.verdict import plan_options
+from planproof.plans.verification import check_translator, verify_input
 from translator.llm.options import LlmOptions, saved_reply
 from translator.llm.service.cache import fingerprint
 
@@ -43,10 +44,7 @@ def evaluate(
     again. `progress(done, total)` is called at the start and after each task. Raises ServiceRefused, with the results
     so far saved, if the LLM service refuses the key or the quota.
     """
-    if translator not in TRANSLATORS:
-        raise ValueError(f"translator must be one of {', '.join(TRANSLATORS)}, not {translator!r}")
-    if llm is not None and translator == "offline":
-        raise ValueError("llm= has no effect on the offline reader; name an LLM translator too")
+    check_translator(translator, llm)
     if jobs < 0:
         raise ValueError(f"jobs must be 0 or more, not {jobs}")
     llm = None if translator == "offline" else llm or LlmOptions()

@@ -1,1 +1,1 @@
-"""`planproof explain`: ψ_k as a formula and as clauses, and what the solver did with it."""
+"""Laying ψ_k open. `run` searches the model of a `subject`, and `parts` and `formula` write out what it solved."""

@@ -19,7 +19,7 @@ from kripke.model import Model, Spec
 from kripke.values import BOOLEAN
 from ltl.formula import Always, Atom, Eventually, Formula, Next, Not, atoms, map_atoms, subformulas
 from ltl.normal import negation_normal_form
-from planproof.explanation.result import subscript
+from planproof.results.explanation import subscript
 from smvparse.write.notation import Notation, Term
 
 T = TypeVar("T")

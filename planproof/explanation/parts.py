@@ -12,7 +12,7 @@ from bmc.export.dimacs import Meanings
 from bmc.export.inspection import PartKey, Psi
 from kripke.model import Model, Spec
 from planproof.explanation.formula import init_lines, loop_lines, property_lines, trans_lines
-from planproof.explanation.result import Part, subscript
+from planproof.results.explanation import Part, subscript
 
 #: Later steps are written out while all of them together stay this short.
 _MOST_WRITTEN_STEPS, _MOST_TRANS_CHARACTERS = 4, 300

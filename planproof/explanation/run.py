@@ -25,15 +25,16 @@ from ltl.ctl import ltl_equivalent
 from planproof.checking.selection import Property, Selection
 from planproof.explanation.formula import atom_texts, definition_lines
 from planproof.explanation.parts import parts_of
-from planproof.explanation.result import Explanation, verdict_summary
+from planproof.explanation.result import Explanation
 from planproof.explanation.subject import Subject, read_subject
-from planproof.inputs import as_source
+from planproof.inputs import PathName, as_source
 from planproof.plans.readers import located_in
+from planproof.reports.text.style import verdict_summary
 from translator.task import Untranslatable
 
 if TYPE_CHECKING:
     from planproof.plans.result import VerifyResult
-    from planproof.plans.verification import Input, PathName
+    from planproof.plans.verification import Input
     from translator.task import Domain, Problem, Task
 
 DEFAULT_TIMEOUT = 60.0
@@ -236,7 +237,7 @@ class _Explainer:
         return "false", verdict_summary(trace, None, None)
 
     def _verified(self, task: Task) -> VerifyResult:
-        from planproof.plans.verification import plan_options, verify_task
+        from planproof.plans.verdict import plan_options, verify_task
 
         result = verify_task(task, plan_options(True, self._settings.timeout))
         if result.interrupted:

@@ -10,10 +10,12 @@ from kripke.model import Model, Spec
 from kripke.text.diagnostics import Diagnostic, InputError
 from kripke.text.source import Source
 from planproof.checking.selection import Selection, load
+from planproof.inputs import PathName
 from planproof.plans.readers import Data, is_smv
+from translator.task import Untranslatable
 
 if TYPE_CHECKING:
-    from planproof.plans.verification import LoadedDomain, PathName
+    from planproof.plans.verification import LoadedDomain
     from translator.task import Task
 
 
@@ -47,7 +49,6 @@ def read_subject(
         raise InputError.at(None, "a plan has one property, so there is no spec to pick or give")
     from planproof.plans.verification import read_input_task
     from translator.compile import compile_task
-    from translator.task import Untranslatable
 
     name = "<task>" if source is None else source.name
     task = read_input_task(origin, library, loaded)

@@ -15,7 +15,7 @@ from planproof.llm.audit.outcome import confirm_invalid, confirm_valid, fair_run
 from planproof.llm.audit.probe import Undecided
 from planproof.llm.audit.review import Brief, Review, Telling, review
 from planproof.llm.audit.variants import with_linear_specs
-from planproof.plans.result import VerifyResult
+from planproof.plans.result import VerifyResult, unknown
 from translator.llm.extract import extract_smv
 from translator.llm.faults import Finding, Unresolved, rejection
 from translator.llm.service.conversation import Service
@@ -75,10 +75,8 @@ def verify_smv(service: Service, text: TaskText, brief: Brief, options: Options)
         elif result.verdict == "invalid":
             result = replace(result, failure=confirm_invalid(found, run, brief))
         return replace(result, warnings=_gaps(found, brief))
-    except (Undecided, TimeLimitReached) as doubt:
-        return VerifyResult("unknown", str(doubt), "undecided", model=model, bounds=result.bounds)
-    except Untranslatable as doubt:
-        return VerifyResult("unknown", doubt.reason, doubt.category, model=model, bounds=result.bounds)
+    except (Untranslatable, Undecided, TimeLimitReached) as doubt:
+        return unknown(doubt, model=model, bounds=result.bounds)
 
 
 def _reviewed(model: Model, brief: Brief) -> tuple[Review | None, list[Finding]]:

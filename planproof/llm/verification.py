@@ -10,10 +10,11 @@ from bmc.result import Notice, Options
 from kripke.deadline import TimeLimitReached, check_time
 from kripke.text.diagnostics import InputError
 from kripke.text.source import Source
+from planproof.inputs import PathName
 from planproof.llm.audit.review import Brief
 from planproof.llm.models import verify_smv
-from planproof.plans.result import VerifyResult
-from planproof.plans.verification import verify_task
+from planproof.plans.result import VerifyResult, unknown
+from planproof.plans.verdict import verify_task
 from translator import english
 from translator.llm.faults import TAXONOMY
 from translator.llm.judge import judge
@@ -25,21 +26,19 @@ from translator.task import AllOf, Task, Untranslatable
 
 
 def verify_with_llm(
-    source: Source, translator: str, llm: LlmOptions, options: Options, library: Sequence[Path] = ()
+    source: Source, translator: str, llm: LlmOptions | None, options: Options, library: Sequence[PathName]
 ) -> VerifyResult:
     """Raises ServiceRefused if the service refuses the key or the quota. Any other fault of the LLM is `unknown`."""
-    service = Service(llm)
-    compared = False
+    llm = llm or LlmOptions()
+    service, compared = Service(llm), False
     try:
         offline = read_offline(source, library) if llm.audits and translator != "llm-judge" else None
         text = read_text(source)
         result = _agreed(service, translator, text, brief_of(text, offline), options)
         if offline is not None and llm.compare and result.verdict != "unknown":
             result, compared = _compared(result, verify_task(offline, replace(options, progress=None)))
-    except Untranslatable as doubt:
-        result = VerifyResult("unknown", doubt.reason, doubt.category)
-    except TimeLimitReached as late:
-        result = VerifyResult("unknown", str(late), "undecided")
+    except (Untranslatable, TimeLimitReached) as doubt:
+        result = unknown(doubt)
     if result.verdict == "unknown" and result.category not in TAXONOMY:
         result = replace(result, category="unsupported")
     details = {
@@ -53,10 +52,10 @@ def verify_with_llm(
     return replace(result, translator=translator, warnings=warnings, details=details)
 
 
-def read_offline(source: Source, library: Sequence[Path]) -> Task | None:
+def read_offline(source: Source, library: Sequence[PathName]) -> Task | None:
     """The task, if the offline reader understands it too."""
     try:
-        return english.read_task(source, library)
+        return english.read_task(source, [Path(folder) for folder in library])
     except Untranslatable:
         return None
     except InputError as error:
@@ -111,7 +110,7 @@ def _sample(service: Service, translator: str, text: TaskText, brief: Brief, opt
         opinion = judge(service, text)
         return VerifyResult("valid" if opinion.valid else "invalid", failure=opinion.failure)
     except Untranslatable as doubt:
-        return VerifyResult("unknown", doubt.reason, doubt.category)
+        return unknown(doubt)
 
 
 def _verify_task(service: Service, text: TaskText, options: Options) -> VerifyResult:

@@ -1,0 +1,5 @@
+"""Verifying a plan.
+
+`verification` is the way in, and `readers` turns an input into a task. `verdict` has the model checker decide the task,
+and `confirmation` asks the simulator for a second opinion. `result` is what `verify` returns; `grid` lays a run out.
+"""

@@ -1,1 +1,1 @@
-"""Results as text, tables and pages. Nothing here prints."""
+"""The data of `planproof.results` as `text`, `html`, JSON, CSV or DOT. A report never reads, compiles or checks."""

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from bmc.result import BoundStats
-from planproof.checking.result import CheckResult
 from planproof.reports.text.tables import csv_text
+from planproof.results.check import CheckData
 
 _SPEC_COLUMNS = ("number", "name", "kind", "instance", "ordinal", "line", "text", "verdict", "bound")
 
 
-def check_csv(results: Iterable[CheckResult]) -> str:
+def check_csv(results: Iterable[CheckData]) -> str:
     """A row for each bound of each spec. A spec that took no search has one row, with the statistics empty."""
     nothing = [(None,) * len(BoundStats._fields)]
     rows = (

@@ -1,15 +1,18 @@
-"""The parts of the JSON output that every command shares."""
+"""The JSON output. A field appears in it only once it is named here, since the format is a promise."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from bmc.result import BoundStats, Notice
 from kripke.text.diagnostics import Diagnostic
+from kripke.trace import Trace, Valuation
 
 if TYPE_CHECKING:
-    from bmc.result import BoundStats, Notice
-    from kripke.trace import Trace, Valuation
+    from planproof.results.check import CheckData, SpecData
+    from planproof.results.explanation import ExplanationData
+    from planproof.results.plan import PlanData
 
 SCHEMA = 1
 
@@ -18,30 +21,54 @@ Json = dict[str, Any]
 
 def envelope(name: str, warnings: Iterable[Notice] = (), error: Diagnostic | None = None) -> Json:
     """The fields that each input's object starts with."""
-    return {
-        "schema": SCHEMA,
-        "input": name,
-        "error": None if error is None else error_json(error),
-        "warnings": [notice_json(notice) for notice in warnings],
-    }
+    fault = error and _fields(error, "file line column message category")
+    return {"schema": SCHEMA, "input": name, "error": fault, "warnings": [notice_json(notice) for notice in warnings]}
 
 
-def error_json(error: Diagnostic) -> Json:
+def check_json(result: CheckData) -> Json:
+    data = envelope(result.input, result.warnings)
+    for spec in result.specs:
+        data["warnings"] += [notice_json(notice) | {"spec": spec.number} for notice in spec.warnings]
+    return data | {"verdict": result.verdict, "specs": [spec_json(spec) for spec in result.specs]}
+
+
+def spec_json(spec: SpecData) -> Json:
+    data = _fields(spec, "number name kind instance ordinal line text verdict bound proof confirmed_by reason warnings")
+    data |= {"seconds": round(spec.seconds, 6)} | _fields(spec, "trace witness")
+    return data | {"defines": [valuation_json(values) for values in spec.defines], "bounds": _plain(spec.bounds)}
+
+
+def plan_json(result: PlanData) -> Json:
+    data: Json = {"warnings": warnings_json(result.warnings)} | _fields(
+        result, "translator verdict reason category failure library_domain cost proof confirmed_by details bounds"
+    )
+    if (failure := result.failure) is not None:
+        data["failure"] = _fields(failure, "kind step action unmet causes rule message")
+        data["failure"] |= {"line": failure.where and failure.where.line, "scenario": _plain(failure.scenario)}
+    return data
+
+
+def explanation_json(explanation: ExplanationData) -> Json:
+    core = explanation.cores.get(explanation.bound)
+    parts = [_part_key(part.kind, part.time) | _fields(part, "formula variables clauses") for part in explanation.parts]
     return {
-        "file": error.file,
-        "line": error.line,
-        "column": error.column,
-        "message": error.message,
-        "category": error.category,
+        **envelope(explanation.input, explanation.warnings),
+        "spec": _fields(explanation.spec, "kind name instance text"),
+        **_fields(explanation, "verdict summary encoding bound result"),
+        "parts": parts,
+        **_fields(explanation, "definitions trace"),
+        "core": core and {"parts": [_part_key(*key) for key in core.parts], "minimal": core.minimal},
+        **_fields(explanation, "growth bounds"),
     }
 
 
 def notice_json(notice: Notice) -> Json:
-    return {"kind": notice.kind, "message": notice.message, "trace": notice.trace and trace_json(notice.trace)}
+    return _fields(notice, "kind message trace")
 
 
-def bounds_json(bounds: Iterable[BoundStats]) -> list[Json]:
-    return [stats._asdict() for stats in bounds]
+def warnings_json(warnings: Iterable[Notice]) -> list[Json]:
+    """For plans, whose warnings have no trace."""
+    return [_fields(notice, "kind message") for notice in warnings]
 
 
 def trace_json(trace: Trace) -> Json:
@@ -55,3 +82,26 @@ def trace_json(trace: Trace) -> Json:
 
 def valuation_json(valuation: Valuation) -> Json:
     return {name: value if isinstance(value, int | str) else value.number for name, value in valuation.items()}
+
+
+def _part_key(kind: str, time: int) -> Json:
+    return {"kind": kind, "time": time if kind == "trans" else None}
+
+
+def _fields(record: object, names: str) -> Json:
+    return {name: _plain(getattr(record, name)) for name in names.split()}
+
+
+def _plain(value: Any) -> Any:
+    match value:
+        case BoundStats():
+            return value._asdict()
+        case Trace():
+            return trace_json(value)
+        case Notice():
+            return notice_json(value)
+        case Mapping():
+            return {key: _plain(part) for key, part in value.items()}
+        case tuple() | list():
+            return _plain(value._asdict()) if hasattr(value, "_asdict") else [_plain(part) for part in value]
+    return value

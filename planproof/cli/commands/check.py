@@ -27,7 +27,8 @@ from planproof.cli.exits import ERROR, INTERRUPTED, diagnose, verdict_code
 from planproof.cli.spec_flags import add_spec_flags, selection
 from planproof.cli.terminal import columns, output_style, show, show_progress, tell
 from planproof.reports.json_data import Json
-from planproof.reports.text.check import TRACE_FORMS, Layout, closing_text, spec_text
+from planproof.reports.text.check import TRACE_FORMS, TextOptions, closing_text, spec_text
+from smvparse.reader import read_model
 
 EXAMPLES = """\
 examples:
@@ -82,7 +83,7 @@ class _Job(NamedTuple):
     selection: Selection
     options: Options
     #: None for JSON.
-    layout: Layout | None
+    layout: TextOptions | None
     certificates: bool
     keeps_result: bool
     #: The processes for one model's specs.
@@ -98,7 +99,7 @@ def run(args: argparse.Namespace) -> int:
     job = _Job(
         selection(args),
         make_options(args.engine, args.bound, args.timeout, args.solver, not args.no_simplify),
-        layout=None if args.json else Layout(output_style(), columns(), args.trace, args.stats),
+        layout=None if args.json else TextOptions(output_style(), columns(), args.trace, args.stats),
         certificates=args.certificate is not None,
         keeps_result=any(outputs.values()),
         jobs=args.jobs if alone else 1,
@@ -154,7 +155,9 @@ def _write_files(args: argparse.Namespace, kept: list[tuple[Source, CheckResult]
     if args.html:
         from planproof.reports.html.page import check_page
 
-        write_output(args.html, check_page(kept), args.models)
+        # A model cannot leave the process that checked it, so it is read again to draw its states.
+        page = check_page([(source, read_model(source), result) for source, result in kept])
+        write_output(args.html, page, args.models)
 
 
 def _write_certificates(name: str, results: list[CheckResult], inputs: list[str]) -> None:

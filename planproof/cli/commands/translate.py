@@ -104,7 +104,7 @@ def _translate_with_llm(source: Source, args: argparse.Namespace, form: str) -> 
 
     service, text = Service(llm_options(args)), read_text(source)
     if args.translator == "llm-smv":
-        offline = read_offline(source, [Path(folder) for folder in args.library])
+        offline = read_offline(source, args.library)
         written, _, _, faults = translate_smv(service, text, brief_of(text, offline))
         notices = [Notice(fault.category, fault.message) for fault in faults]
     else:

@@ -25,8 +25,9 @@ from planproof.cli.batch import Report, run_inputs
 from planproof.cli.exits import ERROR, INTERRUPTED, verdict_code
 from planproof.cli.llm_flags import add_llm_flags, check_llm_flags, llm_options
 from planproof.cli.terminal import output_style, show, show_progress, tell
-from planproof.plans.result import VerifyResult
-from planproof.plans.verification import TRANSLATORS, LoadedDomain, load_domain, plan_options, verify_input
+from planproof.plans.result import VerifyResult, with_grid
+from planproof.plans.verdict import plan_options
+from planproof.plans.verification import TRANSLATORS, LoadedDomain, load_domain, verify_input
 from planproof.reports.text.style import Style
 from translator.llm.options import LlmOptions
 
@@ -225,4 +226,4 @@ def _write_files(args: argparse.Namespace, results: list[tuple[Source, VerifyRes
     if args.html and results:
         from planproof.reports.html.page import verify_page
 
-        write_output(args.html, verify_page(results), read)
+        write_output(args.html, verify_page([(source, with_grid(result)) for source, result in results]), read)

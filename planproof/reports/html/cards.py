@@ -4,24 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from bmc.export.inspection import Core, PartKey
+from bmc.result import BoundStats, Notice
+from kripke.model import Model, Spec
+from kripke.reference.graph import StateGraph
 from kripke.text.source import Source
-from planproof.explanation.result import Explanation, part_title, spec_title, verdict_summary
+from kripke.trace import Trace
 from planproof.reports.html.charts import Chart, chart, sampled
 from planproof.reports.html.graph import Drawing, drawing, small_graph
 from planproof.reports.html.timeline import Timeline, timeline
-from planproof.reports.text.style import counted, trace_shape
-
-if TYPE_CHECKING:
-    from bmc.export.inspection import Core, PartKey
-    from bmc.result import BoundStats, Notice
-    from kripke.model import Spec
-    from kripke.reference.graph import StateGraph
-    from kripke.trace import Trace
-    from planproof.checking.result import CheckedSpec, CheckResult
-    from planproof.plans.result import VerifyResult
-    from planproof.reports.html.plan import Grid
+from planproof.reports.text.feedback import caveat, headline, scenario_rows, shortened, unmet_details
+from planproof.reports.text.style import counted, spec_title, trace_shape, verdict_summary
+from planproof.results.check import CheckData, SpecData
+from planproof.results.explanation import ExplanationData, part_title
+from planproof.results.grid import Grid
+from planproof.results.plan import PlanData
 
 _MOST_SOURCE_LINES, _LINES_AROUND_A_MARK, _LONGEST_SOURCE_LINE = 400, 20, 400
 _MOST_DETAILS = 40
@@ -52,11 +51,12 @@ class Card(NamedTuple):
     warnings: Sequence[Notice] = ()
     #: What sets the failing run of a plan apart from its other runs.
     scenario: Sequence[str] = ()
+    confirmation: str = ""
     graph: Drawing | None = None
     timeline: Timeline | None = None
     grid: Grid | None = None
     search: Search | None = None
-    explanation: Explanation | None = None
+    explanation: ExplanationData | None = None
 
 
 class Document(NamedTuple):
@@ -68,7 +68,7 @@ class Document(NamedTuple):
     source: Sequence[tuple[int | None, str, str]] = ()
 
 
-def explain_document(explanation: Explanation) -> Document:
+def explain_document(explanation: ExplanationData) -> Document:
     spec, source = explanation.spec, explanation.source
     trace = next(iter(explanation.traces.values()), None)
     if explanation.plan is not None:
@@ -84,12 +84,8 @@ def explain_document(explanation: Explanation) -> Document:
     return Document(explanation.input, card.verdict, [card], source=_source_lines(source, marks))
 
 
-def check_document(source: Source | None, result: CheckResult) -> Document:
-    graph = None
-    if source is not None:
-        from smvparse.reader import read_model
-
-        graph = small_graph(read_model(source))
+def check_document(source: Source, model: Model, result: CheckData) -> Document:
+    graph = small_graph(model)
     # Without a trace to mark, one picture of the states is enough.
     cards = [spec_card(spec, graph if spec.trace or spec.witness else None) for spec in result.specs]
     if graph is not None and cards and all(card.graph is None for card in cards):
@@ -99,28 +95,22 @@ def check_document(source: Source | None, result: CheckResult) -> Document:
     return Document(result.input, result.verdict, cards, result.warnings, _source_lines(source, marks))
 
 
-def verify_document(source: Source, result: VerifyResult) -> Document:
+def verify_document(source: Source, result: PlanData) -> Document:
     lines = _source_lines(source, _plan_marks(result, source))
     return Document(source.name, result.verdict, [plan_card(result)], source=lines)
 
 
-def spec_card(spec: CheckedSpec, graph: StateGraph | None = None) -> Card:
+def spec_card(spec: SpecData, graph: StateGraph | None = None) -> Card:
     title, summary = spec_title(spec.text), verdict_summary(spec.trace, spec.proof, spec.reason)
     if spec.witness is not None:
         summary += f" The trace is a witness of {trace_shape(spec.witness)}."
-    if spec.verdict in ("true", "false"):
-        summary += f" Confirmed by {spec.confirmed_by}." if spec.confirmed_by else " Not confirmed independently."
-    card = Card(title, _label(spec), spec.verdict, summary, (), spec.warnings, search=search(spec.bounds))
-    return _with_trace(card, graph, spec.trace or spec.witness)
+    card = Card(title, _label(spec), spec.verdict, summary, (), spec.warnings, (), _confirmation(spec))
+    return _with_trace(card._replace(search=search(spec.bounds)), graph, spec.trace or spec.witness)
 
 
-def plan_card(result: VerifyResult) -> Card:
-    from planproof.reports.html.plan import plan_grid
-    from planproof.reports.text.feedback import caveat, headline, scenario_rows, shortened, unmet_details
-
-    failure, details, scenario = result.failure, [], []
+def plan_card(result: PlanData) -> Card:
+    failure, grid, details, scenario = result.failure, result.grid, [], []
     summary = verdict_summary(None, result.proof, result.reason) if failure is None else headline(failure)
-    grid = plan_grid(result)
     if result.valid and grid is not None:
         summary = f"Every step can be done, and the goal holds at the end. {summary}"
     if failure is not None:
@@ -129,17 +119,8 @@ def plan_card(result: VerifyResult) -> Card:
         scenario = [f"{label}: {text}" for label, text in scenario_rows(failure.scenario, _MOST_DETAILS)]
     label = "Plan" if result.task is None else f"Plan of {counted(len(result.task.plan), 'step')}"
     title = f"The plan is {'undecided' if result.verdict == 'unknown' else result.verdict}{caveat(result)}"
-    card = Card(
-        title,
-        label,
-        result.verdict,
-        summary,
-        details,
-        result.warnings,
-        scenario,
-        grid=grid,
-        search=search(result.bounds),
-    )
+    card = Card(title, label, result.verdict, summary, details, result.warnings, scenario, _confirmation(result))
+    card = card._replace(grid=grid, search=search(result.bounds))
     return card if grid is not None else _with_trace(card, None, result.trace)
 
 
@@ -155,7 +136,7 @@ def search(bounds: Sequence[BoundStats]) -> Search | None:
     return Search([Panel(row, _conjuncts(row.k, ())) for row in rows], charts)
 
 
-def _explained_search(explanation: Explanation, shown: Trace | None) -> Search:
+def _explained_search(explanation: ExplanationData, shown: Trace | None) -> Search:
     plain = search(explanation.bounds)
     assert plain is not None
     panels = []
@@ -188,12 +169,18 @@ def _with_trace(card: Card, graph: StateGraph | None, trace: Trace | None) -> Ca
     )
 
 
-def _label(spec: Spec | CheckedSpec) -> str:
+def _confirmation(result: SpecData | PlanData) -> str:
+    if result.verdict in ("unknown", "unsupported"):
+        return ""
+    return f"Confirmed by {result.confirmed_by}." if result.confirmed_by else "Not confirmed independently."
+
+
+def _label(spec: Spec | SpecData) -> str:
     kind = "Invariant" if spec.kind == "invar" else f"{spec.kind.upper()} spec"
     return kind + f" · {spec.name}" * bool(spec.name) + f" · in {spec.instance}" * bool(spec.instance)
 
 
-def _plan_marks(result: VerifyResult, source: Source | None) -> dict[int, str]:
+def _plan_marks(result: PlanData, source: Source | None) -> dict[int, str]:
     where = result.failure and result.failure.where
     return {where.line: "invalid"} if where and source and where.file == source.name else {}
 

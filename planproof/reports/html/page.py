@@ -13,32 +13,46 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
-from typing import TYPE_CHECKING
 
 import jinja2
 
-from planproof import __version__
-from planproof.explanation.result import Explanation, subscript
-from planproof.reports.html.cards import Document, check_document, explain_document, verify_document
+from kripke.model import Model
+from kripke.text.source import Source
+from planproof.reports.html.cards import (
+    Document,
+    check_document,
+    explain_document,
+    plan_card,
+    spec_card,
+    verify_document,
+)
 from planproof.reports.text.explain import alike, conjunction, outcome_words, span_title
 from planproof.reports.text.style import counted, for_terminal, tone
+from planproof.results.check import CheckData, SpecData
+from planproof.results.explanation import ExplanationData, subscript
+from planproof.results.plan import PlanData
+from planproof.version import __version__
 
-if TYPE_CHECKING:
-    from kripke.text.source import Source
-    from planproof.checking.result import CheckResult
-    from planproof.plans.result import VerifyResult
 
-
-def explain_page(explanation: Explanation) -> str:
+def explain_page(explanation: ExplanationData) -> str:
     return _page("explain", [explain_document(explanation)])
 
 
-def check_page(results: Sequence[tuple[Source, CheckResult]]) -> str:
-    return _page("check", [check_document(source, result) for source, result in results])
+def check_page(results: Sequence[tuple[Source, Model, CheckData]]) -> str:
+    return _page("check", [check_document(*result) for result in results])
 
 
-def verify_page(results: Sequence[tuple[Source, VerifyResult]]) -> str:
+def verify_page(results: Sequence[tuple[Source, PlanData]]) -> str:
     return _page("verify", [verify_document(source, result) for source, result in results])
+
+
+def fragment(result: CheckData | SpecData | PlanData | ExplanationData) -> str:
+    """For a notebook: the cards of the page, without its script."""
+    if isinstance(result, CheckData):
+        return render("fragment.html", cards=[spec_card(spec) for spec in result.specs], warnings=result.warnings)
+    if isinstance(result, ExplanationData):
+        return render("fragment.html", cards=explain_document(result).cards)
+    return render("fragment.html", cards=[spec_card(result) if isinstance(result, SpecData) else plan_card(result)])
 
 
 def render(template: str, **values: object) -> str:

@@ -4,40 +4,37 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from bmc.result import Notice
 from kripke.trace import Trace, Valuation
-from planproof.reports.text.style import PLAIN, Style, trace_shape
+from planproof.reports.text.style import PLAIN, Style, spec_title, trace_shape
 from planproof.reports.text.tables import stats_table
 from planproof.reports.text.trace import nusmv_trace, trace_table
+from planproof.results.check import CheckData, SpecData
 from smvparse.syntax.identifiers import SPEC_KEYWORDS
-
-if TYPE_CHECKING:
-    from bmc.result import Notice
-    from planproof.checking.result import CheckedSpec, CheckResult
 
 #: `nusmv` prints NuSMV's verdict lines as well as its traces.
 TRACE_FORMS = ("table", "nusmv", "none")
 
 _INDENT = "    "
-_LONGEST_SPEC = 300
 
 
-class Layout(NamedTuple):
+class TextOptions(NamedTuple):
     style: Style = PLAIN
     columns: int = 100
     traces: str = "table"
     stats: bool = False
 
 
-_DEFAULT = Layout()
+_DEFAULT = TextOptions()
 
 
-def result_text(result: CheckResult, layout: Layout = _DEFAULT) -> str:
+def result_text(result: CheckData, layout: TextOptions = _DEFAULT) -> str:
     return "\n".join([*(spec_text(spec, layout) for spec in result.specs), closing_text(result, layout)])
 
 
-def spec_text(spec: CheckedSpec, layout: Layout = _DEFAULT) -> str:
+def spec_text(spec: SpecData, layout: TextOptions = _DEFAULT) -> str:
     lines = _nusmv_lines(spec) if layout.traces == "nusmv" else _own_lines(spec, layout)
     lines += [_indented(_notice_text(notice, layout)) for notice in spec.warnings]
     if layout.stats and spec.bounds:
@@ -45,7 +42,7 @@ def spec_text(spec: CheckedSpec, layout: Layout = _DEFAULT) -> str:
     return "\n".join(lines)
 
 
-def closing_text(result: CheckResult, layout: Layout = _DEFAULT) -> str:
+def closing_text(result: CheckData, layout: TextOptions = _DEFAULT) -> str:
     """The model's warnings, and a count of the verdicts."""
     tally = Counter(spec.verdict for spec in result.specs)
     counts = [
@@ -58,10 +55,9 @@ def closing_text(result: CheckResult, layout: Layout = _DEFAULT) -> str:
     return "\n".join([*warnings, summary + " (interrupted)" * result.interrupted])
 
 
-def _own_lines(spec: CheckedSpec, layout: Layout) -> list[str]:
+def _own_lines(spec: SpecData, layout: TextOptions) -> list[str]:
     style = layout.style
-    text = " ".join(spec.text.split())
-    text = text if len(text) <= _LONGEST_SPEC else f"{text[:_LONGEST_SPEC]} ..."
+    text = spec_title(spec.text)
     places = [f"in {spec.instance}"] * bool(spec.instance) + [f"line {spec.line}"] * bool(spec.line)
     place = style.dim(f"  ({', '.join(places)})") if places else ""
     name = f"{spec.name} := " if spec.name else ""
@@ -73,7 +69,7 @@ def _own_lines(spec: CheckedSpec, layout: Layout) -> list[str]:
     return lines
 
 
-def _explanation(spec: CheckedSpec) -> str | None:
+def _explanation(spec: SpecData) -> str | None:
     confirmation = f"confirmed by {spec.confirmed_by}" if spec.confirmed_by else "not confirmed independently"
     if spec.verdict == "true":
         witness = "" if spec.witness is None else f"\nwitness of {trace_shape(spec.witness)}"
@@ -84,7 +80,7 @@ def _explanation(spec: CheckedSpec) -> str | None:
     return f"{what} ({confirmation})"
 
 
-def _nusmv_lines(spec: CheckedSpec) -> list[str]:
+def _nusmv_lines(spec: SpecData) -> list[str]:
     subject = "invariant" if spec.kind == "invar" else "specification"
     instance = f" IN {spec.instance}" if spec.instance else " "
     lines = [f"-- {subject} {' '.join(spec.text.split())}{instance} is {spec.verdict}"]
@@ -106,14 +102,14 @@ def _with_defines(trace: Trace, defines: Sequence[Valuation]) -> Trace:
     return Trace({**trace.initial, **shown.initial}, changes, trace.inputs, trace.loop_start)
 
 
-def _notice_text(notice: Notice, layout: Layout) -> str:
+def _notice_text(notice: Notice, layout: TextOptions) -> str:
     text = f"{layout.style.doubtful('warning')}: {notice.message}"
     if notice.trace is None or layout.traces == "none":
         return text
     return f"{text}\n{_indented(_table(notice.trace, layout))}"
 
 
-def _table(trace: Trace, layout: Layout) -> str:
+def _table(trace: Trace, layout: TextOptions) -> str:
     return trace_table(trace, layout.style, layout.columns - len(_INDENT))
 
 

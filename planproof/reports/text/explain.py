@@ -5,15 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING
 
-from planproof.explanation.result import Explanation, Part, part_title, spec_title, subscript
-from planproof.reports.text.style import INDENT, PLAIN, Style, counted, indented
+from bmc.export.inspection import PartKey
+from planproof.reports.text.style import INDENT, PLAIN, Style, counted, indented, spec_title
 from planproof.reports.text.tables import aligned, stats_table
 from planproof.reports.text.trace import trace_table
-
-if TYPE_CHECKING:
-    from bmc.export.inspection import PartKey
+from planproof.results.explanation import ExplanationData, Part, part_title, subscript
 
 _HANGING = " " * 6
 _MOST_BOUNDS = 25
@@ -23,7 +20,7 @@ _MOST_LISTED_CLAUSES = 150
 _COMPARED = (1, 2, 3, 5, 10, 20, 30)
 
 
-def explanation_text(explanation: Explanation, style: Style = PLAIN, columns: int = 100) -> str:
+def explanation_text(explanation: ExplanationData, style: Style = PLAIN, columns: int = 100) -> str:
     psi, room = f"ψ{subscript(explanation.bound)}", columns - len(INDENT)
     stats = explanation.bounds[-1]
     size = f"{counted(stats.variables, 'variable')}, {counted(stats.clauses, 'clause')}"
@@ -64,13 +61,13 @@ def alike(parts: Iterable[Part]) -> list[list[Part]]:
     return [list(run) for _, run in runs]
 
 
-def _formula(explanation: Explanation, room: int) -> list[str]:
+def _formula(explanation: ExplanationData, room: int) -> list[str]:
     blocks = [(span_title(run), run[0].formula or ["The same, at later times."]) for run in alike(explanation.parts)]
     blocks += [("where, at each time i,", explanation.definitions)] * bool(explanation.definitions)
     return [line for title, body in blocks for line in (title, *indented(_wrapped(body, room - len(INDENT))))]
 
 
-def _cnf(explanation: Explanation, style: Style, room: int) -> list[str]:
+def _cnf(explanation: ExplanationData, style: Style, room: int) -> list[str]:
     rows = [("part", "variables", "clauses", "")]
     for _, same in groupby(explanation.parts, lambda part: (part.kind, part.variables, part.clauses)):
         run = list(same)
@@ -88,11 +85,11 @@ def _cnf(explanation: Explanation, style: Style, room: int) -> list[str]:
     return lines + ["where", *indented(aligned(list(explanation.legend.items())))] * bool(explanation.legend)
 
 
-def _search(explanation: Explanation, style: Style) -> list[str]:
+def _search(explanation: ExplanationData, style: Style) -> list[str]:
     return _elided(stats_table(explanation.bounds, style).split("\n"), _MOST_BOUNDS, "bounds", style)
 
 
-def _outcome(explanation: Explanation, style: Style, room: int) -> list[str]:
+def _outcome(explanation: ExplanationData, style: Style, room: int) -> list[str]:
     k, trace, core = explanation.bound, explanation.trace, explanation.cores.get(explanation.bound)
     if trace is not None:
         shape = "path" if trace.loop_start is None else f"lasso, with L{subscript(trace.loop_start)}"
@@ -108,7 +105,7 @@ def _outcome(explanation: Explanation, style: Style, room: int) -> list[str]:
     return lines
 
 
-def _growth(explanation: Explanation, style: Style) -> list[str]:
+def _growth(explanation: ExplanationData, style: Style) -> list[str]:
     shown = [row for row in explanation.growth if row.k in (*_COMPARED, explanation.growth[-1].k)]
     rows = [("k", "Init and Trans", "+ linear", "+ textbook"), *([f"{figure:,}" for figure in row] for row in shown)]
     heading, *table = aligned(rows, right=range(4))

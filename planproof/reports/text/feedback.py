@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from planproof.results.plan import PlanData
 from translator.failure import Cause, Failure, Scenario
-
-if TYPE_CHECKING:
-    from planproof.plans.result import VerifyResult
 
 _LISTED_AT_MOST = 12
 
 
-def feedback(result: VerifyResult) -> str:
+def feedback(result: PlanData) -> str:
     failure = result.failure
     if result.verdict == "valid":
         return f"The plan is valid{caveat(result)}."
@@ -31,7 +28,7 @@ def feedback(result: VerifyResult) -> str:
     return "\n".join(lines)
 
 
-def caveat(result: VerifyResult) -> str:
+def caveat(result: PlanData) -> str:
     """What follows a verdict that is only an LLM's opinion."""
     return " (not verified)" * any(notice.kind == "not-verified" for notice in result.warnings)
 

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from planproof.reports.text.feedback import caveat, circumstances, headline, history, scenario_rows, shortened
 from planproof.reports.text.style import PLAIN, Style, counted, indented
 from planproof.reports.text.tables import aligned, stats_table
+from planproof.results.plan import PlanData
+from translator.failure import Failure
+from translator.task import Task
 from translator.wording.phrasing import step_words
-
-if TYPE_CHECKING:
-    from planproof.plans.result import VerifyResult
-    from translator.failure import Failure
-    from translator.task import Task
 
 _LISTED_AT_MOST = 40
 _STEPS_SHOWN_BEFORE = 5
@@ -22,7 +19,7 @@ _STEPS_SHOWN_BEFORE = 5
 _LONGEST_ALIGNED = 60
 
 
-def result_text(result: VerifyResult, name: str, style: Style = PLAIN, stats: bool = False) -> str:
+def result_text(result: PlanData, name: str, style: Style = PLAIN, stats: bool = False) -> str:
     lines = []
     if result.verdict == "valid" and result.task is not None:
         lines += _valid_lines(result, result.task)
@@ -60,7 +57,7 @@ def _attempt_lines(task: Task) -> list[str]:
     return [f"Step {number} failed: it is judged as an attempt, and changes nothing." for number in failed]
 
 
-def _valid_lines(result: VerifyResult, task: Task) -> list[str]:
+def _valid_lines(result: PlanData, task: Task) -> list[str]:
     steps, rules = len(task.plan), len(task.domain.rules) + len(task.problem.rules)
     few_steps = ("The plan has no steps", "The one step can be done", "Both steps can be done")
     done = few_steps[steps] if steps < 3 else f"All {steps:,} steps can be done"
@@ -77,7 +74,7 @@ def _valid_lines(result: VerifyResult, task: Task) -> list[str]:
     return lines
 
 
-def _open_choices(result: VerifyResult, task: Task) -> list[str]:
+def _open_choices(result: PlanData, task: Task) -> list[str]:
     inputs = (
         {variable.sort.kind for variable in result.model.variables if variable.role == "input"} if result.model else ()
     )

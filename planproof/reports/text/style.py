@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from kripke.trace import Trace
 
 INDENT = "  "
+_LONGEST_TITLE = 300
 _RESET, _BOLD, _DIM, _RED, _GREEN, _YELLOW = map(chr, range(0xD800, 0xD806))
 _CODES = {
     _RESET: "\x1b[0m",
@@ -91,3 +92,16 @@ def counted(number: int, noun: str) -> str:
 def trace_shape(trace: Trace) -> str:
     """`2 steps`, and whether they end in a loop."""
     return counted(trace.steps, "step") + ", ending in a loop that repeats for ever" * (trace.loop_start is not None)
+
+
+def spec_title(text: str, instance: str = "") -> str:
+    line = " ".join(text.split())
+    return line[:_LONGEST_TITLE] + " ..." * (len(line) > _LONGEST_TITLE) + f"  (in {instance})" * bool(instance)
+
+
+def verdict_summary(trace: Trace | None, proof: str | None, reason: str | None) -> str:
+    if trace is not None:
+        return f"There is a counterexample of {trace_shape(trace)}."
+    if proof is not None:
+        return f"Proved by {proof}."
+    return f"{reason[:1].upper()}{reason[1:].removesuffix('.')}." if reason else ""

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+from kripke.trace import Trace, Valuation
+from kripke.values import Value
 from planproof.reports.text.style import PLAIN, Style, width
 from planproof.reports.text.tables import aligned
-
-if TYPE_CHECKING:
-    from kripke.trace import Trace, Valuation
-    from kripke.values import Value
 
 _UNCHANGED = "."
 

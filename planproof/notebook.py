@@ -1,20 +1,21 @@
-"""Rich display in Jupyter: the pieces of the HTML page, without its script."""
+"""The public `view`: a model, a trace or a search as a picture in a notebook."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from bmc.result import BoundStats
 from kripke.model import Model
+from kripke.replay import replay
+from kripke.text.diagnostics import InternalError
 from kripke.trace import Trace
-
-if TYPE_CHECKING:
-    from planproof.checking.result import CheckedSpec, CheckResult
-    from planproof.explanation.result import Explanation
-    from planproof.plans.result import VerifyResult
-
-    Result = CheckResult | CheckedSpec | VerifyResult | Explanation
+from planproof.reports.html.cards import search
+from planproof.reports.html.graph import drawing, small_graph
+from planproof.reports.html.page import render
+from planproof.reports.html.timeline import timeline
+from planproof.reports.text.tables import stats_table
+from planproof.reports.text.trace import trace_table
+from smvparse.write.printer import print_model
 
 _MOST_MODEL_CHARACTERS = 20_000
 
@@ -34,12 +35,6 @@ class View:
 
 def view(subject: Model | Trace | Sequence[BoundStats], trace: Trace | None = None) -> View:
     """A picture for a notebook: a model's state graph, with `trace` marked on it; a trace; or a result's `bounds`."""
-    from planproof.reports.html.cards import search
-    from planproof.reports.html.page import render
-    from planproof.reports.html.timeline import timeline
-    from planproof.reports.text.tables import stats_table
-    from planproof.reports.text.trace import trace_table
-
     if isinstance(subject, Model):
         return _model_view(subject, trace)
     if trace is not None:
@@ -51,27 +46,7 @@ def view(subject: Model | Trace | Sequence[BoundStats], trace: Trace | None = No
     raise TypeError(f"view() takes a model, a trace or the bounds of a result, not {type(subject).__name__}")
 
 
-def fragment(result: Result) -> str:
-    """The `_repr_html_` of a result."""
-    from planproof.checking.result import CheckedSpec, CheckResult
-    from planproof.explanation.result import Explanation
-    from planproof.reports.html.cards import explain_document, plan_card, spec_card
-    from planproof.reports.html.page import render
-
-    if isinstance(result, CheckResult):
-        return render("fragment.html", cards=[spec_card(spec) for spec in result.specs], warnings=result.warnings)
-    if isinstance(result, Explanation):
-        return render("fragment.html", cards=explain_document(result).cards)
-    return render("fragment.html", cards=[spec_card(result) if isinstance(result, CheckedSpec) else plan_card(result)])
-
-
 def _model_view(model: Model, trace: Trace | None) -> View:
-    from kripke.replay import replay
-    from kripke.text.diagnostics import InternalError
-    from planproof.reports.html.graph import drawing, small_graph
-    from planproof.reports.html.page import render
-    from smvparse.write.printer import print_model
-
     if trace is not None:
         try:
             replay(model, trace)

@@ -1,17 +1,17 @@
-"""A run of a plan as a grid: a row for each step, and a column for each fact."""
+"""Reading the grid of steps and facts off a run: the counterexample, or any run of a valid plan."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import NamedTuple
 
 from bmc.random_simulation import walk
 from kripke.evaluation.evaluator import Evaluator
 from kripke.expr import Expr, Var, subexpressions
 from kripke.text.limits import deep_recursion
 from kripke.trace import Trace, Valuation
-from planproof.plans.result import VerifyResult
+from planproof.results.grid import Cell, Grid, Row
+from planproof.results.plan import PlanData
 from translator.compile import CompiledTask, compile_task
 from translator.compile.grounding.conditions import Requirement
 from translator.failure import Failure
@@ -20,38 +20,12 @@ from translator.wording.phrasing import step_words
 _MOST_STEPS, _MOST_UNREACHED, _MOST_FACTS = 80, 5, 36
 
 
-class Cell(NamedTuple):
-    #: Empty for a boolean, which has the mark `on` or `off`.
-    text: str
-    #: Also `changed` by this step, `needed` by it, and `unmet`.
-    marks: str
-
-
-class Row(NamedTuple):
-    number: str
-    title: str
-    #: `done`, `blamed`, `failed`, `unreached`, `met`, or `gap` for steps that are left out.
-    status: str
-    cells: Sequence[Cell] = ()
-    #: The time of the state that the cells show.
-    time: int | None = None
-
-
-class Grid(NamedTuple):
-    #: Each with whether it has a part in the failure.
-    facts: list[tuple[str, bool]]
-    hidden_facts: int
-    rows: list[Row]
-    #: A valid plan with several runs is shown by one of them.
-    one_of_many: bool
-
-
 @deep_recursion()
-def plan_grid(result: VerifyResult) -> Grid | None:
-    """None unless the verdict comes from the model that the task compiles to."""
+def plan_grid(result: PlanData, compiled: CompiledTask | None) -> Grid | None:
+    """None unless the verdict comes from the model that the task compiles to. An unpickled result has no `compiled`."""
     if result.task is None or result.model is None or result.verdict == "unknown":
         return None
-    compiled = compile_task(result.task)
+    compiled = compiled or compile_task(result.task)
     if [var.name for var in compiled.model.variables] != [var.name for var in result.model.variables]:
         return None
     if result.valid:

@@ -1,0 +1,112 @@
+"""From a task to its verdict: compile it, check the model, read the failure back, and have the simulator confirm it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import replace
+
+from bmc.checker import Checker
+from bmc.result import BoundStats, Notice, Options, SpecResult
+from kripke.deadline import TimeLimitReached, time_limit
+from kripke.expr import FALSE
+from kripke.model import Spec
+from kripke.text.diagnostics import InternalError
+from kripke.text.limits import resting_collector
+from ltl.formula import Always, Atom
+from planproof.plans.confirmation import confirm_invalid, confirm_valid
+from planproof.plans.result import VerifyResult, unknown
+from translator.compile import CompiledTask, compile_task
+from translator.task import Task, Untranslatable
+
+_DEFAULT = Options()
+_LONG_PLAN = 500
+
+
+def plan_options(
+    simplify: bool, timeout: float | None, progress: Callable[[BoundStats], None] | None = None
+) -> Options:
+    if timeout is not None and not timeout > 0:
+        raise ValueError(f"timeout must be above 0, not {timeout!r}")
+    return Options(timeout=None if timeout == math.inf else timeout, simplify=simplify, progress=progress)
+
+
+def verify_task(task: Task, options: Options = _DEFAULT) -> VerifyResult:
+    """The model checker's verdict on a task. The engine and the horizon in `options` are overridden."""
+    with resting_collector() if len(task.plan) >= _LONG_PLAN else nullcontext():
+        return or_unknown(options, lambda: _verdict(task, options))
+
+
+def or_unknown(options: Options, job: Callable[[], VerifyResult]) -> VerifyResult:
+    """The job's result, or `unknown` if its input cannot be read with certainty or its time runs out."""
+    try:
+        with time_limit(options.timeout):
+            return job()
+    except (Untranslatable, TimeLimitReached) as doubt:
+        return unknown(doubt)
+
+
+def _verdict(task: Task, options: Options) -> VerifyResult:
+    unchecked = VerifyResult("unknown", task=task, library_domain=task.library_domain)
+    try:
+        compiled = compile_task(task)
+    except Untranslatable as doubt:
+        return replace(unchecked, reason=doubt.reason, category=doubt.category)
+    # The simulator settles a plan with one run, so the checker need not seek a second opinion of its own.
+    options = replace(options, confirm=not compiled.one_run)
+    checker = Checker(compiled.model, replace(options, engine="exhaustive", bound=None, horizon=compiled.horizon))
+    answer = checker.check(compiled.spec)
+    result = replace(unchecked, model=compiled.model, _compiled=compiled, bounds=answer.bounds)
+    result = replace(result, warnings=_rule_warnings(task))
+    if answer.verdict == "false":
+        return _invalid(result, compiled, answer, options)
+    if answer.verdict != "true":
+        return _undecided(result, answer)
+    start = {}
+    if compiled.model.init:
+        from translator.compile.diagnosis import start_of
+
+        # With no initial state every spec is true, FALSE among them.
+        control = checker.check(Spec("ltl", Always(Atom(FALSE)), "G FALSE"))
+        if control.verdict == "true":
+            reason = "what is assumed about the initial state is contradictory, so the plan has no run to verify"
+            return replace(result, reason=reason, category="no-initial-state")
+        if control.trace is None:
+            return _undecided(result, control)
+        start = start_of(compiled, control.trace)
+    of_the_model = answer.confirmed_by and f"{answer.confirmed_by} on the compiled model"
+    confirmed_by = ", and ".join(filter(None, [confirm_valid(task, start), of_the_model])) or None
+    return replace(result, verdict="valid", proof=answer.proof, cost=compiled.cost, confirmed_by=confirmed_by)
+
+
+def _rule_warnings(task: Task) -> tuple[Notice, ...]:
+    if not (task.domain.rules or task.problem.rules):
+        return ()
+    from translator.idle_rules import idle_rules
+
+    return tuple(Notice("vacuous", message) for message in idle_rules(task))
+
+
+def _invalid(result: VerifyResult, compiled: CompiledTask, answer: SpecResult, options: Options) -> VerifyResult:
+    from translator.compile.diagnosis import diagnose, outcomes_of, spec_against_earlier, start_of
+
+    if answer.trace is None:
+        raise InternalError("the plan's spec is false, but there is no counterexample")
+    trace, failure = answer.trace, diagnose(compiled, answer.trace)
+    # A rule that step n breaks in one run ties, in length, with a step n + 1 that another run cannot do.
+    as_long = replace(options, engine="bmc", bound=trace.steps, progress=None)
+    while spec := spec_against_earlier(compiled, failure):
+        answer = Checker(compiled.model, as_long).check(spec)
+        if answer.trace is None:
+            break
+        trace, failure = answer.trace, diagnose(compiled, answer.trace)
+    order = [index + 1 for index in compiled.sequencer.order(trace)]
+    outcomes = [outcome.number for outcome in outcomes_of(compiled, trace)]
+    simulated = confirm_invalid(compiled.facts.task, failure, start_of(compiled, trace), order, outcomes)
+    result = replace(result, verdict="invalid", failure=failure, trace=trace, interrupted=answer.interrupted)
+    return replace(result, confirmed_by=simulated or "replay on the compiled model")
+
+
+def _undecided(result: VerifyResult, answer: SpecResult) -> VerifyResult:
+    return replace(result, reason=answer.reason, category="undecided", interrupted=answer.interrupted)
