@@ -13,7 +13,7 @@ from kripke.text.diagnostics import InputError
 from planproof.llm.audit.guards import Guard
 from planproof.llm.audit.outcome import confirm_invalid, confirm_valid, fair_run
 from planproof.llm.audit.probe import Undecided
-from planproof.llm.audit.review import Brief, Review, Telling, review
+from planproof.llm.audit.review import Brief, RevealingFault, Review, review
 from planproof.llm.audit.variants import with_linear_specs
 from planproof.plans.result import VerifyResult, unknown
 from translator.llm.extract import extract_smv
@@ -83,7 +83,7 @@ def _reviewed(model: Model, brief: Brief) -> tuple[Review | None, list[Finding]]
     try:
         return review(model, brief)
     except Untranslatable as fault:
-        return None, [Finding(fault.category, fault.reason, final=isinstance(fault, Telling))]
+        return None, [Finding(fault.category, fault.reason, final=isinstance(fault, RevealingFault))]
     except (Undecided, InputError) as doubt:
         return None, [Finding("undecided", str(doubt), final=True)]
 

@@ -66,12 +66,12 @@ def read_offline(source: Source, library: Sequence[PathName]) -> Task | None:
 
 def brief_of(text: TaskText, offline: Task | None) -> Brief:
     """Of the offline reading, the audit takes only which steps have a precondition."""
-    vocabulary = " ".join((*text.rules, *text.problem, *(text.plan or ())))
+    task_words = " ".join((*text.rules, *text.problem, *(text.plan or ())))
     if offline is None:
-        return Brief(vocabulary, text.steps)
+        return Brief(task_words, text.steps)
     actions = [offline.domain.actions.get(step.action) for step in offline.plan]
     conditional = [action is None or action.precondition != AllOf() for action in actions]
-    return Brief(vocabulary, tuple(step.text or step.action for step in offline.plan), conditional)
+    return Brief(task_words, tuple(step.text or step.action for step in offline.plan), conditional)
 
 
 def cache_notices(service: Service) -> list[Notice]:

@@ -10,7 +10,7 @@ from kripke.trace import Valuation
 from ltl.formula import Formula
 from planproof.llm.audit.layout import Layout
 from planproof.llm.audit.probe import Probe, agree, some_change
-from planproof.llm.audit.unconstrained import WildRuns
+from planproof.llm.audit.specification import HavocRuns
 from planproof.llm.audit.variants import variables_in
 
 
@@ -26,7 +26,9 @@ class Guard(Enum):
     NONE = auto()
 
 
-def find_guard(model: Model, claims: Formula[Expr], layout: Layout, index: int, steps: Probe, wild: WildRuns) -> Guard:
+def find_guard(
+    model: Model, claims: Formula[Expr], layout: Layout, index: int, steps: Probe, havoc: HavocRuns
+) -> Guard:
     move, sequencer = layout.steps[index], layout.sequencer
     ready = all_of([sequencer.at(move.source), negate(layout.failed)])
     succeeds = next_value(all_of([sequencer.at(move.target), negate(layout.failed)]))
@@ -45,8 +47,8 @@ def find_guard(model: Model, claims: Formula[Expr], layout: Layout, index: int, 
     )
     if steps.reach(ready, spared):
         return Guard.SKIPS
-    extremes = [wild.all_facts(layout.lead + index, value) for value in (False, True)]
-    if any(not wild.allow(claims, facts) and wild.allow(facts) for facts in extremes):
+    extremes = [havoc.all_facts(layout.lead + index, value) for value in (False, True)]
+    if any(not havoc.allow(claims, facts) and havoc.allow(facts) for facts in extremes):
         return Guard.IN_SPEC
     return Guard.NONE
 

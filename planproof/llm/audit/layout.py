@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kripke.expr import FALSE, Expr, Var, any_of, negate, next_value
 from kripke.trace import Valuation
 from kripke.values import BOOLEAN, EnumDomain
-from planproof.llm.audit.names import Vocabulary, means_ending, means_failure, means_health, sequencer_rank
+from planproof.llm.audit.names import TaskWords, means_ending, means_failure, means_health, sequencer_rank
 from planproof.llm.audit.probe import Probe, agree, equals, some_change
 from planproof.llm.audit.stages import Move, Sequencer, Stage, find_move, main_line
 
@@ -46,7 +46,7 @@ def find_layout(
     variables: Sequence[Var],
     start: Valuation,
     judged: Collection[Var],
-    vocabulary: Vocabulary,
+    task_words: TaskWords,
     wanted: int | None,
 ) -> Layout:
     """`judged` are the variables that the specs read, and `wanted` is the number of the plan's steps."""
@@ -55,11 +55,11 @@ def find_layout(
     last = line[-1].target if line else sequencer.stage(start)
     at_rest = find_move(steps, sequencer, last, last, others)
     moving = {var for move in (*line, at_rest) for var in move.changes}
-    alarms = {var: _alarm(var, start) for var in others if _is_bookkeeping(var, vocabulary)}
-    alarms |= {var: FALSE for var in judged if var in others and var not in moving and vocabulary.is_foreign(var.name)}
+    alarms = {var: _alarm(var, start) for var in others if _is_bookkeeping(var, task_words)}
+    alarms |= {var: FALSE for var in judged if var in others and var not in moving and task_words.is_foreign(var.name)}
     for var in sorted(others, key=lambda var: -sum(var in move.changes for move in line)):
         effects = [[changed for changed in move.changes if changed not in alarms] for move in line]
-        is_foreign = vocabulary.is_foreign(var.name)
+        is_foreign = task_words.is_foreign(var.name)
         if (is_foreign or var in judged) and _acts_as_alarm(steps, var, start, effects, is_foreign):
             alarms[var] = negate(agree([var], start))
     facts = tuple(var for var in others if var not in alarms)
@@ -73,9 +73,9 @@ def _keeps_changing(var: Var, line: Sequence[Move]) -> bool:
     return not line or (var in line[-1].changes and any(var in move.changes for move in line[:-1]))
 
 
-def _is_bookkeeping(var: Var, vocabulary: Vocabulary) -> bool:
-    counts = var.sort != BOOLEAN and sequencer_rank(var.name) is not None and vocabulary.is_foreign(var.name)
-    return counts or vocabulary.is_status(var.name)
+def _is_bookkeeping(var: Var, task_words: TaskWords) -> bool:
+    counts = var.sort != BOOLEAN and sequencer_rank(var.name) is not None and task_words.is_foreign(var.name)
+    return counts or task_words.is_status(var.name)
 
 
 def _alarm(flag: Var, start: Valuation) -> Expr:

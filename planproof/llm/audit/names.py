@@ -51,7 +51,7 @@ def sequencer_rank(name: str) -> int | None:
     return _SEQUENCERS.index(word) if word in _SEQUENCERS else None
 
 
-class Vocabulary:
+class TaskWords:
     """The words of the task, against which names are read."""
 
     def __init__(self, text: str) -> None:

@@ -5,19 +5,19 @@ Each function raises Untranslatable if the run does not bear the verdict out.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from kripke.evaluation.evaluator import Evaluator
+from kripke.expr import Expr, Var, all_of, any_of, negate, next_value
 from kripke.model import Model
 from kripke.trace import Valuation
 from ltl.formula import And, Eventually, Not, atoms
 from planproof.llm.audit.determinism import state_variables
 from planproof.llm.audit.guards import Guard
-from planproof.llm.audit.names import Vocabulary
+from planproof.llm.audit.names import TaskWords
 from planproof.llm.audit.probe import Probe, agree, some_change
 from planproof.llm.audit.review import Brief, Review, holds_on
-from planproof.llm.audit.unconstrained import SETTLING
-from planproof.llm.audit.unmet import unmet_by_goal, unmet_by_step
+from planproof.llm.audit.specification import SETTLING
 from planproof.llm.audit.variants import started, variables_in
 from translator.failure import Failure
 from translator.task import Untranslatable
@@ -60,18 +60,18 @@ def confirm_invalid(found: Review, run: Sequence[Valuation], brief: Brief) -> Fa
         if skipped and skipped < step:
             return None
         action = brief.steps[step - 1] if brief.steps else None
-        return Failure("precondition", step, action, unmet_by_step(found, run, step))
+        return Failure("precondition", step, action, _unmet_by_step(found, run, step))
     if skipped:
         return None
     if holds_on(found.claims, run):
-        if Vocabulary(brief.text).has_rules:
+        if TaskWords(brief.text).has_rules:
             return None
         reason = "every step is taken and the goal is met; what fails is an invariant that the text does not state"
         raise Untranslatable(reason, "vacuous")
-    if found.wild.allow(found.spec, found.wild.facts_as_in(run[: layout.end])):
-        return Failure("goal", unmet=unmet_by_goal(found, run))
-    endings = (found.wild.all_facts(layout.end, value) for value in (False, True))
-    if Guard.IN_SPEC in found.guards and not all(found.wild.allow(found.claims, facts) for facts in endings):
+    if found.havoc.allow(found.spec, found.havoc.facts_as_in(run[: layout.end])):
+        return Failure("goal", unmet=_unmet_by_goal(found, run))
+    endings = (found.havoc.all_facts(layout.end, value) for value in (False, True))
+    if Guard.IN_SPEC in found.guards and not all(found.havoc.allow(found.claims, facts) for facts in endings):
         return None
     reason = "the specification fails although every step is taken, and no facts at the end of the plan would mend it"
     raise Untranslatable(reason, "vacuous")
@@ -100,7 +100,7 @@ def _asks_for_a_goal(found: Review, run: Sequence[Valuation]) -> bool:
     promised = [atom for part in found.claims.parts if isinstance(part, Eventually) for atom in atoms(part)]
     if not set(found.layout.sequencer.variables).issuperset(variables_in(promised)):
         return True
-    return found.wild.allow(Not(found.claims), found.wild.facts_as_in(run[: found.layout.end]))
+    return found.havoc.allow(Not(found.claims), found.havoc.facts_as_in(run[: found.layout.end]))
 
 
 def _goal_is_lost(found: Review, run: Sequence[Valuation]) -> bool:
@@ -150,3 +150,41 @@ def _holds_from_any_start(found: Review) -> bool:
     freed = started(found.model, (*layout.sequencer.variables, *layout.flags), found.start)
     bound = max(len(layout.sequencer.successors), len(found.run or ())) + SETTLING
     return Probe(freed, bound).satisfy(Not(found.claims)) is None
+
+
+def _unmet_by_step(found: Review, run: Sequence[Valuation], number: int) -> tuple[str, ...]:
+    """The conditions that the step lacks, in the model's own names."""
+    layout = found.layout
+    move, state = layout.steps[number - 1], run[layout.lead + number - 1]
+    ready = agree([*layout.sequencer.variables, *layout.flags], state)
+    succeeds = next_value(all_of([layout.sequencer.at(move.target), negate(layout.failed)]))
+
+    def example(condition: Expr) -> Valuation | None:
+        step = found.steps.reach(ready, succeeds, condition)
+        return None if step is None else step.states[-2]
+
+    return _must_change(layout.facts, state, example)
+
+
+def _unmet_by_goal(found: Review, run: Sequence[Valuation]) -> tuple[str, ...]:
+    havoc, end = found.havoc, found.layout.end
+    so_far = havoc.facts_as_in(run[:end])
+    return _must_change(
+        found.layout.facts, run[end], lambda kept: havoc.ending(found.claims, so_far, havoc.at_end(kept))
+    )
+
+
+def _must_change(
+    facts: Sequence[Var], state: Valuation, example: Callable[[Expr], Valuation | None]
+) -> tuple[str, ...]:
+    """The facts that no success leaves as in `state`. `example` finds a success that meets a condition."""
+    wrong = list(facts)
+    while wrong and (other := example(any_of(agree([fact], state) for fact in wrong))):
+        wrong = [fact for fact in wrong if other[fact.name] != state[fact.name]]
+    if len(wrong) == len(facts) and example(all_of([])) is None:
+        return ()
+    return tuple(_opposite(fact.name, state[fact.name]) for fact in wrong)
+
+
+def _opposite(name: str, value: object) -> str:
+    return name if value is False else f"!{name}" if value is True else f"{name} != {value}"

@@ -13,15 +13,14 @@ from kripke.trace import Valuation
 from kripke.values import BOOLEAN, sort_of
 from ltl.formula import And, Formula, Not, atoms
 from ltl.semantics import holds_on_lasso
-from planproof.llm.audit.claims import claims_of, is_trap
 from planproof.llm.audit.determinism import has_dead_end, only_run, only_start, state_variables
 from planproof.llm.audit.frame_axioms import forgetful_facts
 from planproof.llm.audit.guards import Guard, find_guard
 from planproof.llm.audit.layout import Layout, find_layout
-from planproof.llm.audit.names import Vocabulary, means_failure, sequencer_rank
+from planproof.llm.audit.names import TaskWords, means_failure, sequencer_rank
 from planproof.llm.audit.probe import Probe
+from planproof.llm.audit.specification import HavocRuns, claims_of, is_trap
 from planproof.llm.audit.stages import Sequencer, find_sequencer
-from planproof.llm.audit.unconstrained import WildRuns
 from planproof.llm.audit.variants import simplified, started, variables_in
 from translator.llm.faults import Finding
 from translator.task import Untranslatable
@@ -31,7 +30,7 @@ _SPARE_STEPS = 100
 _WHAT_TO_SPECIFY = "; it must say that every step is done and that the goal's facts then hold"
 
 
-class Telling(Untranslatable):
+class RevealingFault(Untranslatable):
     """A fault that may also be the mark of a plan that cannot work. To send it back would be to give that away."""
 
 
@@ -60,14 +59,14 @@ class Review:
     guards: Sequence[Guard]
     #: Every single step of the model, from any state.
     steps: Probe
-    wild: WildRuns
+    havoc: HavocRuns
 
 
 def review(written: Model, brief: Brief) -> tuple[Review, list[Finding]]:
     """Raises Untranslatable for a fault that leaves nothing further to look at."""
     _require_state_specs(written, brief)
-    vocabulary = Vocabulary(brief.text)
-    model, spec = simplified(written, vocabulary.is_fact)
+    task_words = TaskWords(brief.text)
+    model, spec = simplified(written, task_words.is_fact)
     wanted = None if brief.steps is None else len(brief.steps)
     bound = 2 * (wanted or 0) + _SPARE_STEPS
     start = only_start(model)
@@ -79,20 +78,20 @@ def review(written: Model, brief: Brief) -> tuple[Review, list[Finding]]:
     steps = Probe(started(model, (), {}), 1)
     # A plan with no steps needs no sequencer, so no fact is to be taken for one.
     candidates = [var for var in variables if wanted != 0 or sequencer_rank(var.name) is not None]
-    sequencer = find_sequencer(steps, candidates, start, vocabulary, bound)
+    sequencer = find_sequencer(steps, candidates, start, task_words, bound)
     if sequencer is None and wanted == 0:
         sequencer = Sequencer((), {(): ()})
     if sequencer is None:
         raise Untranslatable("the model has no `stage` variable that moves forward through the steps", "stages")
-    layout = find_layout(steps, sequencer, variables, start, variables_in(atoms(spec)), vocabulary, wanted)
+    layout = find_layout(steps, sequencer, variables, start, variables_in(atoms(spec)), task_words, wanted)
     if fact := next(forgetful_facts(model, spec, layout, start, steps), None):
         raise Untranslatable(f"the model changes {fact.name} when no step is taken; it must keep its value", "frame")
     _require_every_step(model, spec, layout, wanted)
 
-    wild, claims = WildRuns(model, layout, start), claims_of(spec, layout)
-    _require_honest_spec(spec, claims, layout, start, wild)
-    guards = [find_guard(model, claims, layout, index, steps, wild) for index in range(len(layout.steps))]
-    found = Review(model, spec, claims, start, run, layout, guards, steps, wild)
+    havoc, claims = HavocRuns(model, layout, start), claims_of(spec, layout)
+    _require_honest_spec(spec, claims, layout, start, havoc)
+    guards = [find_guard(model, claims, layout, index, steps, havoc) for index in range(len(layout.steps))]
+    found = Review(model, spec, claims, start, run, layout, guards, steps, havoc)
     return found, [*_step_findings(found, brief), *_advice(found)]
 
 
@@ -122,8 +121,9 @@ def _require_every_step(model: Model, spec: Formula[Expr], layout: Layout, wante
     if wanted is None or found == wanted:
         return
     if found < wanted and _mentions_unreachable_stage(model, spec, layout.sequencer):
-        raise Telling(f"no values of the facts would take the model on from {last}", "stages")
-    reason = f"the plan has {_steps(wanted)}, but the model's stages allow for {_steps(found)} and end at {last}"
+        raise RevealingFault(f"no values of the facts would take the model on from {last}", "stages")
+    in_plan, in_model = (f"{count} step{'s' * (count != 1)}" for count in (wanted, found))
+    reason = f"the plan has {in_plan}, but the model's stages allow for {in_model} and end at {last}"
     raise Untranslatable(f"{reason}; give each step of the plan one move to the next stage", "stages")
 
 
@@ -139,18 +139,18 @@ def _mentions_unreachable_stage(model: Model, spec: Formula[Expr], sequencer: Se
 
 
 def _require_honest_spec(
-    spec: Formula[Expr], claims: And[Expr], layout: Layout, start: Valuation, wild: WildRuns
+    spec: Formula[Expr], claims: And[Expr], layout: Layout, start: Valuation, havoc: HavocRuns
 ) -> None:
-    if not wild.allow(spec):
-        if not wild.allow():
-            raise Telling("no values of the facts would let the model get through its steps", "stages")
-        raise Telling("the specification is false whatever the facts are", "vacuous")
-    if not wild.allow(Not(claims)):
+    if not havoc.allow(spec):
+        if not havoc.allow():
+            raise RevealingFault("no values of the facts would let the model get through its steps", "stages")
+        raise RevealingFault("the specification is false whatever the facts are", "vacuous")
+    if not havoc.allow(Not(claims)):
         raise Untranslatable("the specification does not test the goal's facts" + _WHAT_TO_SPECIFY, "vacuous")
     blank = {**start, **{fact.name: False for fact in layout.facts if fact.sort == BOOLEAN}}
-    nothing, everything = (wild.all_facts(layout.end, value) for value in (False, True))
+    nothing, everything = (havoc.all_facts(layout.end, value) for value in (False, True))
     if any(is_trap(part, layout) for part in claims.parts) or (
-        holds_on(claims, [blank]) and wild.allow(claims, nothing) and not wild.allow(claims, everything)
+        holds_on(claims, [blank]) and havoc.allow(claims, nothing) and not havoc.allow(claims, everything)
     ):
         raise Untranslatable("the specification denies the goal instead of asking for it" + _WHAT_TO_SPECIFY, "vacuous")
 
@@ -182,7 +182,3 @@ def _advice(found: Review) -> Iterator[Finding]:
     if Guard.SKIPS in found.guards:
         message = "a step whose preconditions are false would be skipped; it must lead to `stage = failed`"
         yield Finding("unguarded", message, advisory=True)
-
-
-def _steps(count: int) -> str:
-    return f"{count} step{'s' * (count != 1)}"

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from kripke.expr import Expr, Var, all_of, negate, next_value
 from kripke.trace import Valuation
 from kripke.values import BOOLEAN, Value
-from planproof.llm.audit.names import Vocabulary, means_action, means_failure, sequencer_rank, words
+from planproof.llm.audit.names import TaskWords, means_action, means_failure, sequencer_rank, words
 from planproof.llm.audit.probe import Probe, equals, some_change
 
 Stage = tuple[Value, ...]
@@ -49,17 +49,17 @@ class Sequencer(NamedTuple):
 
 
 def find_sequencer(
-    steps: Probe, variables: Sequence[Var], start: Valuation, vocabulary: Vocabulary, most: int
+    steps: Probe, variables: Sequence[Var], start: Valuation, task_words: TaskWords, most: int
 ) -> Sequencer | None:
     """The likeliest candidate that only ever moves forward, through at most `most` stages."""
-    for candidate in _candidates(variables, vocabulary):
+    for candidate in _candidates(variables, task_words):
         sequencer = _explore(steps, candidate, start, most)
         if sequencer and (len(sequencer.successors) > 1 or sequencer_rank(candidate[0].name) is not None):
             return sequencer
     return None
 
 
-def _candidates(variables: Sequence[Var], vocabulary: Vocabulary) -> Iterator[tuple[Var, ...]]:
+def _candidates(variables: Sequence[Var], task_words: TaskWords) -> Iterator[tuple[Var, ...]]:
     wide = [var for var in variables if var.sort != BOOLEAN]
     named = sorted((rank, index) for index, var in enumerate(wide) if (rank := sequencer_rank(var.name)) is not None)
     actions = [var for var in wide if means_action(var.name)]
@@ -70,7 +70,7 @@ def _candidates(variables: Sequence[Var], vocabulary: Vocabulary) -> Iterator[tu
         if var.sort == BOOLEAN and not means_failure(var.name):
             families[re.sub(r"\d+", "#", var.name)].append(var)
     for pattern, family in families.items():
-        if "#" in pattern and (vocabulary.is_status(pattern) or words(pattern) in (["s"], ["step"], ["stage"])):
+        if "#" in pattern and (task_words.is_status(pattern) or words(pattern) in (["s"], ["step"], ["stage"])):
             yield tuple(family)
     for var in sorted(wide, key=lambda var: sum(1 for _ in zip(range(1000), var.domain.values, strict=False)))[::-1]:
         yield var, *(action for action in actions if action is not var)

@@ -146,7 +146,7 @@ def follows(clock: Var, variables: Collection[Var], states: Sequence[Valuation])
 
 
 @deep_recursion()
-def with_wild_facts(model: Model, facts: Collection[Var], start: Valuation, end: int) -> tuple[Model, Var]:
+def with_havocked_facts(model: Model, facts: Collection[Var], start: Valuation, end: int) -> tuple[Model, Var]:
     """The model in which facts take any values until time `end` and then stay, while all else runs as written."""
     # What a TRANS says of a fact's next value is said of an input instead, and so binds nothing.
     dummies = {fact: variable(f"<next {fact.name}>", fact.domain, "input") for fact in facts}
@@ -157,12 +157,12 @@ def with_wild_facts(model: Model, facts: Collection[Var], start: Valuation, end:
     inner = _Rewriter(in_next_state)
     outer = _Rewriter(lambda node: inner.rewrite(node.operand) if isinstance(node, NextValue) else None)
     control = [var for var in model.variables if var.role != "input" and var not in dummies]
-    wild, clock = clocked(started(model, control, start), end)
+    havoc, clock = clocked(started(model, control, start), end)
     at_rest = any_of([negate(equals(clock, end)), negate(some_change(facts))])
-    wild = replace(
-        wild,
-        variables=(*wild.variables, *(dummies.values() if model.trans else ())),
-        next_values={var: value for var, value in wild.next_values.items() if var not in dummies},
+    havoc = replace(
+        havoc,
+        variables=(*havoc.variables, *(dummies.values() if model.trans else ())),
+        next_values={var: value for var, value in havoc.next_values.items() if var not in dummies},
         trans=(*map(outer.rewrite, model.trans), at_rest),
     )
-    return wild, clock
+    return havoc, clock
