@@ -8,7 +8,7 @@ import pytest
 from kripke.deadline import check_time, time_limit
 from kripke.text.diagnostics import InternalError
 from planproof import verify
-from planproof.plans import confirmation, verification
+from planproof.plans import confirmation
 from planproof.reports.text.plan import result_text
 from translator.compile import compiler
 from translator.compile.control import sequencers
@@ -114,8 +114,8 @@ def test_a_planted_fault_is_caught_and_would_otherwise_give_a_wrong_answer(monke
     plant(monkeypatch, *place, code, faulty)
     with pytest.raises(InternalError, match="the simulator"):
         verify(given)
-    monkeypatch.setattr(verification, "confirm_valid", lambda *_: None)
-    monkeypatch.setattr(verification, "confirm_invalid", lambda *_: None)
+    monkeypatch.setattr("planproof.plans.verdict.confirm_valid", lambda *_: None)
+    monkeypatch.setattr("planproof.plans.verdict.confirm_invalid", lambda *_: None)
     assert answer(given) != right
 
 
