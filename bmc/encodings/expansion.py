@@ -1,4 +1,4 @@
-"""The fixed-point laws of LTL: a formula at one position, in terms of that position and its two neighbours.
+"""The expansion laws of LTL: a formula at one position, in terms of that position and its two neighbours.
 
 The linear encoding applies them to the positions of a path, and the tableau to latches.
 """
@@ -10,25 +10,8 @@ from typing import Protocol
 
 from bmc.circuit.gates import FALSE, TRUE
 from kripke.text.diagnostics import InternalError
-from ltl.formula import (
-    Always,
-    And,
-    Atom,
-    Eventually,
-    Formula,
-    Historically,
-    Next,
-    Not,
-    Once,
-    Or,
-    Release,
-    Since,
-    Trigger,
-    Truth,
-    Until,
-    WeakYesterday,
-    Yesterday,
-)
+from ltl import formula as ltl
+from ltl.formula import Formula
 
 
 class Gates(Protocol):
@@ -50,40 +33,40 @@ class Position(Protocol):
         """Implies that `node` held at the previous position. It is `at_start` where there is none."""
 
 
-def unfold(node: Formula[int], here: Position, gates: Gates) -> int:
+def expand(node: Formula[int], here: Position, gates: Gates) -> int:
     """A literal that implies that `node`, in negation normal form, holds here."""
     now, both, either = here.now, gates.all_of, gates.any_of
     match node:
-        case Atom(literal):
+        case ltl.Atom(literal):
             return here.atom(literal)
-        case Not(atom):
+        case ltl.Not(atom):
             return -now(atom)
-        case And(parts):
+        case ltl.And(parts):
             return both(map(now, parts))
-        case Or(parts):
+        case ltl.Or(parts):
             return either(map(now, parts))
-        case Next(operand):
+        case ltl.Next(operand):
             return here.promise(operand)
-        case Eventually(goal):
+        case ltl.Eventually(goal):
             return either((now(goal), here.promise(node)))
-        case Always(held):
+        case ltl.Always(held):
             return both((now(held), here.promise(node)))
-        case Until(held, goal):
+        case ltl.Until(held, goal):
             return either((now(goal), both((now(held), here.promise(node)))))
-        case Release(release, held):
+        case ltl.Release(release, held):
             return both((now(held), either((now(release), here.promise(node)))))
-        case Yesterday(operand):
+        case ltl.Yesterday(operand):
             return here.before(operand, at_start=False)
-        case WeakYesterday(operand):
+        case ltl.WeakYesterday(operand):
             return here.before(operand, at_start=True)
-        case Once(event):
+        case ltl.Once(event):
             return either((now(event), here.before(node, at_start=False)))
-        case Historically(held):
+        case ltl.Historically(held):
             return both((now(held), here.before(node, at_start=True)))
-        case Since(held, event):
+        case ltl.Since(held, event):
             return either((now(event), both((now(held), here.before(node, at_start=False)))))
-        case Trigger(trigger, held):
+        case ltl.Trigger(trigger, held):
             return both((now(held), either((now(trigger), here.before(node, at_start=True)))))
-        case Truth(value):
+        case ltl.Truth(value):
             return TRUE if value else FALSE
     raise InternalError(f"{type(node).__name__} does not belong in an LTL formula in negation normal form")

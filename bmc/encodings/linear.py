@@ -3,7 +3,7 @@
 After Biere, Heljanko, Junttila, Latvala and Schuppan, "Linear Encodings of Bounded LTL Model Checking" (2006).
 
 Each subformula gets a literal at each position, which implies that it holds there. A temporal operator
-is unfolded once, as in `p U q = q | (p & X (p U q))`, and what it needs of the next position is a
+is expanded once, as in `p U q = q | (p & X (p U q))`, and what it needs of the next position is a
 *promise*: a fresh variable that the next position has to keep (`_add_position`).
 
 None of that mentions the bound, so it is only ever added to. The bound decides one thing, under a
@@ -21,7 +21,7 @@ from collections.abc import Hashable
 
 from bmc.circuit.gates import FALSE, TRUE
 from bmc.encodings.encoding import Path, Witness
-from bmc.encodings.expansion import unfold
+from bmc.encodings.expansion import expand
 from bmc.sat.solver import check_clock
 from kripke.deadline import check_time
 from ltl.formula import PAST_OPERATORS, Always, And, Atom, Eventually, Formula, Next, Not, Or, Truth, Until, subformulas
@@ -97,7 +97,7 @@ class LinearEncoding:
         for node in self._nodes:
             for lap in range(self._last_lap[node] + 1):
                 check_time()
-                self._values[node, lap] = unfold(node, _Position(self, time, lap, earlier, loop_begins), cnf)
+                self._values[node, lap] = expand(node, _Position(self, time, lap, earlier, loop_begins), cnf)
         if time == 0:
             self._at_start = self._values[self._formula, 0]
             self._at_first = {copy: cnf.fresh("a promise is kept as the loop begins") for copy in self._promises}
@@ -121,7 +121,7 @@ class LinearEncoding:
 
 
 class _Position:
-    """One position on one lap, as `unfold` sees it."""
+    """One position on one lap, as `expand` sees it."""
 
     def __init__(self, encoding: LinearEncoding, time: int, lap: int, earlier: dict[Copy, int], first: int) -> None:
         self._encoding, self._time, self._lap, self._earlier, self._loop_begins = encoding, time, lap, earlier, first

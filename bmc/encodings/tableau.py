@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from bmc.circuit.gates import FALSE, TRUE, Circuit
 from bmc.circuit.system import System
-from bmc.encodings.expansion import unfold
+from bmc.encodings.expansion import expand
 from bmc.encodings.linear import reachability_target
 from kripke.deadline import check_time
 from ltl.formula import Always, Eventually, Formula, Release, Until, subformulas
@@ -64,7 +64,7 @@ class _Tableau:
         self._memories: dict[tuple[Node, bool], int] = {}
         for node in subformulas(formula):
             check_time()
-            self._values[node] = unfold(node, self, circuit)
+            self._values[node] = expand(node, self, circuit)
         self.inputs = list(self._promises.values())
         owed = {node: circuit.leaf(f"promise {index} is due") for index, node in enumerate(self._promises)}
         if formula not in owed:

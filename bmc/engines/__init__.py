@@ -1,1 +1,5 @@
-"""The engines. Each is one module, and does its work in steps so that a scheduler can share the time among them."""
+"""The engines. Each does its work in steps, so that a scheduler can share the time among them.
+
+Read `engine` (the protocol), `search`, `induction` and `ic3/`. `liveness/` reduces fair paths to those, and `explicit/`
+lists states. `completeness` lets a bounded search end in a proof, and `statistics` records what each bound cost.
+"""

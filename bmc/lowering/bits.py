@@ -18,10 +18,6 @@ def widen(bits: Bits, width: int, signed: bool) -> Bits:
     return bits[:width] + (bits[-1] if signed else FALSE,) * (width - len(bits))
 
 
-def invert(bits: Bits) -> Bits:
-    return tuple([-bit for bit in bits])
-
-
 def select(circuit: Circuit, condition: int, then: Bits, otherwise: Bits) -> Bits:
     return tuple([circuit.ite(condition, first, second) for first, second in zip(then, otherwise, strict=True)])
 
@@ -48,7 +44,7 @@ def add(circuit: Circuit, left: Bits, right: Bits, carry: int = FALSE) -> Bits:
 
 
 def subtract(circuit: Circuit, left: Bits, right: Bits) -> Bits:
-    return add(circuit, left, invert(right), TRUE)
+    return add(circuit, left, tuple([-bit for bit in right]), TRUE)
 
 
 def negate_if(circuit: Circuit, condition: int, bits: Bits) -> Bits:

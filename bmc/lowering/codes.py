@@ -11,11 +11,10 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol
 
 from bmc.circuit.gates import FALSE, TRUE, Circuit
-from bmc.lowering import bits, integers
-from bmc.lowering import signals as terms
+from bmc.lowering import bit_values, bits, integers
+from bmc.lowering.bit_values import BitValue, EnumBits, SparseBits, WordBits
 from bmc.lowering.bits import Bits
 from bmc.lowering.integers import Integer
-from bmc.lowering.signals import Sparse, Symbolic, Term, WordBits
 from kripke.values import BooleanDomain, Domain, EnumDomain, RangeDomain, Value, Word, WordDomain
 
 #: An assigned enumeration with more values than this gets a bit for each, so that a step changes only two.
@@ -28,11 +27,11 @@ class Code(Protocol):
     def labels(self, name: str) -> Sequence[str]:
         """What each bit means for a variable of this name."""
 
-    def term(self, circuit: Circuit, stored: Bits) -> Term:
+    def load(self, circuit: Circuit, stored: Bits) -> BitValue:
         """The value that `stored` holds, if it is legal."""
 
-    def store(self, circuit: Circuit, term: Term) -> Sparse:
-        """The bits that hold `term`, if it is in the domain."""
+    def store(self, circuit: Circuit, value: BitValue) -> SparseBits:
+        """The bits that hold `value`, if it is in the domain."""
 
     def legal(self, circuit: Circuit, stored: Bits) -> int:
         """Whether `stored` is the code of a value."""
@@ -44,7 +43,7 @@ class Code(Protocol):
 def code_for(domain: Domain, assigned: bool = False) -> Code:
     match domain:
         case BooleanDomain():
-            return _BOOLEAN_CODE
+            return BooleanCode()
         case RangeDomain(low, high):
             return RangeCode(low, high)
         case WordDomain(width, signed):
@@ -59,21 +58,18 @@ class BooleanCode:
     def labels(self, name: str) -> Sequence[str]:
         return (name,)
 
-    def term(self, circuit: Circuit, stored: Bits) -> Term:
+    def load(self, circuit: Circuit, stored: Bits) -> BitValue:
         return stored[0]
 
-    def store(self, circuit: Circuit, term: Term) -> Sparse:
-        assert isinstance(term, int)
-        return {0: term}
+    def store(self, circuit: Circuit, value: BitValue) -> SparseBits:
+        assert isinstance(value, int)
+        return {0: value}
 
     def legal(self, circuit: Circuit, stored: Bits) -> int:
         return TRUE
 
     def value(self, ones: Collection[int]) -> Value:
         return bool(ones)
-
-
-_BOOLEAN_CODE = BooleanCode()
 
 
 class WordCode:
@@ -83,11 +79,11 @@ class WordCode:
     def labels(self, name: str) -> Sequence[str]:
         return [f"bit {position} of {name}" for position in range(self.width)]
 
-    def term(self, circuit: Circuit, stored: Bits) -> Term:
+    def load(self, circuit: Circuit, stored: Bits) -> BitValue:
         return WordBits(stored, self._signed)
 
-    def store(self, circuit: Circuit, term: Term) -> Sparse:
-        return dict(enumerate(terms.literals_of(term)))
+    def store(self, circuit: Circuit, value: BitValue) -> SparseBits:
+        return dict(enumerate(bit_values.literals_of(value)))
 
     def legal(self, circuit: Circuit, stored: Bits) -> int:
         return TRUE
@@ -107,14 +103,14 @@ class RangeCode:
     def labels(self, name: str) -> Sequence[str]:
         return [f"bit {at} of {name}{' is 0' * (self._start[at] == TRUE)}" for at in range(self.width)]
 
-    def term(self, circuit: Circuit, stored: Bits) -> Integer:
+    def load(self, circuit: Circuit, stored: Bits) -> Integer:
         return Integer(self._flip(stored) + self._start[self.width :], self._low, self._high)
 
-    def store(self, circuit: Circuit, term: Term) -> Sparse:
-        return dict(enumerate(self._flip(terms.as_symbolic(term).integer.widened(self.width))))
+    def store(self, circuit: Circuit, value: BitValue) -> SparseBits:
+        return dict(enumerate(self._flip(bit_values.as_enum_bits(value).integer.widened(self.width))))
 
     def legal(self, circuit: Circuit, stored: Bits) -> int:
-        anything = integers.from_word(self.term(circuit, stored).bits, self._low < 0)
+        anything = integers.from_word(self.load(circuit, stored).bits, self._low < 0)
         return integers.within(circuit, anything, self._low, self._high)
 
     def value(self, ones: Collection[int]) -> Value:
@@ -130,18 +126,18 @@ class _EnumCode:
         self._indexes = {value: index for index, value in enumerate(values)}
         self._numbers = [value for value in values if isinstance(value, int)]
 
-    def _from_tests(self, circuit: Circuit, tests: Sequence[int]) -> Term:
+    def _from_tests(self, circuit: Circuit, tests: Sequence[int]) -> BitValue:
         symbols = {value: test for value, test in zip(self._values, tests, strict=True) if isinstance(value, str)}
         if not self._numbers:
-            return Symbolic(symbols)
+            return EnumBits(symbols)
         selectors = [tests[self._indexes[number]] for number in self._numbers]
         constants = [integers.constant(number) for number in self._numbers]
-        integer = terms.select(constants, lambda vectors: terms.merge(circuit, selectors, vectors))
+        integer = bit_values.select(constants, lambda vectors: bit_values.merge(circuit, selectors, vectors))
         assert isinstance(integer, Integer)
-        return Symbolic(symbols, circuit.any_of(selectors), integer) if symbols else integer
+        return EnumBits(symbols, circuit.any_of(selectors), integer) if symbols else integer
 
-    def _to_tests(self, circuit: Circuit, term: Term) -> Mapping[int, int]:
-        symbols, is_integer, integer = terms.as_symbolic(term)
+    def _to_tests(self, circuit: Circuit, value: BitValue) -> Mapping[int, int]:
+        symbols, is_integer, integer = bit_values.as_enum_bits(value)
         tests = {self._indexes[symbol]: test for symbol, test in symbols.items() if symbol in self._indexes}
         if is_integer != FALSE:
             for number in [integer.low] if integer.low == integer.high else self._numbers:
@@ -162,7 +158,7 @@ class IndexCode(_EnumCode):
     def labels(self, name: str) -> Sequence[str]:
         return [f"bit {position} of the index of {name}" for position in range(self.width)]
 
-    def term(self, circuit: Circuit, stored: Bits) -> Term:
+    def load(self, circuit: Circuit, stored: Bits) -> BitValue:
         count = len(self._values)
         # A 0 need not be tested where a 1 would make the code illegal.
         tests = [
@@ -173,9 +169,9 @@ class IndexCode(_EnumCode):
         ]
         return self._from_tests(circuit, tests)
 
-    def store(self, circuit: Circuit, term: Term) -> Sparse:
+    def store(self, circuit: Circuit, value: BitValue) -> SparseBits:
         columns: defaultdict[int, list[int]] = defaultdict(list)
-        for index, test in self._to_tests(circuit, term).items():
+        for index, test in self._to_tests(circuit, value).items():
             for position in range(index.bit_length()):
                 if index >> position & 1:
                     columns[position].append(test)
@@ -198,11 +194,11 @@ class OneHotCode(_EnumCode):
     def labels(self, name: str) -> Sequence[str]:
         return [f"{name} = {value}" for value in self._values]
 
-    def term(self, circuit: Circuit, stored: Bits) -> Term:
+    def load(self, circuit: Circuit, stored: Bits) -> BitValue:
         return self._from_tests(circuit, stored)
 
-    def store(self, circuit: Circuit, term: Term) -> Sparse:
-        return self._to_tests(circuit, term)
+    def store(self, circuit: Circuit, value: BitValue) -> SparseBits:
+        return self._to_tests(circuit, value)
 
     def legal(self, circuit: Circuit, stored: Bits) -> int:
         earlier, clashes = FALSE, []

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from bmc.circuit.gates import FALSE, TRUE, Circuit
-from bmc.lowering import integers, operators
-from bmc.lowering import signals as terms
+from bmc.lowering import bit_values, integers, operators
+from bmc.lowering.bit_values import BitValue, SparseBits
 from bmc.lowering.integers import Integer
-from bmc.lowering.signals import Sparse, Term
 from kripke.expr import Apply, Case, Choice, Const, Define, Expr, Interval, NextValue, Var
 from kripke.text.diagnostics import InternalError
 from kripke.text.limits import limit, over_limit
@@ -21,48 +21,48 @@ _LONGEST_CHAIN = 4
 class Blaster:
     """Blasts expressions in one state. `successor` is the blaster for what stands under `next`."""
 
-    def __init__(self, circuit: Circuit, variable: Callable[[Var], Term], successor: Blaster | None = None) -> None:
+    def __init__(self, circuit: Circuit, variable: Callable[[Var], BitValue], successor: Blaster | None = None) -> None:
         self.circuit = circuit
         self.successor = successor or self
         self._variable = variable
-        self._terms: dict[Expr, Term] = {}
-        self._memberships: dict[tuple[int, Expr], tuple[Term, int]] = {}
+        self._blasted: dict[Expr, BitValue] = {}
+        self._memberships: dict[tuple[int, Expr], tuple[BitValue, int]] = {}
         #: Guards known to imply `expression = constant`. Two that differ in the constant exclude each other.
         self._implied: dict[Expr, tuple[Expr, object]] = {}
 
     def literal(self, expr: Expr) -> int:
-        literal = self.term(expr)
+        literal = self.blast(expr)
         assert isinstance(literal, int)
         return literal
 
-    def term(self, expr: Expr) -> Term:
-        term = self._terms.get(expr)
-        if term is not None:
-            return term
+    def blast(self, expr: Expr) -> BitValue:
+        blasted = self._blasted.get(expr)
+        if blasted is not None:
+            return blasted
         if isinstance(expr, Apply):
-            term = self._apply(expr)
+            blasted = self._apply(expr)
         elif isinstance(expr, Var):
-            term = self._variable(expr)
+            blasted = self._variable(expr)
         elif isinstance(expr, Const):
-            term = terms.constant(expr.value)
+            blasted = bit_values.constant(expr.value)
         elif isinstance(expr, Define):
-            term = self.term(expr.body)
+            blasted = self.blast(expr.body)
             if expr.body in self._implied:
                 self._implied[expr] = self._implied[expr.body]
         elif isinstance(expr, Case):
             guards, values = self.live_branches(expr)
-            term = terms.select([self.term(value) for value in values], lambda vectors: self.first(guards, vectors))
+            blasted = bit_values.select([self.blast(value) for value in values], partial(self.first, guards))
         elif isinstance(expr, NextValue):
-            term = self.successor.term(expr.operand)
+            blasted = self.successor.blast(expr.operand)
         else:
             raise InternalError("a set stands where a value is needed")
-        self._terms[expr] = term
-        return term
+        self._blasted[expr] = blasted
+        return blasted
 
-    def member(self, value: Term, expr: Expr) -> int:
+    def member(self, value: BitValue, expr: Expr) -> int:
         """Whether `value` is in the set `expr`, or equals `expr` if that is no set."""
         if not expr.sort.is_set:
-            return terms.equal(self.circuit, value, self.term(expr))
+            return bit_values.equal(self.circuit, value, self.blast(expr))
         key = (id(value), expr)
         if key not in self._memberships:
             self._memberships[key] = (value, self._member_of_set(value, expr))  # holding `value` keeps its id unique
@@ -81,10 +81,10 @@ class Blaster:
                 values.append(value)
         return guards, [*values, case.branches[-1][1]]
 
-    def first(self, guards: Sequence[Expr], vectors: Sequence[Sparse]) -> Sparse:
+    def first(self, guards: Sequence[Expr], vectors: Sequence[SparseBits]) -> SparseBits:
         """The vector of the first guard that holds, or else the last vector."""
         if len(guards) > _LONGEST_CHAIN:
-            return terms.merge(self.circuit, self._selectors(guards), vectors)
+            return bit_values.merge(self.circuit, self._selectors(guards), vectors)
         chosen = vectors[-1]
         for guard, vector in zip(reversed(guards), vectors[-2::-1], strict=True):
             chosen = if_then_else(self.circuit, self.literal(guard), vector, chosen)
@@ -109,13 +109,13 @@ class Blaster:
             taken[constant] = circuit.either(rivals, literal)
         return [*selectors, circuit.both(none_before_run, -circuit.any_of(taken.values()))]
 
-    def _apply(self, expr: Apply) -> Term:
+    def _apply(self, expr: Apply) -> BitValue:
         operator, arguments = expr.operator, expr.arguments
         if operator == "in":
             return self._subset(arguments[0], arguments[1])
         if operator == "+" and expr.sort == INTEGER:
             return integers.total(self.circuit, [self._integer(summand) for summand in self._summands(expr)])
-        term = operators.apply(self.circuit, operator, [self.term(argument) for argument in arguments])
+        blasted = operators.apply(self.circuit, operator, [self.blast(argument) for argument in arguments])
         if operator == "=" and isinstance(arguments[1], Const):
             self._implied[expr] = (arguments[0], arguments[1].value)
         elif operator == "&":
@@ -123,27 +123,27 @@ class Blaster:
                 if argument in self._implied:
                     self._implied[expr] = self._implied[argument]
                     break
-        return term
+        return blasted
 
     def _summands(self, expr: Expr) -> list[Expr]:
         """The terms of `a + b + c + ...`. A chain of adders is wide all along; a balanced tree only at its root."""
         summands = []
-        while isinstance(expr, Apply) and expr.operator == "+" and expr not in self._terms:
+        while isinstance(expr, Apply) and expr.operator == "+" and expr not in self._blasted:
             expr, last = expr.arguments
             summands.append(last)
         return [expr, *reversed(summands)]
 
     def _integer(self, expr: Expr) -> Integer:
-        term = self.term(expr)
-        assert isinstance(term, Integer)
-        return term
+        blasted = self.blast(expr)
+        assert isinstance(blasted, Integer)
+        return blasted
 
-    def _member_of_set(self, value: Term, expr: Expr) -> int:
+    def _member_of_set(self, value: BitValue, expr: Expr) -> int:
         match expr:
             case Choice(options):
                 return self.circuit.any_of([self.member(value, option) for option in options])
             case Interval(low, high):
-                _, is_integer, integer = terms.as_symbolic(value)
+                _, is_integer, integer = bit_values.as_enum_bits(value)
                 return self.circuit.both(is_integer, integers.within(self.circuit, integer, low, high))
             case Case():
                 guards, values = self.live_branches(expr)
@@ -156,10 +156,10 @@ class Blaster:
         members = self._members(part, TRUE)
         return self.circuit.all_of([self.circuit.either(-when, self.member(value, whole)) for when, value in members])
 
-    def _members(self, expr: Expr, when: int) -> list[tuple[int, Term]]:
+    def _members(self, expr: Expr, when: int) -> list[tuple[int, BitValue]]:
         """Each value that the set may hold, with the condition under which it does."""
         if not expr.sort.is_set:
-            return [(when, self.term(expr))]
+            return [(when, self.blast(expr))]
         match expr:
             case Interval(low, high):
                 if high - low > limit("array_length"):
@@ -176,7 +176,7 @@ class Blaster:
         return list({(condition, id(value)): (condition, value) for condition, value in members}.values())
 
 
-def if_then_else(circuit: Circuit, condition: int, then: Sparse, otherwise: Sparse) -> Sparse:
+def if_then_else(circuit: Circuit, condition: int, then: SparseBits, otherwise: SparseBits) -> SparseBits:
     return {
         position: circuit.ite(condition, then.get(position, FALSE), otherwise.get(position, FALSE))
         for position in {**then, **otherwise}

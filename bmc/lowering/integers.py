@@ -82,12 +82,12 @@ def subtract(circuit: Circuit, left: Integer, right: Integer) -> Integer:
     return wrapped(Integer(bits.subtract(circuit, left.widened(width), right.widened(width)), low, high))
 
 
-def total(circuit: Circuit, terms: Sequence[Integer]) -> Integer:
+def total(circuit: Circuit, summands: Sequence[Integer]) -> Integer:
     """The sum, as a balanced tree of adders."""
-    if len(terms) == 1:
-        return terms[0]
-    middle = len(terms) // 2
-    return add(circuit, total(circuit, terms[:middle]), total(circuit, terms[middle:]))
+    if len(summands) == 1:
+        return summands[0]
+    middle = len(summands) // 2
+    return add(circuit, total(circuit, summands[:middle]), total(circuit, summands[middle:]))
 
 
 def multiply(circuit: Circuit, left: Integer, right: Integer) -> Integer:

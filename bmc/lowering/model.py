@@ -11,15 +11,14 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from math import inf
 
-from bmc.circuit.gates import FALSE, TRUE, Circuit
+from bmc.circuit.gates import TRUE, Circuit
 from bmc.circuit.simulation import Simulation
 from bmc.circuit.system import Run, System
-from bmc.lowering import bits
-from bmc.lowering import signals as terms
+from bmc.lowering import bit_values, bits
+from bmc.lowering.bit_values import BitValue, SparseBits, dense
 from bmc.lowering.bits import Bits
 from bmc.lowering.codes import Code, RangeCode, code_for
 from bmc.lowering.expressions import Blaster, if_then_else
-from bmc.lowering.signals import Sparse, Term
 from kripke.expr import Case, Choice, Define, Expr, Interval, NextValue, Var
 from kripke.model import Model, Spec
 from kripke.text.limits import deep_recursion
@@ -42,8 +41,8 @@ class LoweredModel:
         self._input_ranges: list[int] = []
         self._trans: list[int] = []
         self._next_bits: dict[Var, Bits | None] = {}
-        self._after = Blaster(self.circuit, self._next_term)
-        self._now = Blaster(self.circuit, self._current_term, self._after)
+        self._after = Blaster(self.circuit, self._next_value)
+        self._now = Blaster(self.circuit, self._current_value, self._after)
         for variable in model.variables:
             self._declare(variable)
         self.system = self._assemble()
@@ -87,10 +86,10 @@ class LoweredModel:
         simulation = Simulation(self.system, run.initial)
         state = _Reader(self, [variable for variable in self.leaves if variable.role != "input"])
         inputs = _Reader(self, [variable for variable in self.leaves if variable.role == "input"])
-        named = {var.name: self._now.term(var) for var in self.model.variables if var not in self.leaves}
+        named = {var.name: self._now.blast(var) for var in self.model.variables if var not in self.leaves}
 
         def named_values() -> dict[str, Value]:
-            return {name: terms.value_of(term, simulation.holds) for name, term in named.items()}
+            return {name: bit_values.value_of(value, simulation.holds) for name, value in named.items()}
 
         state.flip(run.initial)
         shown = named_values()
@@ -133,12 +132,12 @@ class LoweredModel:
             known.append(legal)
             start = model.init_values.get(variable)
             if start is None or start.sort.is_set:
-                init += [legal, TRUE if start is None else now.member(now.term(variable), start)]
+                init += [legal, TRUE if start is None else now.member(now.blast(variable), start)]
             else:
                 init.append(bits.equal(circuit, stored, self._stored_value(variable, start, now)))
         invariants = [now.literal(condition) for condition in model.invar]
         invariants += [
-            now.member(now.term(var), members) for var, members in model.values.items() if var in self.leaves
+            now.member(now.blast(var), members) for var, members in model.values.items() if var in self.leaves
         ]
         init += [now.literal(condition) for condition in model.init]
         trans = [now.literal(condition) for condition in model.trans]
@@ -156,15 +155,15 @@ class LoweredModel:
             input_ranges=tuple(circuit.conjuncts(self._input_ranges)),
         )
 
-    def _current_term(self, variable: Var) -> Term:
+    def _current_value(self, variable: Var) -> BitValue:
         if variable not in self.leaves:
-            return self._now.term(self.model.values[variable])
-        return self._codes[variable].term(self.circuit, self.leaves[variable])
+            return self._now.blast(self.model.values[variable])
+        return self._codes[variable].load(self.circuit, self.leaves[variable])
 
-    def _next_term(self, variable: Var) -> Term:
+    def _next_value(self, variable: Var) -> BitValue:
         if variable not in self.leaves:
-            return self._after.term(self.model.values[variable])
-        return self._codes[variable].term(self.circuit, self._next_stored(variable))
+            return self._after.blast(self.model.values[variable])
+        return self._codes[variable].load(self.circuit, self._next_stored(variable))
 
     def _next_stored(self, variable: Var) -> Bits:
         model, code = self.model, self._codes[variable]
@@ -191,9 +190,9 @@ class LoweredModel:
 
     def _guessed_bits(self, variable: Var) -> Bits:
         plain = code_for(variable.domain)
-        guess = plain.term(self.circuit, self._free_bits(plain, f"next({variable.name})"))
+        guess = plain.load(self.circuit, self._free_bits(plain, f"next({variable.name})"))
         code = self._codes[variable]
-        return _dense(code.store(self.circuit, guess), code)
+        return dense(code.store(self.circuit, guess), code.width)
 
     def _free_bits(self, code: Code, name: str) -> Bits:
         stored = tuple([self._input(label) for label in code.labels(name)])
@@ -207,9 +206,9 @@ class LoweredModel:
     def _stored_value(self, variable: Var, value: Expr, blaster: Blaster) -> Bits:
         """The bits that `variable` gets when it is assigned `value`."""
         circuit, code = self.circuit, self._codes[variable]
-        done: dict[tuple[Expr, Blaster], Sparse] = {}
+        done: dict[tuple[Expr, Blaster], SparseBits] = {}
 
-        def store(expr: Expr, state: Blaster) -> Sparse:
+        def store(expr: Expr, state: Blaster) -> SparseBits:
             if (expr, state) in done:
                 return done[expr, state]
             if isinstance(expr, Case):
@@ -220,7 +219,7 @@ class LoweredModel:
             elif isinstance(expr, NextValue):
                 vector = store(expr.operand, self._after)
             elif not expr.sort.is_set:
-                vector = code.store(circuit, state.term(expr))
+                vector = code.store(circuit, state.blast(expr))
             elif isinstance(expr, Choice):
                 picks = [
                     self._input(f"choice for {variable.name}") for _ in range((len(expr.options) - 1).bit_length())
@@ -228,14 +227,14 @@ class LoweredModel:
                 vector = _pick(circuit, picks, [store(option, state) for option in expr.options])
             elif isinstance(expr, Interval):
                 span = RangeCode(expr.low, expr.high)
-                vector = code.store(circuit, span.term(circuit, self._free_bits(span, f"choice for {variable.name}")))
+                vector = code.store(circuit, span.load(circuit, self._free_bits(span, f"choice for {variable.name}")))
             else:
                 assert isinstance(expr, Define)
                 vector = store(expr.body, state)
             done[expr, state] = vector
             return vector
 
-        return _dense(store(value, blaster), code)
+        return dense(store(value, blaster), code.width)
 
 
 class _Reader:
@@ -257,13 +256,9 @@ class _Reader:
         return {variable.name: self._code(variable).value(ones) for variable, ones in self._ones.items()}
 
 
-def _pick(circuit: Circuit, picks: Sequence[int], vectors: Sequence[Sparse]) -> Sparse:
+def _pick(circuit: Circuit, picks: Sequence[int], vectors: Sequence[SparseBits]) -> SparseBits:
     """One of `vectors`, for any values of the inputs `picks`."""
     for pick in picks:
         pairs = [vectors[at : at + 2] for at in range(0, len(vectors), 2)]
         vectors = [if_then_else(circuit, pick, pair[-1], pair[0]) for pair in pairs]
     return vectors[0]
-
-
-def _dense(vector: Sparse, code: Code) -> Bits:
-    return tuple([vector.get(position, FALSE) for position in range(code.width)])

@@ -6,10 +6,10 @@ from math import inf
 from time import monotonic
 
 from bmc.circuit.gates import FALSE, Circuit
-from bmc.lowering import signals as terms
+from bmc.lowering import bit_values
+from bmc.lowering.bit_values import BitValue
 from bmc.lowering.codes import code_for
 from bmc.lowering.expressions import Blaster
-from bmc.lowering.signals import Term
 from bmc.sat.query import Query
 from bmc.sat.solver import OutOfTime
 from kripke.deadline import check_time, job_deadline
@@ -29,11 +29,11 @@ def discharge_obligations(model: Model, timeout: float | None) -> None:
     circuit = Circuit()
     legal: list[int] = []
 
-    def any_value(variable: Var) -> Term:
+    def any_value(variable: Var) -> BitValue:
         code = code_for(variable.domain)
         stored = tuple(circuit.leaf(label) for label in code.labels(variable.name))
         legal.append(code.legal(circuit, stored))
-        return code.term(circuit, stored)
+        return code.load(circuit, stored)
 
     blaster = Blaster(circuit, any_value, Blaster(circuit, any_value))
     query = Query(circuit)
@@ -52,14 +52,14 @@ def discharge_obligations(model: Model, timeout: float | None) -> None:
                 obligation.where, f"time ran out while ruling out: {obligation.message}", "limit"
             ) from None
         if can_happen:
-            shown = [(label, blaster.term(expr)) for label, expr in obligation.shown]
+            shown = [(label, blaster.blast(expr)) for label, expr in obligation.shown]
             query.require(legal)
-            query.define(literal for _, term in shown for literal in terms.literals_of(term))
+            query.define(literal for _, blasted in shown for literal in bit_values.literals_of(blasted))
             query.satisfiable([fault])
-            values = ", ".join(f"{label} = {_spell(term, query)}" for label, term in shown)
+            values = ", ".join(f"{label} = {_spell(blasted, query)}" for label, blasted in shown)
             raise InputError.at(obligation.where, f"{obligation.message} {values}".rstrip(), "value")
 
 
-def _spell(term: Term, query: Query) -> str:
-    value = terms.value_of(term, query.holds)
+def _spell(blasted: BitValue, query: Query) -> str:
+    value = bit_values.value_of(blasted, query.holds)
     return str(value).upper() if isinstance(value, bool) else str(value)

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from typing import cast
 
 from bmc.circuit.gates import FALSE, Circuit
-from bmc.lowering import bits, integers
-from bmc.lowering import signals as terms
+from bmc.lowering import bit_values, bits, integers
+from bmc.lowering.bit_values import BitValue, WordBits
 from bmc.lowering.integers import Integer
-from bmc.lowering.signals import Term, WordBits
 from kripke.text.diagnostics import InternalError
 
 _ZERO = integers.constant(0)
@@ -18,10 +17,10 @@ _ORDERINGS = {"<": (False, 1), ">": (True, 1), "<=": (True, -1), ">=": (False, -
 _CONNECTIVES = frozenset(("!", "&", "|", "xor", "xnor", "->", "<->"))
 
 
-def apply(circuit: Circuit, operator: str, operands: Sequence[Term]) -> Term:
+def apply(circuit: Circuit, operator: str, operands: Sequence[BitValue]) -> BitValue:
     first = operands[0]
     if operator in ("=", "!="):
-        same = terms.equal(circuit, first, operands[1])
+        same = bit_values.equal(circuit, first, operands[1])
         return same if operator == "=" else -same
     if isinstance(first, int):
         return _on_booleans(circuit, operator, cast("Sequence[int]", operands))
@@ -29,7 +28,7 @@ def apply(circuit: Circuit, operator: str, operands: Sequence[Term]) -> Term:
         return _on_integers(circuit, operator, first, cast("Integer", operands[-1]))
     assert isinstance(first, WordBits)
     if operator in _CONNECTIVES:
-        columns = zip(*(terms.literals_of(operand) for operand in operands), strict=True)
+        columns = zip(*(bit_values.literals_of(operand) for operand in operands), strict=True)
         return first._replace(bits=tuple(connective(circuit, operator, column) for column in columns))
     if operator in ("slice", "extend", "resize"):
         return _reshape(operator, first, [operand.low for operand in operands if isinstance(operand, Integer)])
@@ -53,7 +52,7 @@ def connective(circuit: Circuit, operator: str, literals: Sequence[int]) -> int:
     return circuit.iff(*literals)
 
 
-def _on_booleans(circuit: Circuit, operator: str, literals: Sequence[int]) -> Term:
+def _on_booleans(circuit: Circuit, operator: str, literals: Sequence[int]) -> BitValue:
     match operator:
         case "toint" | "count":
             return integers.total(circuit, [Integer((literal,), 0, 1) for literal in literals])
@@ -64,7 +63,7 @@ def _on_booleans(circuit: Circuit, operator: str, literals: Sequence[int]) -> Te
     return connective(circuit, operator, literals)
 
 
-def _on_integers(circuit: Circuit, operator: str, left: Integer, right: Integer) -> Term:
+def _on_integers(circuit: Circuit, operator: str, left: Integer, right: Integer) -> BitValue:
     if operator in _ORDERINGS:
         swap, sign = _ORDERINGS[operator]
         return sign * (integers.less(circuit, right, left) if swap else integers.less(circuit, left, right))
@@ -90,7 +89,7 @@ def _on_integers(circuit: Circuit, operator: str, left: Integer, right: Integer)
     raise InternalError(f"no circuit for '{operator}' on integers")
 
 
-def _on_words(circuit: Circuit, operator: str, first: WordBits, second: WordBits) -> Term:
+def _on_words(circuit: Circuit, operator: str, first: WordBits, second: WordBits) -> BitValue:
     left, right, signed = first.bits, second.bits, first.signed
     if operator in _ORDERINGS:
         swap, sign = _ORDERINGS[operator]
@@ -136,7 +135,6 @@ def _shift(circuit: Circuit, operator: str, word: WordBits, amount: Integer | Wo
         # Repeating the sign bit makes a negative amount larger than the width.
         distance = bits.widen(distance, len(distance) + len(word.bits).bit_length(), signed=True)
     if operator == ">>":
-        return word._replace(
-            bits=bits.shift_right(circuit, word.bits, distance, word.bits[-1] if word.signed else FALSE)
-        )
+        fill = word.bits[-1] if word.signed else FALSE
+        return word._replace(bits=bits.shift_right(circuit, word.bits, distance, fill))
     return word._replace(bits=bits.shift_right(circuit, word.bits[::-1], distance, FALSE)[::-1])

@@ -8,6 +8,7 @@ from math import inf
 from bmc.circuit.gates import TRUE, Circuit
 from bmc.sat.solver import Solver
 from bmc.sat.tseitin import Tseitin
+from kripke.text.diagnostics import InternalError
 
 
 class Query:
@@ -46,6 +47,12 @@ class Query:
 
     def true_among(self, leaves: Iterable[int]) -> frozenset[int]:
         return frozenset(filter(self.holds, leaves))
+
+    def completion(self, assumptions: Sequence[int], leaves: Iterable[int]) -> frozenset[int]:
+        """Leaves that are TRUE in a model of assumptions that an engine claims to have satisfied."""
+        if not self.satisfiable(assumptions):
+            raise InternalError("an engine took a step that the model does not have")
+        return self.true_among(leaves)
 
     def core(self) -> list[int]:
         """Assumptions that suffice to make the last call unsatisfiable."""

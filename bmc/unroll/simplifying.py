@@ -20,7 +20,6 @@ from bmc.unroll.constant_run import ConstantRun
 from bmc.unroll.sparse_run import SparseRun
 from bmc.unroll.transition_cnf import TransitionCnf, require
 from bmc.unroll.unroller import Unroller
-from kripke.text.diagnostics import InternalError
 
 
 class SimplifyingUnroller(Unroller):
@@ -98,9 +97,7 @@ class SimplifyingUnroller(Unroller):
         literals = (*system.latches, *system.latches.values(), *system.fairness)
         bits = (*self.state(time), *self.state(time + 1), *[self.at(condition, time) for condition in system.fairness])
         step = [literal if holds(bit) else -literal for literal, bit in zip(literals, bits, strict=True)]
-        if not self._legal_steps.satisfiable(step):
-            raise InternalError("the unrolling took a step that the model does not have")
-        return self._legal_steps.true_among(system.inputs)
+        return self._legal_steps.completion(step, system.inputs)
 
     @cached_property
     def _legal_steps(self) -> Query:

@@ -82,9 +82,6 @@ class SparseRun(Simulation):
         return self._cnf.all_of(values)
 
     def _either_way(self, condition: int, then: int, otherwise: int) -> int:
-        cnf = self._cnf
-        return (
-            then
-            if then == otherwise
-            else cnf.any_of((cnf.all_of((condition, then)), cnf.all_of((-condition, otherwise))))
-        )
+        if then == otherwise:
+            return then
+        return self._cnf.any_of((self._all_of([condition, then]), self._all_of([-condition, otherwise])))

@@ -8,8 +8,7 @@ import pytest
 from bmc.circuit.gates import Circuit
 from bmc.circuit.simulation import Simulation
 from bmc.circuit.system import System
-from bmc.lowering import integers
-from bmc.lowering import signals as terms
+from bmc.lowering import bit_values, integers
 from bmc.lowering.codes import code_for
 from kripke.values import BooleanDomain, EnumDomain, RangeDomain, WordDomain
 
@@ -36,7 +35,7 @@ def leaves_for(circuit, code):
 
 
 def true_leaves(circuit, code, leaves, value):
-    return {leaves[at] for at, bit in code.store(circuit, terms.constant(value)).items() if bit == 1}
+    return {leaves[at] for at, bit in code.store(circuit, bit_values.constant(value)).items() if bit == 1}
 
 
 @pytest.mark.parametrize("name", OPERATIONS)
@@ -46,18 +45,18 @@ def test_integer_operations_agree_with_python(name):
         circuit = Circuit()
         codes = [code_for(domain) for domain in domains]
         leaves = [leaves_for(circuit, code) for code in codes]
-        result = build(circuit, *(code.term(circuit, bits) for code, bits in zip(codes, leaves, strict=True)))
+        result = build(circuit, *(code.load(circuit, bits) for code, bits in zip(codes, leaves, strict=True)))
         system = System(circuit, {leaf: leaf for leaf in (*leaves[0], *leaves[1])})
         for pair in itertools.product(*(domain.values for domain in domains)):
             state = set().union(*map(true_leaves, [circuit] * 2, codes, leaves, pair))
-            value = terms.value_of(result, Simulation(system, state).holds)
+            value = bit_values.value_of(result, Simulation(system, state).holds)
             assert value == expected(*pair), (domains, pair)
             assert isinstance(result, int) or result.low <= value <= result.high
 
 
 def test_integers_wrap_at_32_bits():
     total = integers.add(Circuit(), integers.constant(2**31 - 1), integers.constant(1))
-    assert terms.value_of(total, lambda bit: bit == 1) == -(2**31)
+    assert bit_values.value_of(total, lambda bit: bit == 1) == -(2**31)
 
 
 @pytest.mark.parametrize("assigned", [False, True])
@@ -76,7 +75,7 @@ def test_integers_wrap_at_32_bits():
 def test_the_legal_codes_are_the_domain(domain, assigned):
     circuit, code = Circuit(), code_for(domain, assigned)
     leaves = leaves_for(circuit, code)
-    term, legal = code.term(circuit, leaves), code.legal(circuit, leaves)
+    term, legal = code.load(circuit, leaves), code.legal(circuit, leaves)
     system = System(circuit, {leaf: leaf for leaf in leaves})
     decoded = []
     for bits in range(1 << code.width):
@@ -84,13 +83,13 @@ def test_the_legal_codes_are_the_domain(domain, assigned):
         simulation = Simulation(system, {leaves[at] for at in ones})
         if simulation.holds(legal):
             decoded.append(code.value(ones))
-            assert terms.value_of(term, simulation.holds) == decoded[-1]
+            assert bit_values.value_of(term, simulation.holds) == decoded[-1]
             assert true_leaves(circuit, code, leaves, decoded[-1]) == {leaves[at] for at in ones}
     assert sorted(decoded, key=repr) == sorted(domain.values, key=repr)
 
 
 def test_a_wide_range_costs_its_logarithm():
     circuit, code = Circuit(), code_for(RangeDomain(0, 1_000_000_000))
-    integers.add(circuit, code.term(circuit, leaves_for(circuit, code)), integers.constant(1))
+    integers.add(circuit, code.load(circuit, leaves_for(circuit, code)), integers.constant(1))
     assert code.width == 30
     assert len(circuit) < 100

@@ -10,6 +10,7 @@ this one. It gives up when the states are too many. `enumeration.py` computes th
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from time import monotonic
 
 from bmc.circuit.gates import TRUE
@@ -21,7 +22,6 @@ from bmc.engines.explicit.lassos import fair_component, fair_cycle
 from bmc.engines.explicit.retiming import Retiming
 from bmc.evidence.proofs import StateList
 from bmc.sat.query import Query
-from kripke.text.diagnostics import InternalError
 
 _MEMORY = 600_000_000
 _BYTES_PER_STATE, _BYTES_PER_EDGE = 200, 60
@@ -34,9 +34,8 @@ class ExplicitSearch:
 
     def __init__(self, question: Reachability | System, most_steps: int | None = None) -> None:
         self._bad = question.bad if isinstance(question, Reachability) else None
-        self._retiming = Retiming(
-            question.system if isinstance(question, Reachability) else question, [self._bad or TRUE]
-        )
+        system = question.system if isinstance(question, Reachability) else question
+        self._retiming = Retiming(system, [self._bad or TRUE])
         self._system = self._retiming.system
         self._most_steps = most_steps
         self._states: list[bytes] = []
@@ -153,20 +152,14 @@ class ExplicitSearch:
         """Asks a solver for the inputs that lead along `way`, since they were not kept."""
         system = self._system
         query = Query(system.circuit, system.step_constraints)
-        here, inputs = way[0][0], []
-        for there, condition in way[1:]:
-            justice = TRUE if condition is None else system.justice[condition]
-            if not query.satisfiable(
-                [*self._cube(system.latches, here), *self._cube(system.latches.values(), there), justice]
-            ):
-                raise InternalError("the explicit search took a step that the model does not have")
-            inputs.append(query.true_among(system.inputs))
-            here = there
-        return Run(
-            frozenset(literal for literal in self._cube(system.latches, way[0][0]) if literal > 0), tuple(inputs)
-        )
+        inputs = []
+        for (here, _), (there, condition) in pairwise(way):
+            step = self._cube(system.latches, here) + self._cube(system.latches.values(), there)
+            step.append(TRUE if condition is None else system.justice[condition])
+            inputs.append(query.completion(step, system.inputs))
+        start = self._cube(system.latches, way[0][0])
+        return Run(frozenset(literal for literal in start if literal > 0), tuple(inputs))
 
     def _cube(self, literals: Iterable[int], state: int) -> list[int]:
-        return [
-            literal if bit == ord("1") else -literal for literal, bit in zip(literals, self._states[state], strict=True)
-        ]
+        bits = self._states[state]
+        return [literal if bit == ord("1") else -literal for literal, bit in zip(literals, bits, strict=True)]

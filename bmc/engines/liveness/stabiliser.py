@@ -1,11 +1,11 @@
-"""Searches for lemmas about the tails of fair paths. `stabilising_constraints.py` has the rules that they follow by.
+"""Searches for lemmas about the suffixes of fair paths. `stabilising_constraints.py` has the rules that they follow by.
 
 After the stabilising constraints of Claessen and Sörensson, "A Liveness Checking Algorithm that Counts" (2012).
 
 Every latch is tried as a signal, which stops a timer bit by bit, from the top. A variable that walks through its
 values in some other order, as a phase does, gets signals of its own (`_rank_bits`).
 
-The rules know nothing of what is reachable, so a signal may swing in tails that no path has. The search therefore
+The rules know nothing of what is reachable, so a signal may swing in suffixes that no path has. The search therefore
 takes one *case* at a time: values for the signals that have stopped. It leaves the unreachable cases to IC3.
 """
 
@@ -20,7 +20,7 @@ from bmc.circuit.gates import Circuit
 from bmc.circuit.lifting import last_state
 from bmc.circuit.simulation import Simulation
 from bmc.circuit.system import Run, System
-from bmc.engines.liveness.stabilising_constraints import Cube, Lemma, Stops, Tail, TailProof, Unfair
+from bmc.engines.liveness.stabilising_constraints import Cube, Lemma, Stops, Suffix, SuffixProof, Unfair
 
 #: A closer look sees this many steps on either side of each step.
 _CONTEXT = 2
@@ -30,15 +30,15 @@ _MOST_MOVES = 200
 
 class Stabiliser:
     def __init__(self, system: System) -> None:
-        self._system, self._tail = system, Tail(system, context=0)
-        self._search: _CaseSearch | None = _CaseSearch(self._tail)
+        self._system, self._suffix = system, Suffix(system, context=0)
+        self._search: _CaseSearch | None = _CaseSearch(self._suffix)
         self._lemmas_given = 0
         #: The signals of the first look, and the cases that have been searched.
         self._first_signals = 0
         self._cases: list[Cube] = []
 
-    def proof(self) -> TailProof:
-        return self._tail.proof()
+    def proof(self) -> SuffixProof:
+        return self._suffix.proof()
 
     def new_conditions(self, run: Run | None, deadline: float) -> list[int]:
         """The first call has a quick look. Later ones search the case that `run` ends in, or else an untried one.
@@ -46,17 +46,17 @@ class Stabiliser:
         Raises OutOfTime at the deadline, and goes on from there when called again.
         """
         if self._search is None:
-            if self._tail.context == 0:
-                self._first_signals = len(self._tail.stopped)
-                self._tail = Tail(self._system, _CONTEXT, self.proof().lemmas)
+            if self._suffix.context == 0:
+                self._first_signals = len(self._suffix.stopped)
+                self._suffix = Suffix(self._system, _CONTEXT, self.proof().lemmas)
             case = self._next_case(run, deadline)
             if case is None:
                 return []
             self._cases.append(case)
-            self._search = _CaseSearch(self._tail, case, _words(self._system))
+            self._search = _CaseSearch(self._suffix, case, _words(self._system))
         self._search.run(deadline)
         self._search = None
-        conditions = self._tail.conditions[self._lemmas_given :]
+        conditions = self._suffix.conditions[self._lemmas_given :]
         self._lemmas_given += len(conditions)
         return conditions
 
@@ -64,20 +64,20 @@ class Stabiliser:
         system = self._system
         if run is not None:
             holds = Simulation(system, last_state(system, run, deadline)).holds
-            case = tuple([signal if holds(signal) else -signal for signal in self._tail.stopped])
+            case = tuple([signal if holds(signal) else -signal for signal in self._suffix.stopped])
             if case not in self._cases:
                 return case
-        if self._tail.has_step([-system.circuit.all_of(case) for case in self._cases], deadline):
-            return self._tail.stopped_values()[: self._first_signals]
+        if self._suffix.has_step([-system.circuit.all_of(case) for case in self._cases], deadline):
+            return self._suffix.stopped_values()[: self._first_signals]
         return None
 
 
 class _CaseSearch:
     """A signal that stops only in this case is learnt in conjunction with the part of the case that it needs."""
 
-    def __init__(self, tail: Tail, case: Cube = (), words: Iterable[tuple[int, ...]] = ()) -> None:
-        self._tail, self._case, self._words = tail, case, list(words)
-        self._stopped = set(tail.stopped)
+    def __init__(self, suffix: Suffix, case: Cube = (), words: Iterable[tuple[int, ...]] = ()) -> None:
+        self._suffix, self._case, self._words = suffix, case, list(words)
+        self._stopped = set(suffix.stopped)
         self._fair_values: set[Cube] = set()
         self._tasks: deque[Callable[[float], None]] = deque([self._try_case])
         self._untried_words = deque(self._words)
@@ -92,7 +92,7 @@ class _CaseSearch:
     def _plan(self) -> bool:
         """Each lemma may allow more. A word costs the most, so it waits until the latches yield nothing."""
         if self._learnt:
-            self._tasks += [partial(self._try_signal, latch) for latch in reversed(list(self._tail.system.latches))]
+            self._tasks += [partial(self._try_signal, latch) for latch in reversed(list(self._suffix.system.latches))]
             self._untried_words = deque(self._words)
         elif self._untried_words:
             self._tasks.append(partial(self._try_word, self._untried_words.popleft()))
@@ -103,34 +103,34 @@ class _CaseSearch:
         self._is_unfair = self._rules_out(self._case, deadline)
 
     def _try_signal(self, signal: int, deadline: float) -> None:
-        tail = self._tail
+        suffix = self._suffix
         if abs(signal) in self._stopped:
             return
-        while tail.may_swing(signal, self._case, deadline):
-            if not self._rules_out(tail.stopped_values(), deadline):
+        while suffix.may_swing(signal, self._case, deadline):
+            if not self._rules_out(suffix.stopped_values(), deadline):
                 return
-        needed = self._least(self._case, lambda given: tail.may_swing(signal, given, deadline))
-        in_case = tail.system.circuit.all_of((signal, *needed))
+        needed = self._least(self._case, lambda given: suffix.may_swing(signal, given, deadline))
+        in_case = suffix.system.circuit.all_of((signal, *needed))
         self._stopped.add(abs(signal))
-        if abs(in_case) not in tail.stopped:
+        if abs(in_case) not in suffix.stopped:
             self._learn(Stops(in_case))
 
     def _try_word(self, word: tuple[int, ...], deadline: float) -> None:
         if self._stopped.issuperset(word):
             return
-        moves = list(islice(self._tail.moves(word, self._case, deadline), _MOST_MOVES))
+        moves = list(islice(self._suffix.moves(word, self._case, deadline), _MOST_MOVES))
         if len(moves) < _MOST_MOVES:
-            for signal in _rank_bits(self._tail.system.circuit, moves):
+            for signal in _rank_bits(self._suffix.system.circuit, moves):
                 self._try_signal(signal, deadline)
 
     def _rules_out(self, values: Cube, deadline: float) -> bool:
         """Whether these values of stopped signals turn out to be unfair."""
         if values in self._fair_values:
             return False
-        for justice in self._tail.system.justice:
+        for justice in self._suffix.system.justice:
 
             def allows_justice(given: Cube, justice: int = justice) -> bool:
-                return self._tail.has_step([justice, *given], deadline)
+                return self._suffix.has_step([justice, *given], deadline)
 
             if not allows_justice(values):
                 self._learn(Unfair(self._least(values, allows_justice), justice))
@@ -140,15 +140,15 @@ class _CaseSearch:
 
     def _least(self, values: Cube, is_possible: Callable[[Cube], bool]) -> Cube:
         """After a query said no to `values`: a minimal part of them that it still says no to."""
-        needed = self._tail.needed_part(values)
+        needed = self._suffix.needed_part(values)
         for value in reversed(needed):
             fewer = tuple([other for other in needed if other != value])
             if value in needed and not is_possible(fewer):
-                needed = self._tail.needed_part(fewer)
+                needed = self._suffix.needed_part(fewer)
         return needed
 
     def _learn(self, lemma: Lemma) -> None:
-        self._tail.learn(lemma)
+        self._suffix.learn(lemma)
         self._fair_values.clear()
         self._learnt = True
 

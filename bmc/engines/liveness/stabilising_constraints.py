@@ -1,8 +1,8 @@
-"""What holds for ever, from some moment on, along every fair path: its *tail*.
+"""What holds for ever, from some moment on, along every fair path: its *suffix*.
 
 A *signal* is a literal over latches. There are two rules, and each use of one is a single unsatisfiable query.
 
-- `Stops`: in the tail, the signals that have stopped keep their values. If no such values let a signal both rise
+- `Stops`: in the suffix, the signals that have stopped keep their values. If no such values let a signal both rise
   and fall, it moves one way only, so it stops too.
 - `Unfair`: values of stopped signals that rule out a justice condition are not those of a fair path.
 
@@ -34,7 +34,7 @@ class Unfair(NamedTuple):
 Lemma = Stops | Unfair
 
 
-class TailProof(NamedTuple):
+class SuffixProof(NamedTuple):
     """Lemmas about the fair paths of `system`, each following from those before it."""
 
     system: System
@@ -43,26 +43,30 @@ class TailProof(NamedTuple):
 
     def check(self, deadline: float) -> None:
         """Raises InternalError unless a fresh solver confirms each lemma."""
-        tail = Tail(self.system, self.context)
+        suffix = Suffix(self.system, self.context)
         for lemma in self.lemmas:
             if isinstance(lemma, Stops):
                 is_signal = self.system.latches.keys() >= set(self.system.circuit.support([lemma.signal]))
-                follows = is_signal and not tail.may_swing(lemma.signal, (), deadline)
+                follows = is_signal and not suffix.may_swing(lemma.signal, (), deadline)
             else:
-                applies = lemma.justice in self.system.justice and all(abs(v) in tail.stopped for v in lemma.values)
-                follows = applies and not tail.has_step([*lemma.values, lemma.justice], deadline)
+                applies = lemma.justice in self.system.justice and all(abs(v) in suffix.stopped for v in lemma.values)
+                follows = applies and not suffix.has_step([*lemma.values, lemma.justice], deadline)
             if not follows:
                 raise InternalError("a proof failed its check: a fair path need not settle as it claims")
-            tail.learn(lemma)
+            suffix.learn(lemma)
 
 
-class Tail:
-    """Queries about two steps of one tail, any distance apart. The caller speaks in the system's own literals."""
+#: The former name.
+TailProof = SuffixProof
+
+
+class Suffix:
+    """Queries about two steps of one suffix, any distance apart. The caller speaks in the system's own literals."""
 
     def __init__(self, system: System, context: int, lemmas: Iterable[Lemma] = ()) -> None:
         #: The signals that are known to stop, unsigned.
         self.stopped: list[int] = []
-        #: For each lemma, what it says that each step of a tail satisfies.
+        #: For each lemma, what it says that each step of a suffix satisfies.
         self.conditions: list[int] = []
         self.system, self.context = system, context
         self._lemmas: list[Lemma] = []
@@ -75,8 +79,8 @@ class Tail:
         for lemma in lemmas:
             self.learn(lemma)
 
-    def proof(self) -> TailProof:
-        return TailProof(self.system, self.context, tuple(self._lemmas))
+    def proof(self) -> SuffixProof:
+        return SuffixProof(self.system, self.context, tuple(self._lemmas))
 
     def learn(self, lemma: Lemma) -> None:
         self._lemmas.append(lemma)

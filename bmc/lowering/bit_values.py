@@ -18,7 +18,7 @@ class WordBits(NamedTuple):
     signed: bool
 
 
-class Symbolic(NamedTuple):
+class EnumBits(NamedTuple):
     """A symbol, or in a mixed enumeration perhaps an integer. Exactly one of `tests` and `is_integer` holds."""
 
     tests: Mapping[str, int]
@@ -26,58 +26,58 @@ class Symbolic(NamedTuple):
     integer: Integer = integers.constant(0)
 
 
-#: A boolean is one literal.
-Term = int | Integer | WordBits | Symbolic
+#: A value as literals of the circuit. A boolean is one literal.
+BitValue = int | Integer | WordBits | EnumBits
 
 #: Literals by position; a missing position is FALSE. So a long `case` over a long enumeration stays linear.
-Sparse = Mapping[int, int]
+SparseBits = Mapping[int, int]
 
 
-def constant(value: Value) -> Term:
+def constant(value: Value) -> BitValue:
     if isinstance(value, bool):
         return TRUE if value else FALSE
     if isinstance(value, Word):
         return WordBits(bits.constant(value.number, value.width), value.signed)
-    return Symbolic({value: TRUE}) if isinstance(value, str) else integers.constant(value)
+    return EnumBits({value: TRUE}) if isinstance(value, str) else integers.constant(value)
 
 
-def value_of(term: Term, holds: Callable[[int], bool]) -> Value:
-    """The term's value, given the truth of its literals."""
-    match term:
+def value_of(value: BitValue, holds: Callable[[int], bool]) -> Value:
+    """What it stands for, given the truth of its literals."""
+    match value:
         case Integer(vector, low, _):
             return Word.wrapped(number_of(vector, holds), len(vector), low < 0).number
         case WordBits(vector, signed):
             return Word.wrapped(number_of(vector, holds), len(vector), signed)
-        case Symbolic(tests, _, integer):
+        case EnumBits(tests, _, integer):
             return next((symbol for symbol, test in tests.items() if holds(test)), None) or value_of(integer, holds)
-    return holds(term)
+    return holds(value)
 
 
-def literals_of(term: Term) -> Sequence[int]:
-    if isinstance(term, Symbolic):
-        return (*term.tests.values(), *term.integer.bits)
-    return (term,) if isinstance(term, int) else term.bits
+def literals_of(value: BitValue) -> Sequence[int]:
+    if isinstance(value, EnumBits):
+        return (*value.tests.values(), *value.integer.bits)
+    return (value,) if isinstance(value, int) else value.bits
 
 
 def number_of(vector: Sequence[int], holds: Callable[[int], bool]) -> int:
     return sum(1 << position for position, bit in enumerate(vector) if holds(bit))
 
 
-def as_symbolic(term: Term) -> Symbolic:
-    if isinstance(term, Integer):
-        return Symbolic({}, TRUE, term)
-    assert isinstance(term, Symbolic)
-    return term
+def as_enum_bits(value: BitValue) -> EnumBits:
+    if isinstance(value, Integer):
+        return EnumBits({}, TRUE, value)
+    assert isinstance(value, EnumBits)
+    return value
 
 
-def equal(circuit: Circuit, left: Term, right: Term) -> int:
+def equal(circuit: Circuit, left: BitValue, right: BitValue) -> int:
     if isinstance(left, int) and isinstance(right, int):
         return circuit.iff(left, right)
     if isinstance(left, Integer) and isinstance(right, Integer):
         return integers.equal(circuit, left, right)
     if isinstance(left, WordBits) and isinstance(right, WordBits):
         return bits.equal(circuit, left.bits, right.bits)
-    few, many = as_symbolic(left), as_symbolic(right)
+    few, many = as_enum_bits(left), as_enum_bits(right)
     if len(few.tests) > len(many.tests):
         few, many = many, few
     matches = [circuit.both(test, many.tests.get(symbol, FALSE)) for symbol, test in few.tests.items()]
@@ -87,7 +87,7 @@ def equal(circuit: Circuit, left: Term, right: Term) -> int:
     return matches[0] if len(matches) == 1 else circuit.any_of(matches)
 
 
-def merge(circuit: Circuit, selectors: Sequence[int], vectors: Sequence[Sparse]) -> dict[int, int]:
+def merge(circuit: Circuit, selectors: Sequence[int], vectors: Sequence[SparseBits]) -> dict[int, int]:
     """The vector whose selector holds, given that exactly one does."""
     columns: defaultdict[int, defaultdict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for selector, vector in zip(selectors, vectors, strict=True):
@@ -99,15 +99,15 @@ def merge(circuit: Circuit, selectors: Sequence[int], vectors: Sequence[Sparse])
     }
 
 
-def select(terms: Sequence[Term], choose: Callable[[Sequence[Sparse]], Sparse]) -> Term:
-    """One of `terms`. `choose` does the selecting, on the terms laid out as vectors of one shape."""
-    first = terms[0]
+def select(values: Sequence[BitValue], choose: Callable[[Sequence[SparseBits]], SparseBits]) -> BitValue:
+    """One of `values`. `choose` does the selecting, on the values laid out as vectors of one shape."""
+    first = values[0]
     if isinstance(first, int):
-        return choose([{0: term} for term in terms if isinstance(term, int)]).get(0, FALSE)
+        return choose([{0: value} for value in values if isinstance(value, int)]).get(0, FALSE)
     if isinstance(first, WordBits):
-        chosen = choose([dict(enumerate(literals_of(term))) for term in terms])
-        return WordBits(_dense(chosen, len(first.bits)), first.signed)
-    options = [as_symbolic(term) for term in terms]
+        chosen = choose([dict(enumerate(literals_of(value))) for value in values])
+        return WordBits(dense(chosen, len(first.bits)), first.signed)
+    options = [as_enum_bits(value) for value in values]
     numeric = [option.integer for option in options if option.is_integer != FALSE] or [integers.constant(0)]
     low, high = min(integer.low for integer in numeric), max(integer.high for integer in numeric)
     width = integers.width_of(low, high)
@@ -120,11 +120,11 @@ def select(terms: Sequence[Term], choose: Callable[[Sequence[Sparse]], Sparse]) 
             vector.update(enumerate((*option.integer.widened(width), option.is_integer)))
         vectors.append(vector)
     chosen = choose(vectors)
-    integer = Integer(_dense(chosen, width), low, high)
+    integer = Integer(dense(chosen, width), low, high)
     if not positions:
         return integer
-    return Symbolic({name: chosen.get(at, FALSE) for name, at in positions.items()}, chosen.get(width, FALSE), integer)
+    return EnumBits({name: chosen.get(at, FALSE) for name, at in positions.items()}, chosen.get(width, FALSE), integer)
 
 
-def _dense(vector: Sparse, width: int) -> Bits:
+def dense(vector: SparseBits, width: int) -> Bits:
     return tuple([vector.get(position, FALSE) for position in range(width)])
