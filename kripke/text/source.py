@@ -48,12 +48,14 @@ def decode_source(data: bytes, name: str) -> Source:
     """Read UTF-8, UTF-16 or UTF-32, with or without a byte order mark, or Windows-1252."""
     if len(data) > limit("input_bytes"):
         raise InputError(replace(over_limit("input_bytes").diagnostic, file=name))
-    encoding = "utf-8"
-    if not data.isascii() or b"\0" in data:
+    # Some editors pad a file with zeros, which chardet would take for a sign of UTF-16.
+    encoding, unpadded = "utf-8", data.rstrip(b"\0")
+    sample = data if b"\0" in unpadded else unpadded
+    if not sample.isascii() or b"\0" in sample:
         import chardet
 
         # Chardet names no encoding for text that starts as some binary format does, such as "BMW".
-        encoding = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"] or encoding
+        encoding = chardet.detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS)["encoding"] or encoding
     advice = "save its text as UTF-8"
     try:
         text = data.decode(encoding)
@@ -61,7 +63,7 @@ def decode_source(data: bytes, name: str) -> Source:
         before = data[: error.start].decode(encoding, "replace")
         where = Location(name, before.count("\n") + 1, len(before) - before.rfind("\n"))
         raise InputError.at(where, f"this is a binary file, or text that is damaged here; {advice}") from None
-    # Some editors pad a file with zeros, and DOS ended one with Ctrl-Z.
+    # DOS ended a file with Ctrl-Z.
     text = (text.rstrip("\0") or text).removesuffix("\x1a")
     if "\0" in text:
         raise InputError(Diagnostic(f"this is a binary file, not plain text; {advice}", name))
@@ -87,11 +89,9 @@ def with_source_line(diagnostic: Diagnostic, source: Source | None = None) -> Di
         with suppress(InputError):
             text = read_source(diagnostic.file).text
     lines = text.split("\n", diagnostic.line)
-    return (
-        replace(diagnostic, source_line=lines[diagnostic.line - 1])
-        if text and diagnostic.line <= len(lines)
-        else diagnostic
-    )
+    if not text or diagnostic.line > len(lines):
+        return diagnostic
+    return replace(diagnostic, source_line=lines[diagnostic.line - 1])
 
 
 def _why_unreadable(name: str, error: OSError | ValueError) -> str:

@@ -57,6 +57,12 @@ def test_valid_utf8_is_never_misread(start, text):
     assert decode_source((start + text).encode(), "f") == text_source(start + text, "f")
 
 
+@pytest.mark.parametrize("zeros", [1, 2, 3, 4, 100, 101])
+@pytest.mark.parametrize("text", ["MODULE main\n", "MODULE main \n", TEXT, TEXT + " ", TEXT * 20])
+def test_padding_does_not_make_utf8_look_like_utf16(text, zeros):
+    assert decode_source(text.encode() + bytes(zeros), "f").text == text
+
+
 @pytest.mark.parametrize(
     "data",
     [
