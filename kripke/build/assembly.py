@@ -13,6 +13,7 @@ from kripke.faults.obligations import Faults
 from kripke.model import Model, Obligation, Spec
 from kripke.sorts import common_sort
 from kripke.text.diagnostics import InputError, Location
+from kripke.text.limits import deep_recursion
 from kripke.values import BOOLEAN, EnumDomain, RangeDomain, Sort, describe
 
 #: `init(x) := e`, `next(x) := e`, or `x := e`.
@@ -140,6 +141,7 @@ class Assembly:
         message = f"{targets[0]} is recursively defined: {circle(targets)}; {fix}"
         raise InputError.at(next(iter(self._assignments[times[0]][cycle[0]].values())).where, message, "assignment")
 
+    @deep_recursion()
     def _obligations(self, evaluated: list[Expr]) -> tuple[Obligation, ...]:
         faults = Faults()
         found = faults.in_evaluating(evaluated)

@@ -2,10 +2,10 @@
 
 As in NuSMV, a fault is judged over all values of the declared types, reachable or not, and only the
 expression around it can excuse it (see `kripke.faults.fault_scopes`).
-A fault spreads outwards from its site until a `case` passes its
-branch by, or `&`, `|` or `->` is settled by another operand, on either side. Two linear passes turn
-that rule into formulas: one upwards for when each node fails, one downwards for when its failure
-would get out. Sites that `kripke.faults.extents` shows to be safe are skipped.
+
+A fault spreads outwards from its site until a `case` takes another branch, or until `&`, `|` or `->` is settled by
+its other operand, on either side. Two linear passes turn that rule into formulas: one upwards for when each node
+fails, one downwards for when its failure reaches the root. Sites that `extents` shows to be safe are skipped.
 """
 
 from __future__ import annotations
@@ -79,11 +79,11 @@ class Faults:
             if (exposed := exposure.get((node, in_next), FALSE)) is not FALSE
         ]
 
-    @deep_recursion()
     def in_assigning(self, target: str, var: Var, value: Expr, when: Expr, where: Location | None) -> list[Obligation]:
         """The value must lie in the variable's domain. `target` is the assignment's left side, as written.
 
         Call `in_evaluating` first: where evaluating the value fails, it has none to be out of range.
+        Recurses: use under `deep_recursion`.
         """
         domain = var.domain
         if not isinstance(domain, RangeDomain | EnumDomain) or self._extents.fits(value, domain):

@@ -77,7 +77,8 @@ class Tokens:
         return at
 
     def _text_of(self, at: int) -> _Text:
-        return next(text for text in reversed(self._sources) if text.first_token <= at)
+        last = self._sources[-1]
+        return last if last.first_token <= at else [text for text in self._sources if text.first_token <= at][-1]
 
     def _offset(self, at: int, side: int) -> int:
         text = self._text_of(at)

@@ -36,6 +36,8 @@ class Tables(NamedTuple):
     states: list[tuple[int | None, dict[str, int]]]
     #: The answers of `_landing` so far.
     landings: dict[tuple[int, str, str], int]
+    #: `rules` for each class of builder, with its methods in place of their names.
+    linked: dict[type, list[tuple[str, int, Any]]]
 
 
 class ListBuilder:
@@ -63,7 +65,7 @@ class ListBuilder:
 def load_tables(beside: str) -> Tables:
     """The tables in the folder of the file `beside`."""
     with open(os.path.join(os.path.dirname(beside), "tables.json"), "rb") as file:
-        return Tables(**json.load(file), landings={})
+        return Tables(**json.load(file), landings={}, linked={})
 
 
 def parse(
@@ -79,7 +81,9 @@ def parse(
     `stuck` gets a token that does not fit, its terminal, and the symbols that would. It raises the syntax error,
     or returns another terminal to read the token as.
     """
-    rules, rows, landings = tables.rules, tables.states, tables.landings
+    if (kind := type(builder)) not in tables.linked:
+        tables.linked[kind] = [(symbol, size, name and getattr(kind, name)) for symbol, size, name in tables.rules]
+    rules, rows, landings = tables.linked[kind], tables.states, tables.landings
     state, last_state = tables.starts[start]
     states = [state]
     values: list[Any] = []
@@ -101,12 +105,16 @@ def parse(
                     raise over_limit("nesting", locate(token))
                 break
             symbol, size, method = rules[~move]
-            if method and size == 1:
-                values[-1] = getattr(builder, method)(values[-1])
-            elif method:
+            if size == 3:  # Most often an infix operator. Spelt out, the call is cheaper.
+                last, middle = values.pop(), values.pop()
+                values[-1] = method(builder, values[-1], middle, last)
+                del states[-2:]
+            elif size != 1:
                 kept = len(values) - size
-                values[kept:] = [getattr(builder, method)(*values[kept:])]
+                values[kept:] = [method(builder, *values[kept:])]
                 states[kept + 1 :] = [0]
+            elif method:
+                values[-1] = method(builder, values[-1])
             key = (states[-2], symbol, terminal)
             states[-1] = state = landings.get(key) or landings.setdefault(key, _landing(tables, *key))
     raise AssertionError("the end of the text is never shifted")
