@@ -14,6 +14,7 @@ from typing import Literal, NamedTuple
 from kripke.sorts import Operator, SortError, common_sort, result_sort
 from kripke.text.diagnostics import Location
 from kripke.values import BOOLEAN, INTEGER, Domain, Sort, Value, sort_of
+from ltl.formula import postorder
 
 #: The bits of `Expr.reads`. An expression with neither is about one state; any other is about a step.
 READS_INPUT, READS_NEXT = 1, 2
@@ -210,22 +211,7 @@ def any_of(parts: Iterable[Expr]) -> Expr:
 
 def subexpressions(roots: Iterable[Expr]) -> list[Expr]:
     """Each distinct node once, operands before the nodes that use them."""
-    ordered: list[Expr] = []
-    seen: set[Expr] = set()
-    stack = [iter(roots)]
-    path: list[Expr] = []
-    while stack:
-        for node in stack[-1]:
-            if node not in seen:
-                seen.add(node)
-                path.append(node)
-                stack.append(iter(node.operands))
-                break
-        else:
-            stack.pop()
-            if path:
-                ordered.append(path.pop())
-    return ordered
+    return postorder(roots)
 
 
 def _junction(operator: Operator, parts: Iterable[Expr], neutral: Const, absorbing: Const) -> Expr:

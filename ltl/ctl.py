@@ -7,23 +7,8 @@ temporal obligations (Maidl, "The Common Fragment of CTL and LTL", 2000). `AG (p
 
 from __future__ import annotations
 
-from ltl.formula import (
-    A,
-    AllPaths,
-    Always,
-    And,
-    Atom,
-    Eventually,
-    Formula,
-    Next,
-    Not,
-    Or,
-    Release,
-    Truth,
-    Until,
-    subformulas,
-    with_operands,
-)
+from ltl import formula as ltl
+from ltl.formula import A, Formula, subformulas
 from ltl.normal import negation_normal_form
 
 
@@ -34,23 +19,23 @@ def ltl_equivalent(formula: Formula[A]) -> Formula[A] | None:
     linear: dict[Formula[A], Formula[A]] = {}
     for node in subformulas(normal):
         match node:
-            case Truth() | Atom() | Not():
+            case ltl.Truth() | ltl.Atom() | ltl.Not():
                 about_one_state.add(node)
                 linear[node] = node
                 continue
-            case And(parts) | Or(parts) if about_one_state.issuperset(parts):
+            case ltl.And(parts) | ltl.Or(parts) if about_one_state.issuperset(parts):
                 about_one_state.add(node)
-            case Or(parts) if sum(part not in about_one_state for part in parts) == 1:
+            case ltl.Or(parts) if sum(part not in about_one_state for part in parts) == 1:
                 pass
             # The moment when these end is fixed by the path alone, so what is owed until then adds up.
-            case Eventually(end) | Until(_, end) | Release(end, _) if end in about_one_state:
+            case ltl.Eventually(end) | ltl.Until(_, end) | ltl.Release(end, _) if end in about_one_state:
                 pass
-            case And() | Next() | Always():
+            case ltl.And() | ltl.Next() | ltl.Always():
                 pass
-            case AllPaths(path_formula):
+            case ltl.AllPaths(path_formula):
                 linear[node] = linear[path_formula]
                 continue
             case _:
                 return None
-        linear[node] = with_operands(node, [linear[operand] for operand in node.operands])
+        linear[node] = ltl.with_operands(node, [linear[operand] for operand in node.operands])
     return linear[normal]

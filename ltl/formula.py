@@ -10,12 +10,13 @@ hashes or walks a subtree twice, and nothing recurses.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 A = TypeVar("A")
 B = TypeVar("B")
+_Node = TypeVar("_Node", bound=Any)
 
 
 class Formula(Generic[A]):
@@ -162,22 +163,29 @@ FUTURE_OPERATORS = (Next, Eventually, Always, Until, Release)
 PAST_OPERATORS = (Yesterday, WeakYesterday, Once, Historically, Since, Trigger)
 
 
-def subformulas(formula: Formula[A]) -> list[Formula[A]]:
-    """Each distinct node once, operands before the nodes that use them, `formula` last."""
-    ordered: list[Formula[A]] = []
-    seen = {formula}
-    stack = [(formula, iter(formula.operands))]
+def postorder(roots: Iterable[_Node]) -> list[_Node]:
+    """Each distinct node of a shared graph once, after its `operands`. It serves formulas and expressions alike."""
+    ordered: list[_Node] = []
+    seen: set[_Node] = set()
+    stack = [iter(roots)]
+    path: list[_Node] = []
     while stack:
-        node, remaining = stack[-1]
-        for operand in remaining:
-            if operand not in seen:
-                seen.add(operand)
-                stack.append((operand, iter(operand.operands)))
+        for node in stack[-1]:
+            if node not in seen:
+                seen.add(node)
+                path.append(node)
+                stack.append(iter(node.operands))
                 break
         else:
-            ordered.append(node)
             stack.pop()
+            if path:
+                ordered.append(path.pop())
     return ordered
+
+
+def subformulas(formula: Formula[A]) -> list[Formula[A]]:
+    """Each distinct node once, operands before the nodes that use them, `formula` last."""
+    return postorder([formula])
 
 
 def atoms(formula: Formula[A]) -> list[A]:

@@ -9,46 +9,22 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import Any, Generic
 
-from ltl.formula import (
-    A,
-    AllPaths,
-    Always,
-    And,
-    Atom,
-    Eventually,
-    Formula,
-    Historically,
-    Iff,
-    Implies,
-    Junction,
-    Next,
-    Not,
-    Once,
-    Or,
-    Release,
-    Since,
-    SomePath,
-    Trigger,
-    Truth,
-    Until,
-    WeakYesterday,
-    Yesterday,
-    subformulas,
-)
+from ltl import formula as ltl
+from ltl.formula import A, Formula, subformulas
 
 Operator = Callable[..., Formula[Any]]
 
-_DUAL_PAIRS: list[tuple[Operator, Operator]] = [
-    (And, Or),
-    (Next, Next),
-    (Eventually, Always),
-    (Until, Release),
-    (Yesterday, WeakYesterday),
-    (Once, Historically),
-    (Since, Trigger),
-    (AllPaths, SomePath),
-]
-_DUAL = {**dict(_DUAL_PAIRS), **{second: first for first, second in _DUAL_PAIRS}}
+_DUAL: dict[Operator, Operator] = {
+    ltl.And: ltl.Or,
+    ltl.Next: ltl.Next,
+    ltl.Eventually: ltl.Always,
+    ltl.Until: ltl.Release,
+    ltl.Yesterday: ltl.WeakYesterday,
+    ltl.Once: ltl.Historically,
+    ltl.Since: ltl.Trigger,
+    ltl.AllPaths: ltl.SomePath,
+}
+_DUAL |= {dual: operator for operator, dual in _DUAL.items()}
 
 
 def negation_normal_form(formula: Formula[A]) -> Formula[A]:
@@ -58,17 +34,17 @@ def negation_normal_form(formula: Formula[A]) -> Formula[A]:
     negative: dict[Formula[A], Formula[A]] = {}
     for node in subformulas(formula):
         match node:
-            case Truth(value):
-                yes, no = nodes.leaf(Truth, value), nodes.leaf(Truth, not value)
-            case Atom(value):
-                yes = nodes.leaf(Atom, value)
-                no = nodes.apply(Not, yes)
-            case Not(operand):
+            case ltl.Truth(value):
+                yes, no = nodes.leaf(ltl.Truth, value), nodes.leaf(ltl.Truth, not value)
+            case ltl.Atom(value):
+                yes = nodes.leaf(ltl.Atom, value)
+                no = nodes.apply(ltl.Not, yes)
+            case ltl.Not(operand):
                 yes, no = negative[operand], positive[operand]
-            case Implies(left, right):
-                yes = nodes.apply(Or, negative[left], positive[right])
-                no = nodes.apply(And, positive[left], negative[right])
-            case Iff(left, right):
+            case ltl.Implies(left, right):
+                yes = nodes.apply(ltl.Or, negative[left], positive[right])
+                no = nodes.apply(ltl.And, positive[left], negative[right])
+            case ltl.Iff(left, right):
                 yes = nodes.choose(positive[left], positive[right], negative[left], negative[right])
                 no = nodes.choose(positive[left], negative[right], negative[left], positive[right])
             case _:
@@ -90,10 +66,10 @@ class _SharedNodes(Generic[A]):
     def apply(self, operator: Operator, *operands: Formula[A]) -> Formula[A]:
         key = (operator, operands)
         if key not in self._built:
-            takes_tuple = isinstance(operator, type) and issubclass(operator, Junction)
+            takes_tuple = isinstance(operator, type) and issubclass(operator, ltl.Junction)
             self._built[key] = operator(operands) if takes_tuple else operator(*operands)
         return self._built[key]
 
     def choose(self, first: Formula[A], second: Formula[A], third: Formula[A], fourth: Formula[A]) -> Formula[A]:
         """(first & second) | (third & fourth)."""
-        return self.apply(Or, self.apply(And, first, second), self.apply(And, third, fourth))
+        return self.apply(ltl.Or, self.apply(ltl.And, first, second), self.apply(ltl.And, third, fourth))

@@ -20,30 +20,8 @@ from functools import reduce
 from operator import and_, or_
 from typing import Generic
 
-from ltl.formula import (
-    A,
-    Always,
-    And,
-    Atom,
-    Eventually,
-    Formula,
-    Historically,
-    Iff,
-    Implies,
-    Next,
-    Not,
-    Once,
-    Or,
-    Release,
-    Since,
-    Trigger,
-    Truth,
-    Until,
-    WeakYesterday,
-    Yesterday,
-    atoms,
-    subformulas,
-)
+from ltl import formula as ltl
+from ltl.formula import A, Formula, atoms, subformulas
 
 
 class Timeline(Generic[A]):
@@ -84,7 +62,7 @@ def witnessed_by_prefix(formula: Formula[A], path: Path[A], open_ended: Containe
     everywhere = (1 << timeline.length) - 1
     shown: dict[Formula[A], tuple[int, int]] = {}
     for node in subformulas(formula):
-        if isinstance(node, Atom):
+        if isinstance(node, ltl.Atom):
             known = everywhere >> 1 if node.value in open_ended else everywhere
             shown[node] = known & timeline.rows[node.value], known & ~timeline.rows[node.value]
         else:
@@ -109,9 +87,9 @@ def _time_to_settle(formula: Formula[A], period: int) -> int:
     lag: dict[Formula[A], int] = {}
     for node in subformulas(formula):
         lag[node] = max((lag[operand] for operand in node.operands), default=0)
-        if isinstance(node, Yesterday | WeakYesterday):
+        if isinstance(node, ltl.Yesterday | ltl.WeakYesterday):
             lag[node] += 1
-        elif isinstance(node, Once | Historically | Since | Trigger):
+        elif isinstance(node, ltl.Once | ltl.Historically | ltl.Since | ltl.Trigger):
             lag[node] += period
     return lag[formula]
 
@@ -138,7 +116,7 @@ def _holds(formula: Formula[A], atom_rows: Mapping[A, int], length: int, loop_st
 
     rows: dict[Formula[A], int] = {}
     for node in subformulas(formula):
-        if isinstance(node, Atom):
+        if isinstance(node, ltl.Atom):
             rows[node] = everywhere & atom_rows[node.value]
         else:
             operands = [rows[operand] for operand in node.operands]
@@ -155,39 +133,39 @@ def _row(
 ) -> int:
     """Where `node` holds. Bits past the path's end may be set."""
     match node, operands:
-        case Truth(value), _:
+        case ltl.Truth(value), _:
             return everywhere if value else 0
-        case And(), _:
+        case ltl.And(), _:
             return reduce(and_, operands, everywhere)
-        case Or(), _:
+        case ltl.Or(), _:
             return reduce(or_, operands, 0)
-        case Not(), [p]:
+        case ltl.Not(), [p]:
             return ~p
-        case Implies(), [p, q]:
+        case ltl.Implies(), [p, q]:
             return ~p | q
-        case Iff(), [p, q]:
+        case ltl.Iff(), [p, q]:
             return ~(p ^ q)
-        case Next(), [p]:
+        case ltl.Next(), [p]:
             return following(p)
-        case Eventually(), [p]:
+        case ltl.Eventually(), [p]:
             return until(everywhere, p)
-        case Always(), [p]:
+        case ltl.Always(), [p]:
             return ~until(everywhere, everywhere ^ p)
-        case Until(), [p, q]:
+        case ltl.Until(), [p, q]:
             return until(p, q)
-        case Release(), [p, q]:
+        case ltl.Release(), [p, q]:
             return ~until(everywhere ^ p, everywhere ^ q)
-        case Yesterday(), [p]:
+        case ltl.Yesterday(), [p]:
             return p << 1
-        case WeakYesterday(), [p]:
+        case ltl.WeakYesterday(), [p]:
             return p << 1 | 1
-        case Once(), [p]:
+        case ltl.Once(), [p]:
             return _since(everywhere, p)
-        case Historically(), [p]:
+        case ltl.Historically(), [p]:
             return ~_since(everywhere, everywhere ^ p)
-        case Since(), [p, q]:
+        case ltl.Since(), [p, q]:
             return _since(p, q)
-        case Trigger(), [p, q]:
+        case ltl.Trigger(), [p, q]:
             return ~_since(everywhere ^ p, everywhere ^ q)
     raise ValueError(f"{type(node).__name__} is not an operator of LTL")
 
@@ -196,39 +174,39 @@ def _shown_by_prefix(node: Formula[A], operands: Sequence[tuple[int, int]], ever
     """Where the prefix shows `node` to hold, and where to fail."""
     yes, no = [shown[0] for shown in operands], [shown[1] for shown in operands]
     match node:
-        case Truth(value):
+        case ltl.Truth(value):
             return (everywhere, 0) if value else (0, everywhere)
-        case And():
+        case ltl.And():
             return reduce(and_, yes, everywhere), reduce(or_, no, 0)
-        case Or():
+        case ltl.Or():
             return reduce(or_, yes, 0), reduce(and_, no, everywhere)
-        case Not():
+        case ltl.Not():
             return no[0], yes[0]
-        case Implies():
+        case ltl.Implies():
             return no[0] | yes[1], yes[0] & no[1]
-        case Iff():
+        case ltl.Iff():
             return yes[0] & yes[1] | no[0] & no[1], yes[0] & no[1] | no[0] & yes[1]
-        case Next():
+        case ltl.Next():
             return yes[0] >> 1, no[0] >> 1
-        case Eventually():
+        case ltl.Eventually():
             return _until(everywhere, yes[0]), 0
-        case Always():
+        case ltl.Always():
             return 0, _until(everywhere, no[0])
-        case Until():
+        case ltl.Until():
             return _until(yes[0], yes[1]), _until(no[1], no[0] & no[1])
-        case Release():
+        case ltl.Release():
             return _until(yes[1], yes[0] & yes[1]), _until(no[0], no[1])
-        case Yesterday():
+        case ltl.Yesterday():
             return everywhere & yes[0] << 1, everywhere & no[0] << 1 | 1
-        case WeakYesterday():
+        case ltl.WeakYesterday():
             return everywhere & yes[0] << 1 | 1, everywhere & no[0] << 1
-        case Once():
+        case ltl.Once():
             return _since(everywhere, yes[0]), everywhere ^ _since(everywhere, everywhere ^ no[0])
-        case Historically():
+        case ltl.Historically():
             return everywhere ^ _since(everywhere, everywhere ^ yes[0]), _since(everywhere, no[0])
-        case Since():
+        case ltl.Since():
             return _since(yes[0], yes[1]), everywhere ^ _since(everywhere ^ no[0], everywhere ^ no[1])
-        case Trigger():
+        case ltl.Trigger():
             return everywhere ^ _since(everywhere ^ yes[0], everywhere ^ yes[1]), _since(no[0], no[1])
     raise ValueError(f"{type(node).__name__} is not an operator of LTL")
 

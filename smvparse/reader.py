@@ -17,7 +17,7 @@ from kripke.model import Model, Spec, SpecKind
 from kripke.text.diagnostics import InputError
 from kripke.text.limits import deep_recursion, resting_collector
 from kripke.text.source import Source, text_source, with_source_line
-from smvparse.elaborate.expressions import Elaborator
+from smvparse.elaborate.declarations import Elaborator
 from smvparse.elaborate.flatten import flatten
 from smvparse.elaborate.hierarchy import Hierarchy
 from smvparse.elaborate.specs import KINDS, SpecReader

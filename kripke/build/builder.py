@@ -16,7 +16,7 @@ from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 from kripke.build.assembly import Assembly, Constraint, Time
-from kripke.build.ownership import Vocabulary
+from kripke.build.ownership import DeclaredNames
 from kripke.build.term import Operand, Term, as_expr, blaming_the_caller, caller, sort_among
 from kripke.expr import TRUE, ArrayRead, Case, Expr, Role, Var, apply, case, const, define, variable
 from kripke.model import Model
@@ -38,7 +38,7 @@ class ModelBuilder:
 
     def __init__(self) -> None:
         self._assembly = Assembly()
-        self._vocabulary = Vocabulary()
+        self._declared = DeclaredNames()
         self._names: set[str] = set()
 
     def boolean(self, name: str, *, role: Role = "state") -> Term:
@@ -137,7 +137,7 @@ class ModelBuilder:
         self._claim(name)
         var = variable(name, domain, role, caller())
         self._assembly.variables.append(var)
-        self._vocabulary.declare(var)
+        self._declared.declare(var)
         return Term(var)
 
     def _claim(self, name: str) -> None:
@@ -159,7 +159,7 @@ class ModelBuilder:
     def _expr(self, value: object, beside: Expr = TRUE) -> Expr:
         with blaming_the_caller():
             expr = as_expr(value, beside.sort)
-        self._vocabulary.check(expr, caller())
+        self._declared.check(expr, caller())
         return expr
 
 

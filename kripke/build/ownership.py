@@ -16,21 +16,23 @@ from kripke.values import EnumDomain
 from ltl import formula as ltl
 
 
-class Vocabulary:
+class DeclaredNames:
+    """The variables and enumeration symbols that a model declares."""
+
     def __init__(self) -> None:
         #: In order of declaration.
         self.symbols: dict[str, None] = {}
         self._known: set[Expr] = set()
 
     @classmethod
-    def of(cls, model: Model) -> Vocabulary:
-        vocabulary = cls()
+    def of(cls, model: Model) -> DeclaredNames:
+        declared = cls()
         for var in model.variables:
-            vocabulary.declare(var)
+            declared.declare(var)
         for node in subexpressions([*model.defines, *model.expressions()]):
             if isinstance(node, Const) and isinstance(node.value, str):
-                vocabulary.symbols[node.value] = None
-        return vocabulary
+                declared.symbols[node.value] = None
+        return declared
 
     def declare(self, var: Var) -> None:
         self._known.add(var)
@@ -55,12 +57,12 @@ class Vocabulary:
 
 def with_specs(model: Model, specs: Sequence[Spec]) -> Model:
     """The model with more specs at the end, held to the rules of SMV's and with their obligations."""
-    vocabulary = Vocabulary.of(model)
+    declared = DeclaredNames.of(model)
     for spec in specs:
         if spec.formula is not None:
             _check_operators(spec, spec.formula)
             for atom in ltl.atoms(spec.formula):
-                vocabulary.check(atom, spec.where)
+                declared.check(atom, spec.where)
                 check_condition(f"{spec.kind.upper()}SPEC", atom, spec.where)
     obligations = Faults().in_evaluating(fault_scopes(Model((), specs=tuple(specs))))
     return replace(model, specs=(*model.specs, *specs), obligations=(*model.obligations, *obligations))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn
 
@@ -12,6 +12,15 @@ from kripke.sorts import Operator, SortError
 from kripke.text.diagnostics import InputError, Location
 from kripke.values import BOOLEAN, INTEGER_RANGE, Sort, Word
 from ltl.formula import And, Atom, Formula, Iff, Implies, Or
+
+
+def _infix(operator: Operator) -> Callable[[Term, Operand], Term]:
+    return lambda term, other: _applied(operator, term, other)
+
+
+def _reflected(operator: Operator) -> Callable[[Term, int], Term]:
+    """The method that Python calls when the term is the right operand, as in `1 + x`."""
+    return lambda term, other: _applied(operator, other, term)
 
 
 class Term(Atom[Expr]):
@@ -58,50 +67,16 @@ class Term(Atom[Expr]):
     def __or__(self, other: Any) -> Any:
         return Or((self, other)) if _is_temporal(other) else _applied("|", self, other)
 
-    def __rand__(self, other: bool) -> Term:
-        return _applied("&", other, self)
-
-    def __ror__(self, other: bool) -> Term:
-        return _applied("|", other, self)
-
-    def __xor__(self, other: Operand) -> Term:
-        return _applied("xor", self, other)
-
     def __invert__(self) -> Term:
         return _applied("!", self)
 
     def __neg__(self) -> Term:
         return _applied("neg", self)
 
-    def __add__(self, other: Operand) -> Term:
-        return _applied("+", self, other)
-
-    def __radd__(self, other: int) -> Term:
-        return _applied("+", other, self)
-
-    def __sub__(self, other: Operand) -> Term:
-        return _applied("-", self, other)
-
-    def __rsub__(self, other: int) -> Term:
-        return _applied("-", other, self)
-
-    def __mul__(self, other: Operand) -> Term:
-        return _applied("*", self, other)
-
-    def __rmul__(self, other: int) -> Term:
-        return _applied("*", other, self)
-
-    def __lt__(self, other: Operand) -> Term:
-        return _applied("<", self, other)
-
-    def __le__(self, other: Operand) -> Term:
-        return _applied("<=", self, other)
-
-    def __gt__(self, other: Operand) -> Term:
-        return _applied(">", self, other)
-
-    def __ge__(self, other: Operand) -> Term:
-        return _applied(">=", self, other)
+    __rand__, __ror__, __xor__ = _reflected("&"), _reflected("|"), _infix("xor")
+    __add__, __sub__, __mul__ = _infix("+"), _infix("-"), _infix("*")
+    __radd__, __rsub__, __rmul__ = _reflected("+"), _reflected("-"), _reflected("*")
+    __lt__, __le__, __gt__, __ge__ = _infix("<"), _infix("<="), _infix(">"), _infix(">=")
 
     def __eq__(self, other: object) -> NoReturn:
         raise TypeError("== and != do not compare terms; write x.eq(y) or x.ne(y)")

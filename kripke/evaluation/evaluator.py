@@ -13,23 +13,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 from operator import not_
 from typing import Any
 
-from kripke.evaluation.cells import (
-    Alarm,
-    Cell,
-    Chosen,
-    Constant,
-    FirstTrue,
-    Function,
-    Junction,
-    OneOf,
-    Variable,
-    invalidate,
-)
+from kripke.evaluation import cells
+from kripke.evaluation.cells import Alarm, Cell, Constant, Function, OneOf, Variable
 from kripke.evaluation.operators import ValueSet, meaning
 from kripke.expr import Apply, Case, Choice, Const, Define, Expr, Interval, NextValue, Var
 from kripke.text.limits import deep_recursion
@@ -111,7 +101,7 @@ class _Frame:
             variable = self._variables.get(name)
             if variable is not None and variable.value != value:
                 affected += variable.change(value)
-        invalidate(affected)
+        cells.invalidate(affected)
 
     def cell(self, expr: Expr) -> Cell:
         cell = self.cells.get(expr)
@@ -141,9 +131,9 @@ class _Frame:
     def _application(self, expr: Apply, operands: list[Cell]) -> Cell:
         operator, sort = expr.operator, expr.arguments[0].sort
         if sort.kind == "boolean" and operator in ("&", "|"):
-            return _tree(operands, lambda group: Junction(operator == "|", group))
+            return _junction(operator == "|", operands)
         if sort.kind == "boolean" and operator == "->":
-            return Junction(True, [Function(not_, operands[:1]), operands[1]])
+            return cells.Junction(True, [Function(not_, operands[:1]), operands[1]])
         if operator in ("=", "!=", "in"):
             test = self._test(*operands) or (None if operator == "in" else self._test(*reversed(operands)))
             if test is not None:
@@ -166,8 +156,8 @@ class _Frame:
 def _case(branches: list[tuple[Cell, Cell | None]]) -> Cell:
     branches[-1] = Constant(True), branches[-1][1]
     while len(branches) > _FAN_OUT:
-        branches = [(FirstTrue(branches[at : at + _FAN_OUT]), None) for at in range(0, len(branches), _FAN_OUT)]
-    return Chosen(FirstTrue(branches))
+        branches = [(cells.FirstTrue(branches[at : at + _FAN_OUT]), None) for at in range(0, len(branches), _FAN_OUT)]
+    return cells.Chosen(cells.FirstTrue(branches))
 
 
 def _union(options: list[Cell]) -> Cell:
@@ -176,7 +166,7 @@ def _union(options: list[Cell]) -> Cell:
     return Function(lambda *parts: ValueSet(parts), options)
 
 
-def _tree(cells: list[Cell], join: Callable[[list[Cell]], Cell]) -> Cell:
-    while len(cells) > _FAN_OUT:
-        cells = [join(cells[at : at + _FAN_OUT]) for at in range(0, len(cells), _FAN_OUT)]
-    return join(cells)
+def _junction(decisive: bool, operands: list[Cell]) -> Cell:
+    while len(operands) > _FAN_OUT:
+        operands = [cells.Junction(decisive, operands[at : at + _FAN_OUT]) for at in range(0, len(operands), _FAN_OUT)]
+    return cells.Junction(decisive, operands)

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, cast
 
 from kripke import expr as build
-from kripke.build.assembly import Assembly, check_reads, circle, comparison_for
+from kripke.build.assembly import check_reads, comparison_for
 from kripke.expr import FALSE, TRUE, ArrayRead, Const, Expr
 from kripke.sorts import Operator, SortError
 from kripke.text.diagnostics import InputError
 from kripke.text.limits import limit, over_limit
 from kripke.values import BOOLEAN, INTEGER, Value, Word
-from smvparse.elaborate import declarations
 from smvparse.elaborate.arrays import Array, Item, shape_of
 from smvparse.elaborate.constants import Constants, check_width, word_literal
 from smvparse.elaborate.hierarchy import Declaration, Hierarchy, Instance, joined
@@ -29,16 +29,14 @@ _FUNCTIONS = {
 _TERMS_PER_ELEMENT = 10
 
 
-class Elaborator:
+class ExpressionReader(ABC):
     """Equal subexpressions become one node, unless they can fail and so need a place of their own."""
 
-    def __init__(self, hierarchy: Hierarchy, assembly: Assembly) -> None:
-        self.hierarchy, self.assembly, self.tokens = hierarchy, assembly, hierarchy.tokens
-        self.variables_left = limit("variables")
+    def __init__(self, hierarchy: Hierarchy) -> None:
+        self.hierarchy, self.tokens = hierarchy, hierarchy.tokens
         self._terms_left = limit("expansion")
         self._constants = Constants()
         self._shared: dict[object, Expr] = {}
-        self._unfinished: dict[str, None] = {}
         self._readers: dict[str, Callable[[Node, Instance], Item]] = {
             **dict.fromkeys(_PLAIN, self._plain),
             **dict.fromkeys(_SPECIAL, self._special),
@@ -88,21 +86,9 @@ class Elaborator:
         if self._terms_left < 0:
             raise over_limit("expansion", self.tokens.location(at))
 
+    @abstractmethod
     def declared(self, declaration: Declaration) -> Item:
-        """What a declaration stands for, worked out on first use."""
-        if declaration.item is None:
-            name = declaration.name
-            if name in self._unfinished:
-                names = list(self._unfinished)
-                message = (
-                    f"{name} is recursively defined: {circle(names[names.index(name) :])};"
-                    " a value that depends on its own past needs a VAR and next()"
-                )
-                raise self.tokens.error(declaration.at, message, "assignment")
-            self._unfinished[name] = None
-            declaration.item = declarations.elaborate(declaration, self)
-            del self._unfinished[name]
-        return declaration.item
+        """What a declaration stands for."""
 
     def _name(self, node: Node, scope: Instance) -> Item:
         text = node.parts[0]

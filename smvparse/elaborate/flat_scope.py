@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from kripke.build.ownership import Vocabulary
+from kripke.build.ownership import DeclaredNames
 from kripke.expr import const
 from kripke.model import Model
 from smvparse.elaborate.arrays import Array, Item
@@ -25,7 +25,7 @@ def hierarchy_of(model: Model) -> Hierarchy:
         declaration = hierarchy.declarations[name] = Declaration("VAR", name, 0, Node("", 0, []), hierarchy.main)
         declaration.item = hierarchy.main.known[f'"{name}"'] = item
     own_names = {name.rpartition(".")[2] for name in hierarchy.declarations}
-    for symbol in Vocabulary.of(model).symbols:
+    for symbol in DeclaredNames.of(model).symbols:
         hierarchy.main.known[f'"{symbol}"'] = const(symbol)
         if symbol not in own_names:
             hierarchy.symbols[symbol] = 0

@@ -8,8 +8,7 @@ from kripke.build.assembly import Constraint, Time
 from kripke.expr import TRUE, Case, Expr, Var, define, variable
 from kripke.values import EnumDomain, sole_value
 from smvparse.elaborate.arrays import Array, scalars_of, shape_of
-from smvparse.elaborate.declarations import ROLES
-from smvparse.elaborate.expressions import Elaborator
+from smvparse.elaborate.declarations import ROLES, Elaborator
 from smvparse.elaborate.hierarchy import Instance, joined
 from smvparse.elaborate.specs import KINDS, SpecReader
 from smvparse.syntax.identifiers import PROCESS_SELECTOR

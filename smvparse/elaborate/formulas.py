@@ -10,7 +10,7 @@ from kripke.text.limits import limit, over_limit
 from kripke.values import BOOLEAN
 from ltl import formula as ltl
 from smvparse.elaborate.case_gaps import GapFiller
-from smvparse.elaborate.expressions import Elaborator
+from smvparse.elaborate.declarations import Elaborator
 from smvparse.elaborate.hierarchy import Instance
 from smvparse.syntax.tree import Node, start_of
 

@@ -10,6 +10,7 @@ from typing import Literal
 from kripke.build.assembly import circle
 from kripke.text.diagnostics import InputError
 from kripke.text.limits import limit, over_limit
+from kripke.text.suggestions import did_you_mean
 from smvparse.elaborate.arrays import Item
 from smvparse.syntax.identifiers import PROCESS_SELECTOR
 from smvparse.syntax.tokens import Tokens
@@ -21,6 +22,12 @@ _NOUNS = {
     "parameter": "a parameter",
     "instance": "a module instance",
     "running": "a process flag",
+}
+_UNBOUNDED = "every variable needs a finite type, such as 0..100 or signed word[32]"
+_FOREIGN_TYPES = {
+    **dict.fromkeys(("integer", "int", "real", "float", "natural", "nat", "clock"), _UNBOUNDED),
+    **dict.fromkeys(("boolean", "bool"), "write 'boolean'"),
+    **dict.fromkeys(("string", "enum"), "list the values, as in {on, off}"),
 }
 #: In tokens. Even an empty module takes work to instantiate.
 _LEAST_MODULE_SIZE = 25
@@ -192,9 +199,9 @@ class Hierarchy:
     def _module(self, name: str, at: int, arguments: int) -> Module:
         module = self._modules.get(name)
         if module is None:
-            from smvparse.errors.name_errors import undefined_module
-
-            raise self.tokens.error(at, undefined_module(name, self._modules), "name")
+            guess = did_you_mean(name, [*self._modules, "boolean"], f"declare it with MODULE {name}")
+            fix = f"; {_FOREIGN_TYPES[name.lower()]}" if name.lower() in _FOREIGN_TYPES else guess
+            raise self.tokens.error(at, f"there is no type or module '{name}'{fix}", "name")
         if len(module.parameters) != arguments:
             formals = ", ".join(formal.parts[0] for formal in module.parameters)
             wanted = f"the parameters ({formals})" if formals else "no parameters"
@@ -234,12 +241,9 @@ class Hierarchy:
     def _add(self, declaration: Declaration) -> None:
         earlier = self.declarations.setdefault(declaration.name, declaration)
         if earlier is not declaration:
-            raise self.declared_twice(declaration.name, declaration.at, earlier)
-
-    def declared_twice(self, name: str, at: int, earlier: Declaration) -> InputError:
-        message = f"{name} is declared twice: it is also {earlier.noun} on line {self.line(earlier.at)}"
-        is_variable = earlier.noun == "a variable"
-        return self.tokens.error(at, f"{message}; rename one{', or give its value in ASSIGN' * is_variable}", "name")
+            fix = "rename one, or give its value in ASSIGN" if earlier.noun == "a variable" else "rename one"
+            message = f"{declaration.name} is declared twice: it is also {earlier.noun} on line {self.line(earlier.at)}"
+            raise self.tokens.error(declaration.at, f"{message}; {fix}", "name")
 
     def clash(self, symbol: str, at: int, noun: str) -> InputError:
         message = (

@@ -11,7 +11,7 @@ from kripke.model import Obligation, Spec, SpecKind
 from kripke.values import INTEGER
 from ltl.formula import Atom, Formula, atoms, map_atoms
 from smvparse.elaborate.case_gaps import GapFiller
-from smvparse.elaborate.expressions import Elaborator
+from smvparse.elaborate.declarations import Elaborator
 from smvparse.elaborate.formulas import FormulaReader
 from smvparse.elaborate.hierarchy import Instance
 from smvparse.syntax.identifiers import SPEC_KEYWORDS

@@ -13,9 +13,9 @@ _BRANCH = "each branch of a case is 'condition : value;', and the default is 'TR
 CADENCE = "this looks like Cadence SMV, which is another language than NuSMV's"
 _SET = "a set of values is written {1, 2}, and a range 0..3"
 
-#: The sections where a slip occurs, its pattern, and the message. A pattern is searched for in the tokens around the
-#: error, with a space between them and `@` in front of the one that does not fit. The first that matches is taken.
-_SLIPS = (
+#: The sections where a mistake occurs, its pattern, and the message. A pattern is searched for in the tokens around
+#: the error, with a space between them and `@` in front of the one that does not fit. The first match is taken.
+_MISTAKES = (
     (_ANY, r"^@ :(?! =)", "a keyword takes no ':'"),
     (_ANY, r"[!<>] @ =|@ ! =|- @ >|< @ - >", "an operator has no space inside: write != <= >= -> or <->"),
     (_ANY, r"@ ! in ", "SMV has no '!in'; write !(x in {1, 2})"),
@@ -66,10 +66,10 @@ _SLIPS = (
 )
 
 
-def slip_in(section: str, before: Sequence[str], rest: Sequence[str]) -> str | None:
+def common_mistake(section: str, before: Sequence[str], rest: Sequence[str]) -> str | None:
     """`before` leads up to the token that does not fit, from its section's keyword at most; `rest` starts with it."""
-    scene = " ".join([*before, "@", *rest])
-    for sections, pattern, message in _SLIPS:
-        if re.fullmatch(sections, section) and re.search(pattern, scene):
+    context = " ".join([*before, "@", *rest])
+    for sections, pattern, message in _MISTAKES:
+        if re.fullmatch(sections, section) and re.search(pattern, context):
             return message
     return None

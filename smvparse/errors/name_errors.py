@@ -1,4 +1,4 @@
-"""Words the error for a name that means nothing, with the likeliest reason."""
+"""The error for a name that means nothing, with the likeliest reason."""
 
 from __future__ import annotations
 
@@ -11,17 +11,6 @@ from smvparse.elaborate.hierarchy import Hierarchy, Instance, joined
 from smvparse.syntax.tree import Node, start_of
 
 _MOST_COMPARED = 20_000
-_UNBOUNDED = "every variable needs a finite type, such as 0..100 or signed word[32]"
-_FOREIGN_TYPES = {
-    **dict.fromkeys(("integer", "int", "real", "float", "natural", "nat", "clock"), _UNBOUNDED),
-    **dict.fromkeys(("boolean", "bool"), "write 'boolean'"),
-    **dict.fromkeys(("string", "enum"), "list the values, as in {on, off}"),
-}
-
-
-def undefined_module(name: str, modules: Iterable[str]) -> str:
-    fix = _FOREIGN_TYPES.get(name.lower()) or _did_you_mean(name, [*modules, "boolean"])
-    return f"there is no type or module '{name}'; {fix or f'declare it with MODULE {name}'}"
 
 
 def unresolved(path: Node, scope: Instance, hierarchy: Hierarchy) -> InputError:
@@ -30,9 +19,8 @@ def unresolved(path: Node, scope: Instance, hierarchy: Hierarchy) -> InputError:
     if name in hierarchy.instances:
         members = list(_names_in(name, hierarchy))
         example = f", such as {joined(name, members[0])}" if members else ""
-        return tokens.error(
-            path.at, f"{name or 'main'} is a module instance, not a value; name a part{example}", "type"
-        )
+        message = f"{name or 'main'} is a module instance, not a value; name a part{example}"
+        return tokens.error(path.at, message, "type")
     if path.kind == "name":
         text = path.parts[0]
         place = f" in {scope.name}" if scope.name else ""
@@ -42,10 +30,8 @@ def unresolved(path: Node, scope: Instance, hierarchy: Hierarchy) -> InputError:
         return tokens.error(owner.at, "SMV has no real numbers; scale the value to an integer", "syntax")
     owner_name = hierarchy.referent(owner, scope)
     if owner_name is not None and owner_name in hierarchy.instances:
-        fix = _did_you_mean(path.parts[1], _names_in(owner_name, hierarchy))
-        fix = (
-            fix or f"{owner_name or 'main'} has {', '.join(islice(_names_in(owner_name, hierarchy), 12)) or 'no parts'}"
-        )
+        parts = ", ".join(islice(_names_in(owner_name, hierarchy), 12)) or "no parts"
+        fix = _did_you_mean(path.parts[1], _names_in(owner_name, hierarchy)) or f"{owner_name or 'main'} has {parts}"
         return tokens.error(path.at, f"'{name}' is undefined; {fix}", "name")
     if owner_name is not None and owner_name not in hierarchy.declarations and owner.kind in ("name", "field"):
         passed = hierarchy.declarations.get(hierarchy.flat_name(owner, scope) or "")

@@ -1,4 +1,4 @@
-"""Words a syntax error: what was found, what was expected, and the slip that most often explains it."""
+"""The message for a syntax error: what was found, what was expected, and the mistake that most often explains it."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from kripke.text.diagnostics import InputError
 from kripke.text.suggestions import did_you_mean, nearest
-from smvparse.errors.common_mistakes import CADENCE, slip_in
+from smvparse.errors.common_mistakes import CADENCE, common_mistake
 from smvparse.syntax.identifiers import RESERVED
 from smvparse.syntax.tokens import SECTION_KEYWORDS, STRAY, Tokens, terminal_of
 
@@ -43,15 +43,15 @@ _DECLARING = ("VAR", "IVAR", "FROZENVAR")
 _ONE_FORMULA = SECTION_KEYWORDS - {*_DECLARING, "MODULE", "DEFINE", "MDEFINE", "ASSIGN", "CONSTANTS", "ISA"}
 _LONGEST_SHOWN = 40
 #: In tokens, before the error.
-_LONGEST_SCENE = 60
+_LONGEST_CONTEXT = 60
 
 
 def syntax_error(tokens: Tokens, first: int, at: int, expected: Set[str]) -> InputError:
     """`first` is the text's first token; `expected` holds the symbols that could have stood at token `at`."""
-    return _Scene(tokens, first, at, expected).error()
+    return _ErrorContext(tokens, first, at, expected).error()
 
 
-class _Scene:
+class _ErrorContext:
     def __init__(self, tokens: Tokens, first: int, at: int, expected: Set[str]) -> None:
         self._tokens, self._first, self._at, self._expected = tokens, first, at, expected
         if at > first and "module" in expected:
@@ -67,7 +67,7 @@ class _Scene:
             self._misplaced_operator,
             self._reserved_word,
             self._misspelt_keyword,
-            self._known_slip,
+            self._common_mistake,
             self._misused_name,
             self._misplaced_statement,
             self._stray_character,
@@ -93,7 +93,7 @@ class _Scene:
 
     def _first_heading(self) -> list[str]:
         """The tokens before the first declaration's colon."""
-        return list(takewhile(":".__ne__, self._tokens.texts[self._first : self._first + _LONGEST_SCENE]))
+        return list(takewhile(":".__ne__, self._tokens.texts[self._first : self._first + _LONGEST_CONTEXT]))
 
     def _foreign_spelling(self) -> InputError | None:
         if self._found.startswith("/--"):
@@ -145,11 +145,11 @@ class _Scene:
             return self._say(self._at, f"a temporal formula cannot follow '{self._before}'; use '<->', or next()")
         return None
 
-    def _known_slip(self) -> InputError | None:
-        start = max(self._section_start() + 1, self._at - _LONGEST_SCENE)
+    def _common_mistake(self) -> InputError | None:
+        start = max(self._section_start() + 1, self._at - _LONGEST_CONTEXT)
         before, rest = range(start, self._at), range(self._at, self._at + 4)
         texts = [[self._text(at)[:_LONGEST_SHOWN] for at in part] for part in (before, rest)]
-        message = slip_in(self._section(), *texts)
+        message = common_mistake(self._section(), *texts)
         return None if message is None else self._say(self._at, message)
 
     def _reserved_word(self) -> InputError | None:

@@ -8,9 +8,9 @@ from kripke.expr import Apply, Case, Choice, Const, Define, Expr, Interval, Next
 from ltl import formula as ltl
 from ltl.formula import Formula
 
-Term = Expr | Formula[Expr]
-#: Text, or a term with the loosest level that may stand there without parentheses.
-_Piece = str | tuple[Term, int]
+Printable = Expr | Formula[Expr]
+#: Text, or a node with the loosest level that may stand there without parentheses.
+_Piece = str | tuple[Printable, int]
 
 #: Levels of precedence, tightest first.
 _PRIMARY, _PREFIX, _CONCATENATION, _PRODUCT, _SUM, _SHIFT, _RANGE, _MEMBERSHIP, _COMPARISON = range(9)
@@ -45,16 +45,16 @@ class Notation:
     def __init__(self, names: Mapping[Expr | str, str]) -> None:
         self._names = names
 
-    def text(self, term: Term) -> str:
-        return self._join([(term, _ANY)])
+    def text(self, node: Printable) -> str:
+        return self._join([(node, _ANY)])
 
     def body(self, expr: Expr) -> str:
         """The text of an expression that has an entry in `names`."""
         return self._join(self._expression(expr)[1])
 
-    def conjunct(self, term: Term) -> str:
+    def conjunct(self, node: Printable) -> str:
         """The text of one operand of `&` or `|`."""
-        return self._join([(term, _TEMPORAL)])
+        return self._join([(node, _TEMPORAL)])
 
     def symbol(self, value: object) -> str:
         if isinstance(value, str):
@@ -69,19 +69,19 @@ class Notation:
             if isinstance(piece, str):
                 written.append(piece)
                 continue
-            level, inner = self._term(piece[0])
+            level, inner = self._pieces(piece[0])
             pending += reversed(inner) if level <= piece[1] else (")", *reversed(inner), "(")
         return "".join(written)
 
-    def _term(self, term: Term) -> tuple[int, Sequence[_Piece]]:
-        while isinstance(term, ltl.Junction) and len(term.parts) == 1:
-            term = term.parts[0]
-        if isinstance(term, ltl.Atom):
-            term = term.value
-        if isinstance(term, Formula):
-            return _formula(term)
-        name = self._names.get(term)
-        return self._expression(term) if name is None else (_PRIMARY, (name,))
+    def _pieces(self, node: Printable) -> tuple[int, Sequence[_Piece]]:
+        while isinstance(node, ltl.Junction) and len(node.parts) == 1:
+            node = node.parts[0]
+        if isinstance(node, ltl.Atom):
+            node = node.value
+        if isinstance(node, Formula):
+            return _formula(node)
+        name = self._names.get(node)
+        return self._expression(node) if name is None else (_PRIMARY, (name,))
 
     def _expression(self, expr: Expr) -> tuple[int, Sequence[_Piece]]:
         match expr:
@@ -106,7 +106,7 @@ class Notation:
         raise TypeError(f"not an expression: {expr!r}")
 
 
-def _application(operator: str, operands: Sequence[Term]) -> tuple[int, Sequence[_Piece]]:
+def _application(operator: str, operands: Sequence[Printable]) -> tuple[int, Sequence[_Piece]]:
     if operator in _INFIX:
         level, first, other = _INFIX[operator]
         pieces: list[_Piece] = [(operands[0], first)]
@@ -153,8 +153,8 @@ def _prefixed(operator: str, operand: Formula[Expr]) -> tuple[int, Sequence[_Pie
     return _TEMPORAL, (f"{operator} ", (operand, _TEMPORAL if isinstance(operand, ltl.Unary) else _PREFIX))
 
 
-def _listed(terms: Iterable[Term], level: int) -> list[_Piece]:
+def _listed(nodes: Iterable[Printable], level: int) -> list[_Piece]:
     pieces: list[_Piece] = []
-    for term in terms:
-        pieces += ", ", (term, level)
+    for node in nodes:
+        pieces += ", ", (node, level)
     return pieces[1:]

@@ -10,7 +10,7 @@ from kripke.model import Model, Spec
 from kripke.values import BooleanDomain, Domain, EnumDomain, RangeDomain, sole_value
 from ltl.formula import And, Formula, Or, atoms
 from smvparse.syntax.identifiers import SPEC_KEYWORDS, NameTable, is_writable
-from smvparse.write.notation import Notation, Term
+from smvparse.write.notation import Notation, Printable
 
 _WIDTH = 100
 #: A subexpression of more nodes than this is named if it is used twice, so that the text stays linear in the model.
@@ -108,27 +108,27 @@ class _ModelPrinter:
             head += f" NAME {self._spec_names.claim(f'{spec.instance} {spec.name}')} :="
         return self._commented(spec.formula, self._statement(head, spec.formula, "", ""), "")
 
-    def _statement(self, head: str, term: Term, end: str, indent: str) -> list[str]:
+    def _statement(self, head: str, node: Printable, end: str, indent: str) -> list[str]:
         """On one line if it fits; else a case has a line for each branch, and a junction for each part."""
         notation, inner = self._notation, indent + "  "
-        if isinstance(term, Case) and term not in self._names:
-            branches = [f"{inner}{notation.text(guard)} : {notation.text(value)};" for guard, value in term.branches]
+        if isinstance(node, Case) and node not in self._names:
+            branches = [f"{inner}{notation.text(guard)} : {notation.text(value)};" for guard, value in node.branches]
             return [f"{indent}{head} case", *branches, f"{indent}esac{end}"]
-        line = f"{indent}{head} {notation.text(term)}{end}"
-        operator, parts = self._junction(term)
+        line = f"{indent}{head} {notation.text(node)}{end}"
+        operator, parts = self._junction(node)
         if len(line) <= _WIDTH or len(parts) < 2:
             return [line]
         lines = [f"{inner}{operator if index else ' '} {notation.conjunct(part)}" for index, part in enumerate(parts)]
         return [indent + head, *lines[:-1], lines[-1] + end]
 
-    def _junction(self, term: Term) -> tuple[str, Sequence[Term]]:
-        if isinstance(term, And | Or):
-            return "&" if isinstance(term, And) else "|", term.parts
-        if isinstance(term, Apply) and term.operator in ("&", "|") and term not in self._names:
-            return term.operator, term.arguments
+    def _junction(self, node: Printable) -> tuple[str, Sequence[Printable]]:
+        if isinstance(node, And | Or):
+            return "&" if isinstance(node, And) else "|", node.parts
+        if isinstance(node, Apply) and node.operator in ("&", "|") and node not in self._names:
+            return node.operator, node.arguments
         return "", ()
 
-    def _commented(self, subject: Term, lines: list[str], indent: str) -> list[str]:
+    def _commented(self, subject: Printable, lines: list[str], indent: str) -> list[str]:
         comment = _comment(self._model.comments.get(subject, ""), indent)
         if indent and len(comment) == len(lines) == 1 and len(lines[0]) + len(comment[0]) <= _WIDTH:
             return [lines[0] + comment[0]]
