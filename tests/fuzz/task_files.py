@@ -11,8 +11,8 @@ import atheris
 with atheris.instrument_imports(include=["translator"]):
     from kripke.text.diagnostics import InputError
     from kripke.text.source import Source, text_source
+    from translator.documents import json_nodes, yaml_nodes  # noqa: F401  (to be instrumented)
     from translator.task import AllOf, Problem, Task
-    from translator.taskfile.documents import json_nodes, yaml_nodes  # noqa: F401  (to be instrumented)
     from translator.taskfile.reader import read_domain, read_plan, read_task
     from translator.taskfile.writer import write_task
 

@@ -1,4 +1,8 @@
-"""PDDL domains, problems and plans. docs/plans/pddl.md says what is read."""
+"""PDDL domains, problems and plans. docs/plans/pddl.md says what is read.
+
+`forms` parses the text into nested lists, and `sections` finds the parts of a `define`. `formulas` reads conditions,
+effects and constraints, from which `domain` and `problem` build the task. `plan` reads a planner's output.
+"""
 
 from translator.pddl.domain import read_domain
 from translator.pddl.plan import read_plan

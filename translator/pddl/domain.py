@@ -9,7 +9,7 @@ from kripke.text.diagnostics import Location
 from kripke.text.limits import deep_recursion
 from kripke.text.source import Source
 from kripke.text.suggestions import did_you_mean
-from translator.pddl.forms import Document, Form
+from translator.pddl.forms import Form, PddlFile
 from translator.pddl.formulas import TOTAL_COST, FormulaReader
 from translator.pddl.sections import definition, read_objects, typed_list
 from translator.reading.consistency import unstratified
@@ -59,31 +59,31 @@ class PddlDomain(Domain):
 @deep_recursion()
 def read_domain(source: Source) -> Domain:
     """`:requirements` is not enforced, since many published domains use more than they declare."""
-    document = Document(source)
-    define, sections = definition(document, "domain", _SECTIONS)
-    name = document.word(document.form(define, 1, "(domain NAME)"), 1, "the domain's name")
-    types = _types(document, sections[":types"])
+    file = PddlFile(source)
+    define, sections = definition(file, "domain", _SECTIONS)
+    name = file.word(file.form(define, 1, "(domain NAME)"), 1, "the domain's name")
+    types = _types(file, sections[":types"])
     known = types or None
-    constants = read_objects(document, sections[":constants"], known)
-    predicates = _predicates(document, sections[":predicates"])
-    functions = _functions(document, sections[":functions"])
+    constants = read_objects(file, sections[":constants"], known)
+    predicates = _predicates(file, sections[":predicates"])
+    functions = _functions(file, sections[":functions"])
     derived: dict[str, Form] = {}
-    reader = FormulaReader(document, known, predicates, functions, constants, derived)
+    reader = FormulaReader(file, known, predicates, functions, constants, derived)
     derivations = []
     for section in (*sections[":derived"], *sections[":axiom"]):
         derivations.append((_derivation if section.head == ":derived" else _axiom)(reader, section))
         derived[derivations[-1].predicate] = section
     if circular := unstratified(derivations):
         message = f"{circular!r} depends on its own negation, so it has no meaning"
-        raise document.error(derived[circular], 1, message, "value")
+        raise file.error(derived[circular], 1, message, "value")
     actions: dict[str, Action] = {}
     for section in sections[":action"]:
         action = _action(reader, section)
         if action.name in actions:
-            raise document.error(section, 1, f"the action {action.name!r} is defined twice; rename one", "name")
+            raise file.error(section, 1, f"the action {action.name!r} is defined twice; rename one", "name")
         actions[action.name] = action
     rules = [rule for section in sections[":constraints"] for rule in reader.rules(section)]
-    undeclared = document.locate_all(reader.undeclared)
+    undeclared = file.locate_all(reader.undeclared)
     domain = PddlDomain(
         name, predicates, actions, types, constants, tuple(derivations), tuple(rules), False, functions, undeclared
     )
@@ -91,10 +91,10 @@ def read_domain(source: Source) -> Domain:
     return domain
 
 
-def _types(document: Document, sections: Sequence[Form]) -> dict[str, tuple[str, ...]]:
+def _types(file: PddlFile, sections: Sequence[Form]) -> dict[str, tuple[str, ...]]:
     """A supertype needs no declaration of its own."""
     types: dict[str, tuple[str, ...]] = {}
-    for name, supertypes in read_objects(document, sections, None).items():
+    for name, supertypes in read_objects(file, sections, None).items():
         types[name] = tuple(each for each in supertypes if each not in (OBJECT, name))
         for supertype in supertypes:
             types.setdefault(supertype, ())
@@ -103,61 +103,61 @@ def _types(document: Document, sections: Sequence[Form]) -> dict[str, tuple[str,
     return types
 
 
-def _predicates(document: Document, sections: Sequence[Form]) -> dict[str, Predicate]:
+def _predicates(file: PddlFile, sections: Sequence[Form]) -> dict[str, Predicate]:
     predicates: dict[str, Predicate] = {}
     for section in sections:
         for index in range(1, len(section.items)):
-            form = document.form(section, index, "a predicate, such as (on ?x ?y)")
-            name = document.word(form, 0, "a predicate's name")
+            form = file.form(section, index, "a predicate, such as (on ?x ?y)")
+            name = file.word(form, 0, "a predicate's name")
             if name == ":private":
-                raise document.unsupported(form, 0, "private declarations (MA-PDDL)")
+                raise file.unsupported(form, 0, "private declarations (MA-PDDL)")
             # Only the number of variables affects a verdict, and some domains repeat a name.
             parameters: dict[str, Parameter] = {}
-            for position, variable, own_types in typed_list(document, form, 1, None):
+            for position, variable, own_types in typed_list(file, form, 1, None):
                 if variable[0] != "?":
-                    raise document.error(form, position, f"{variable!r} is not a variable; write ?{variable}")
+                    raise file.error(form, position, f"{variable!r} is not a variable; write ?{variable}")
                 unique = f"{variable}_{position}" if variable in parameters else variable
                 parameters[unique] = Parameter(unique, own_types)
             earlier = predicates.setdefault(name, Predicate(name, tuple(parameters.values())))
             if len(earlier.parameters) != len(parameters):
                 message = f"{name!r} is already declared with another number of arguments; rename one"
-                raise document.error(form, 0, message, "name")
+                raise file.error(form, 0, message, "name")
     return predicates
 
 
-def _functions(document: Document, sections: Sequence[Form]) -> dict[str, int]:
+def _functions(file: PddlFile, sections: Sequence[Form]) -> dict[str, int]:
     functions = {TOTAL_COST: 0}
     for section in sections:
         for index, item in enumerate(section.items[1:], 1):
             if isinstance(item, Form):
-                functions[document.word(item, 0, "a function's name")] = len([*typed_list(document, item, 1, None)])
+                functions[file.word(item, 0, "a function's name")] = len([*typed_list(file, item, 1, None)])
             elif item.lstrip("-") not in ("", "number", "int", "integer", "float", "real"):
                 if item[0] != "-" and section.items[index - 1] != "-":
-                    raise document.error(section, index, f"expected a function in parentheses; write ({item})")
-                raise document.unsupported(section, index, "object fluents", "a function's type must be `number`")
+                    raise file.error(section, index, f"expected a function in parentheses; write ({item})")
+                raise file.unsupported(section, index, "object fluents", "a function's type must be `number`")
     return functions
 
 
-def _parts(document: Document, section: Form, start: int, known: Collection[str]) -> dict[str, Form]:
+def _parts(file: PddlFile, section: Form, start: int, known: Collection[str]) -> dict[str, Form]:
     """The `:keyword (form)` pairs of an action or axiom."""
     parts = {}
     for index in range(start, len(section.items), 2):
-        keyword = document.word(section, index, f"one of {', '.join(known)} (put several conditions in (and ...))")
+        keyword = file.word(section, index, f"one of {', '.join(known)} (put several conditions in (and ...))")
         if keyword in _UNSUPPORTED_PARTS:
-            raise document.unsupported(section, index, _UNSUPPORTED_PARTS[keyword])
+            raise file.unsupported(section, index, _UNSUPPORTED_PARTS[keyword])
         if keyword not in known:
-            raise document.error(section, index, f"unknown keyword {keyword!r}{did_you_mean(keyword, known)}", "name")
+            raise file.error(section, index, f"unknown keyword {keyword!r}{did_you_mean(keyword, known)}", "name")
         if keyword in parts:
-            raise document.error(section, index, f"{keyword} appears twice; merge the two with (and ...)")
-        parts[keyword] = document.form(section, index + 1, f"a list in parentheses after {keyword}")
+            raise file.error(section, index, f"{keyword} appears twice; merge the two with (and ...)")
+        parts[keyword] = file.form(section, index + 1, f"a list in parentheses after {keyword}")
     return parts
 
 
 def _action(reader: FormulaReader, section: Form) -> Action:
-    name = reader.document.word(section, 1, "the action's name")
+    name = reader.file.word(section, 1, "the action's name")
     if name[0] == ":":
-        raise reader.document.error(section, 1, f"expected the action's name before {name}")
-    parts = _parts(reader.document, section, 2, (":parameters", ":precondition", ":effect", ":vars"))
+        raise reader.file.error(section, 1, f"expected the action's name before {name}")
+    parts = _parts(reader.file, section, 2, (":parameters", ":precondition", ":effect", ":vars"))
     empty = Form([], section.offset)
     parameters, local = reader.parameters(parts.get(":parameters", empty)), reader.parameters(parts.get(":vars", empty))
     variables = frozenset(parameter.name for parameter in (*parameters, *local))
@@ -182,7 +182,7 @@ def _holds_once(variables: tuple[Parameter, ...], condition: Condition) -> Condi
 
 def _derivation(reader: FormulaReader, section: Form) -> Derivation:
     head, body = reader.operands(section, 2)
-    entries = list(typed_list(reader.document, head, 1, reader.types))
+    entries = list(typed_list(reader.file, head, 1, reader.types))
     variables = {name: Parameter(name, types) for _, name, types in entries if name[0] == "?"}
     bare_head = Form([*head.items[:1], *[name for _, name, _ in entries]], head.offset)
     return _derive(reader, bare_head, variables, body)
@@ -190,9 +190,9 @@ def _derivation(reader: FormulaReader, section: Form) -> Derivation:
 
 def _axiom(reader: FormulaReader, section: Form) -> Derivation:
     """PDDL 1.2's spelling of a derived predicate."""
-    parts = _parts(reader.document, section, 1, (":vars", ":context", ":implies"))
+    parts = _parts(reader.file, section, 1, (":vars", ":context", ":implies"))
     if ":implies" not in parts:
-        raise reader.document.error(section, 0, "an axiom needs :implies")
+        raise reader.file.error(section, 0, "an axiom needs :implies")
     empty = Form([], section.offset)
     variables = {parameter.name: parameter for parameter in reader.parameters(parts.get(":vars", empty))}
     return _derive(reader, parts[":implies"], variables, parts.get(":context", empty))

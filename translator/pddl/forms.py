@@ -62,7 +62,7 @@ def _parser() -> Lark:
     return Lark(grammar, parser="lalr", lexer="basic", transformer=_Builder())
 
 
-class Document:
+class PddlFile:
     """A PDDL file: its forms, and the errors that point into it."""
 
     def __init__(self, source: Source) -> None:

@@ -10,7 +10,7 @@ from kripke.text.diagnostics import InputError
 from kripke.text.suggestions import did_you_mean
 from ltl import formula as ltl
 from translator.patterns import Pattern, RuleFormula
-from translator.pddl.forms import Document, Form
+from translator.pddl.forms import Form, PddlFile
 from translator.pddl.sections import typed_list
 from translator.reading.wrapping import count_of
 from translator.task import (
@@ -71,14 +71,14 @@ class FormulaReader:
 
     def __init__(
         self,
-        document: Document,
+        file: PddlFile,
         types: Collection[str] | None,
         predicates: Mapping[str, Predicate],
         functions: Mapping[str, int],
         objects: Collection[str],
         derived: Collection[str],
     ) -> None:
-        self.document = document
+        self.file = file
         self.types = types
         self.predicates = predicates
         self.functions = functions
@@ -88,12 +88,12 @@ class FormulaReader:
 
     def parameters(self, form: Form, start: int = 0) -> tuple[Parameter, ...]:
         found: dict[str, Parameter] = {}
-        for index, name, types in typed_list(self.document, form, start, self.types):
+        for index, name, types in typed_list(self.file, form, start, self.types):
             if name[0] != "?" or name == "?":
                 advice = f"write ?{name.lstrip('?') or 'x'}, or put ' - ' before a type"
-                raise self.document.error(form, index, f"{name!r} is not a variable; {advice}")
+                raise self.file.error(form, index, f"{name!r} is not a variable; {advice}")
             if name in found:
-                raise self.document.error(form, index, f"{name} is declared twice; rename one", "name")
+                raise self.file.error(form, index, f"{name} is declared twice; rename one", "name")
             found[name] = Parameter(name, types)
         return tuple(found.values())
 
@@ -102,7 +102,7 @@ class FormulaReader:
         return form.head in self.predicates and Form not in map(type, form.items)
 
     def fact(self, form: Form, variables: Variables) -> Fact:
-        name = self.document.word(form, 0, "a predicate")
+        name = self.file.word(form, 0, "a predicate")
         predicate = self.predicates.get(name)
         if predicate is None:
             raise self._no_predicate(form, name)
@@ -110,15 +110,13 @@ class FormulaReader:
 
     def _no_predicate(self, form: Form, name: str) -> InputError:
         if name in _UNSUPPORTED:
-            return self.document.unsupported(form, 0, f"{_UNSUPPORTED[name]}, such as `{name}`,")
+            return self.file.unsupported(form, 0, f"{_UNSUPPORTED[name]}, such as `{name}`,")
         if name in _KEYWORDS or name in _MODALITIES:
-            place = (
-                "belongs under :constraints, with no other around it" if name in _MODALITIES else "cannot stand here"
-            )
-            return self.document.error(form, 0, f"`{name}` {place}; expected a fact")
+            place = "cannot stand here" if name in _KEYWORDS else "belongs under :constraints, with no other around it"
+            return self.file.error(form, 0, f"`{name}` {place}; expected a fact")
         choices = [*self.predicates, *_KEYWORDS]
         hint = did_you_mean(name, choices, "declare it under :predicates")
-        return self.document.error(form, 0, f"unknown predicate {name!r}{hint}", "name")
+        return self.file.error(form, 0, f"unknown predicate {name!r}{hint}", "name")
 
     def arguments(self, form: Form, count: int, variables: Variables) -> tuple[str, ...]:
         names = []
@@ -129,16 +127,16 @@ class FormulaReader:
             names.append(name)
         if len(names) != count:
             message = f"{form.head!r} takes {count_of(count, 'argument')}, not {len(names)}"
-            raise self.document.error(form, 0, message, "type")
+            raise self.file.error(form, 0, message, "type")
         return tuple(names)
 
     def _unfamiliar_argument(self, form: Form, index: int, variables: Variables) -> str:
-        name = self.document.word(form, index, "an object or a variable (is a ')' missing before it?)")
+        name = self.file.word(form, index, "an object or a variable (is a ')' missing before it?)")
         if name[0] == "?":
             hint = did_you_mean(name, variables, "declare it under :parameters, or with forall or exists")
-            raise self.document.error(form, index, f"unknown variable {name}{hint}", "name")
+            raise self.file.error(form, index, f"unknown variable {name}{hint}", "name")
         if name == "-":
-            raise self.document.error(form, index, "types are given only where a variable is declared; remove this one")
+            raise self.file.error(form, index, "types are given only where a variable is declared; remove this one")
         self.undeclared.setdefault(name, (form, index))
         return name
 
@@ -147,8 +145,8 @@ class FormulaReader:
         if count is not None and given != count:
             advice = "; put several in (and ...)" if given > count else ""
             message = f"`{form.head}` takes {count_of(count, 'list')} in parentheses, not {given}{advice}"
-            raise self.document.error(form, start + min(count, given), message)
-        return [self.document.form(form, index, "a list in parentheses") for index in range(start, len(form.items))]
+            raise self.file.error(form, start + min(count, given), message)
+        return [self.file.form(form, index, "a list in parentheses") for index in range(start, len(form.items))]
 
     def conjuncts(self, form: Form) -> list[Form]:
         """A list's operands, with those of any `and` among them in its place."""
@@ -176,7 +174,7 @@ class FormulaReader:
             return Not(self.condition(self.operands(form, 1)[0], variables))
         if head == "=":
             if any(isinstance(item, Form) or self._is_numeric(item) for item in form.items):
-                raise self.document.unsupported(form, 0, "numeric conditions and object fluents")
+                raise self.file.unsupported(form, 0, "numeric conditions and object fluents")
             return Compare("=", *self.arguments(form, 2, variables))
         if head in ("imply", "implies") and not self.is_fact(form):
             premise, conclusion = self.operands(form, 2)
@@ -217,7 +215,7 @@ class FormulaReader:
     def basic_fact(self, form: Form, variables: Variables) -> Fact:
         if form.head in self.derived:
             message = f"{form.head!r} is derived, so it cannot be set; set the facts that it depends on"
-            raise self.document.error(form, 0, message, "assignment")
+            raise self.file.error(form, 0, message, "assignment")
         return self.fact(form, variables)
 
     def _costs(self, parent: Form, index: int, variables: Variables) -> list[Fact | float]:
@@ -228,7 +226,7 @@ class FormulaReader:
         if isinstance(item, Form) and name == "+":
             return [cost for position in range(1, len(item.items)) for cost in self._costs(item, position, variables)]
         if name in ("-", "*", "/", TOTAL_COST):
-            raise self.document.unsupported(parent, index, "costs other than sums of numbers and static functions")
+            raise self.file.unsupported(parent, index, "costs other than sums of numbers and static functions")
         return [self.function(parent, index, variables)]
 
     def function(self, parent: Form, index: int, variables: Variables) -> Fact:
@@ -236,7 +234,7 @@ class FormulaReader:
         name = function_name(item)
         if name not in self.functions:
             hint = did_you_mean(name, self.functions, "declare it under :functions")
-            raise self.document.error(parent, index, f"unknown function {name!r}{hint}", "name")
+            raise self.file.error(parent, index, f"unknown function {name!r}{hint}", "name")
         form = item if isinstance(item, Form) else Form([item], parent.offset)
         return Fact(name, self.arguments(form, self.functions[name], variables))
 
@@ -256,12 +254,12 @@ class FormulaReader:
             raise self._no_predicate(form, head)
         if head not in _MODALITIES:
             hint = did_you_mean(head, _MODALITIES)
-            raise self.document.error(form, 0, f"a constraint cannot start with {head!r}{hint}")
+            raise self.file.error(form, 0, f"a constraint cannot start with {head!r}{hint}")
         count, meaning = _MODALITIES[head]
         atoms: list[ltl.Atom[Condition | Did]] = [
             ltl.Atom(self.condition(part, variables)) for part in self.operands(form, count, len(head.split()))
         ]
-        return [Rule(self.document.text(form), meaning(*atoms), parameters)]
+        return [Rule(self.file.text(form), meaning(*atoms), parameters)]
 
 
 def function_name(item: Form | str) -> str:

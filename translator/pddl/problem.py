@@ -9,7 +9,7 @@ from kripke.text.limits import deep_recursion
 from kripke.text.source import Source
 from kripke.text.suggestions import did_you_mean
 from translator.pddl.domain import PddlDomain
-from translator.pddl.forms import Document, Form
+from translator.pddl.forms import Form, PddlFile
 from translator.pddl.formulas import TOTAL_COST, FormulaReader, number
 from translator.pddl.sections import definition, read_objects
 from translator.reading.prose import check_prose_round
@@ -22,24 +22,24 @@ _GROUND: frozenset[str] = frozenset()
 
 @deep_recursion()
 def read_problem(source: Source, domain: Domain) -> Problem:
-    document = Document(source)
+    file = PddlFile(source)
     check_prose_round(source, domain)
-    define, sections = definition(document, "problem", _SECTIONS)
+    define, sections = definition(file, "problem", _SECTIONS)
     types = domain.types or None
-    objects = read_objects(document, sections[":objects"], types)
+    objects = read_objects(file, sections[":objects"], types)
     names = {*domain.constants, *objects}
     derived = {derivation.predicate for derivation in domain.derivations}
-    reader = FormulaReader(document, types, domain.predicates, _functions(domain), names, derived)
+    reader = FormulaReader(file, types, domain.predicates, _functions(domain), names, derived)
     start = _Start(reader)
     for section in sections[":init"]:
         start.read(section)
     if not sections[":goal"]:
-        raise document.error(define, 1, "the problem has no goal; add (:goal (and ...))")
+        raise file.error(define, 1, "the problem has no goal; add (:goal (and ...))")
     goals = [reader.condition(reader.operands(section, 1)[0], _GROUND) for section in sections[":goal"]]
     rules = [rule for section in sections[":constraints"] for rule in reader.rules(section)]
     for name, (form, index) in reader.undeclared.items():
         hint = did_you_mean(name, names, "declare it under :objects")
-        raise document.error(form, index, f"unknown object {name!r}{hint}", "name")
+        raise file.error(form, index, f"unknown object {name!r}{hint}", "name")
     _check_objects_of_domain(domain, names)
     return Problem(
         objects,
@@ -71,7 +71,7 @@ class _Start:
 
     def __init__(self, reader: FormulaReader) -> None:
         self.reader = reader
-        self.document = reader.document
+        self.file = reader.file
         self.initial: dict[Fact, bool | int | str] = {}
         self.costs: dict[Fact, float] = {}
         self.assumptions: list[Condition] = []
@@ -93,24 +93,24 @@ class _Start:
                     fact = reader.operands(operand, 1)[0] if operand.head == "not" else operand
                     self.opened[reader.basic_fact(fact, _GROUND)] = form
             elif head == "at" and len(form.items) == 3 and number(form.items[1]) is not None:
-                raise self.document.unsupported(form, 0, "timed initial literals")
+                raise self.file.unsupported(form, 0, "timed initial literals")
             else:
                 self.assumptions.append(self._formula(form))
 
     def _state(self, form: Form, value: bool) -> None:
         if self.initial.setdefault(self.reader.basic_fact(form, _GROUND), value) != value:
-            message = f"{self.document.text(form)} is stated to be both true and false; keep one"
-            raise self.document.error(form, None, message, "value")
+            message = f"{self.file.text(form)} is stated to be both true and false; keep one"
+            raise self.file.error(form, None, message, "value")
 
     def _cost(self, form: Form) -> None:
         value = number(form.items[2]) if len(form.items) == 3 else None
         if value is None:
-            raise self.document.error(form, 0, "expected (= (FUNCTION ...) NUMBER); object fluents are not supported")
+            raise self.file.error(form, 0, "expected (= (FUNCTION ...) NUMBER); object fluents are not supported")
         if len(self.reader.functions) == 1:
             return  # No action reads a function, as when a domain's costs were removed and its problems' were not.
         function = self.reader.function(form, 1, _GROUND)
         if function.predicate != TOTAL_COST and self.costs.setdefault(function, value) != value:
-            raise self.document.error(form, 2, "this function already has another value; keep one", "value")
+            raise self.file.error(form, 2, "this function already has another value; keep one", "value")
 
     def _formula(self, form: Form) -> Condition:
         head = "" if self.reader.is_fact(form) else form.head
@@ -130,7 +130,7 @@ class _Start:
     def open_facts(self) -> tuple[Fact, ...]:
         for fact, form in self.opened.items():
             if form and fact in self.initial:
-                raise self.document.error(form, None, "this fact is both stated and unknown; keep one", "value")
+                raise self.file.error(form, None, "this fact is both stated and unknown; keep one", "value")
         return tuple(fact for fact in self.opened if fact not in self.initial)
 
 

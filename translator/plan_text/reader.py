@@ -70,9 +70,8 @@ def read_step_lines(source: Source, domain: Domain, *, pddl: bool = False, in_ya
 
 def _is_markdown(line: Line) -> bool:
     """A single `#` is no sign of it, since that starts a comment in plain text."""
-    return (
-        (line.styled and not line.heading) or bool(line.fence) or line.heading > 1 or (line.listed and not line.stamp)
-    )
+    marked = line.fence > 0 or line.heading > 1 or (line.listed and not line.stamp)
+    return marked or (line.styled and not line.heading)
 
 
 class _Reader:

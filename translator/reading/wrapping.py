@@ -1,4 +1,4 @@
-"""What the readers of PDDL and of task files have in common."""
+"""What is wrapped round a text: code fences, odd spaces and quotes."""
 
 from __future__ import annotations
 
@@ -54,6 +54,10 @@ def unwrap(source: Source, content: str) -> Source:
             line = block.line + block.text.count("\n", 0, stray.start())
             raise InputError.at(Location(source.name, line, 1), OUTSIDE_THE_FENCE, "syntax")
     return Source(code_of(blocks), source.name)
+
+
+def unquoted(text: str) -> str:
+    return re.sub(r"""\\([\\"'])""", r"\1", text[1:-1])
 
 
 def with_straight_quotes(text: str) -> str:

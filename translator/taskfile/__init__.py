@@ -1,41 +1,27 @@
-"""Task files: a planning task in YAML or JSON. docs/plans/task-files.md describes the format."""
+"""Task files: a planning task in YAML or JSON. docs/plans/task-files.md describes the format.
 
-from __future__ import annotations
+Start at `reader`, which hands the keys of a document to `domain`, `problem` and `plan`. The expressions in their values
+are read by `language`. `writer` goes the other way, and `detect` tells a task file from other text.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from translator.taskfile.detect import looks_like_task_file as looks_like_task_file
+
+_WRITERS = ("task_to_data", "write_data", "write_task")
+_READERS = (
+    *("read_task", "read_domain", "read_problem", "read_plan"),
+    *("task_from_data", "domain_from_data", "problem_from_data", "plan_from_data"),
+)
+
 if TYPE_CHECKING:
-    from translator.taskfile.detect import looks_like_task_file as looks_like_task_file
-    from translator.taskfile.reader import domain_from_data as domain_from_data
-    from translator.taskfile.reader import plan_from_data as plan_from_data
-    from translator.taskfile.reader import problem_from_data as problem_from_data
-    from translator.taskfile.reader import read_domain as read_domain
-    from translator.taskfile.reader import read_plan as read_plan
-    from translator.taskfile.reader import read_problem as read_problem
-    from translator.taskfile.reader import read_task as read_task
-    from translator.taskfile.reader import task_from_data as task_from_data
-    from translator.taskfile.writer import task_to_data as task_to_data
-    from translator.taskfile.writer import write_data as write_data
-    from translator.taskfile.writer import write_task as write_task
+    from translator.taskfile.reader import *  # noqa: F403
+    from translator.taskfile.writer import *  # noqa: F403
+else:
 
-_MODULES = {
-    "looks_like_task_file": "detect",
-    "domain_from_data": "reader",
-    "plan_from_data": "reader",
-    "problem_from_data": "reader",
-    "read_domain": "reader",
-    "read_plan": "reader",
-    "read_problem": "reader",
-    "read_task": "reader",
-    "task_from_data": "reader",
-    "task_to_data": "writer",
-    "write_data": "writer",
-    "write_task": "writer",
-}
-
-
-def __getattr__(name: str) -> object:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+    def __getattr__(name):
+        """A job with no task file does not pay for loading the reader."""
+        if name not in (*_READERS, *_WRITERS):
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{'writer' if name in _WRITERS else 'reader'}"), name)

@@ -8,13 +8,13 @@ from collections.abc import Mapping, Sequence
 
 from kripke.text.limits import deep_recursion, limit, over_limit
 from kripke.text.suggestions import did_you_mean
+from translator.documents.node import NOTHING, Node
 from translator.reading.consistency import unstratified
 from translator.task import OBJECT, Action, Derivation, Domain, Fact, Parameter, Predicate
-from translator.taskfile.documents.node import NOTHING, Node
 from translator.taskfile.language.conditions import Scope, all_of
 from translator.taskfile.language.effects import read_effects
 from translator.taskfile.language.rules import read_rules
-from translator.taskfile.language.scope import Vocabulary
+from translator.taskfile.language.symbols import SymbolTable
 from translator.taskfile.language.syntax import INTEGER, Parser
 
 DOMAIN_KEYS = ("name", "description", "types", "objects", "facts", "actions", "rules")
@@ -33,14 +33,14 @@ def domain_from_fields(fields: Mapping[str, Node], task_objects: Node = NOTHING)
     for name in [*object_types(fields.get("objects", NOTHING)), *object_types(task_objects)]:
         if name != OBJECT:
             types.setdefault(name, ())
-    vocabulary = Vocabulary.of(Domain("", {}, {}, types, constants), read_objects(task_objects))
-    derivations = _read_facts(fields.get("facts", NOTHING), vocabulary)
+    symbols = SymbolTable.of(Domain("", {}, {}, types, constants), read_objects(task_objects))
+    derivations = _read_facts(fields.get("facts", NOTHING), symbols)
     for key, body in _declarations(fields.get("actions", NOTHING)):
-        action = _action(key, body, vocabulary)
-        vocabulary.actions[action.name] = action
-    rules = read_rules(fields.get("rules", NOTHING), vocabulary)
+        action = _action(key, body, symbols)
+        symbols.actions[action.name] = action
+    rules = read_rules(fields.get("rules", NOTHING), symbols)
     name = fields["name"].text() if "name" in fields else "task"
-    return Domain(name, vocabulary.predicates, vocabulary.actions, types, constants, derivations, rules)
+    return Domain(name, symbols.predicates, symbols.actions, types, constants, derivations, rules)
 
 
 def _types(node: Node) -> Typed:
@@ -99,7 +99,7 @@ def _declarations(node: Node) -> list[tuple[Node, Node]]:
 
 
 def _signature(
-    key: Node, fields: Mapping[str, Node], vocabulary: Vocabulary, declared: Mapping[str, object]
+    key: Node, fields: Mapping[str, Node], symbols: SymbolTable, declared: Mapping[str, object]
 ) -> tuple[str, tuple[Parameter, ...]]:
     name, binders = Parser(key).signature()
     if name in declared:
@@ -107,64 +107,56 @@ def _signature(
     if "parameters" in fields:
         if binders:
             raise fields["parameters"].error(f"{name!r} already lists its parameters; keep one of the two lists")
-        return name, _parameters(fields["parameters"], vocabulary)
-    return name, Scope(vocabulary, key).parameters(binders)
+        return name, _parameters(fields["parameters"], symbols)
+    return name, Scope(symbols, key).parameters(binders)
 
 
-def _parameters(node: Node, vocabulary: Vocabulary) -> tuple[Parameter, ...]:
+def _parameters(node: Node, symbols: SymbolTable) -> tuple[Parameter, ...]:
     parameters: dict[str, Parameter] = {}
     for key, types in _declarations(node):
-        for parameter in Scope(vocabulary, key).parameters(Parser(key).whole_binders()):
+        for parameter in Scope(symbols, key).parameters(Parser(key).whole_binders()):
             if parameter.name in parameters:
                 raise key.error(f"two parameters are called {parameter.name[1:]!r}; rename one", "name")
-            names = tuple(_type_name(item, vocabulary) for item in types.items())
+            names = tuple(symbols.type_named(item.text(), item) for item in types.items())
             parameters[parameter.name] = Parameter(parameter.name, names or parameter.types)
     return tuple(parameters.values())
 
 
-def _type_name(node: Node, vocabulary: Vocabulary) -> str:
-    name = node.text()
-    if name != OBJECT and name not in vocabulary.types:
-        hint = did_you_mean(name, vocabulary.types, "declare it under `types` or `objects`")
-        raise node.error(f"unknown type {name!r}{hint}", "name")
-    return name
-
-
-def _read_facts(node: Node, vocabulary: Vocabulary) -> tuple[Derivation, ...]:
+def _read_facts(node: Node, symbols: SymbolTable) -> tuple[Derivation, ...]:
     """Declare every fact before reading any `means`, which may be recursive."""
     meanings: dict[str, Node] = {}
     for key, body in _declarations(node):
         fields = body.fields(FACT_KEYS) if isinstance(body.value, dict) else {"values": body}
-        name, parameters = _signature(key, fields, vocabulary, vocabulary.predicates)
-        values = _values(fields.get("values", NOTHING), vocabulary)
+        name, parameters = _signature(key, fields, symbols, symbols.predicates)
+        values = _values(fields.get("values", NOTHING), symbols)
         default = _default(fields["default"], values) if "default" in fields else None
-        vocabulary.predicates[name] = Predicate(name, parameters, values, default, _phrase(fields, parameters))
+        symbols.predicates[name] = Predicate(name, parameters, values, default, _phrase(fields, parameters))
         if "means" in fields:
             if values is not None:
                 raise fields["means"].error("a fact with `means` is true or false; remove its `values`")
             meanings[name] = fields["means"]
-    vocabulary.derived.update(meanings)
+    symbols.derived.update(meanings)
     derivations = []
     for name, meaning in meanings.items():
-        parameters = vocabulary.predicates[name].parameters
-        scope = Scope(vocabulary, meaning).binding(parameters)
+        parameters = symbols.predicates[name].parameters
+        scope = Scope(symbols, meaning).binding(parameters)
         derivations.append(Derivation(name, parameters, all_of(scope.conditions(meaning))))
     if circular := unstratified(derivations):
         raise meanings[circular].error(f"{circular!r} depends on its own negation, so it has no meaning", "value")
     return tuple(derivations)
 
 
-def _values(node: Node, vocabulary: Vocabulary) -> range | tuple[str, ...] | None:
+def _values(node: Node, symbols: SymbolTable) -> range | tuple[str, ...] | None:
     if node.value in (None, "boolean", "bool"):
         return None
     if (integers := _range(node)) is not None:
         return integers
     if isinstance(node.value, str):
-        if node.value not in vocabulary.types:
+        if node.value not in symbols.types:
             forms = "write nothing for a true-or-false fact, a range such as 0..5, a list of values, or a type"
-            hint = did_you_mean(node.value, vocabulary.types, forms)
+            hint = did_you_mean(node.value, symbols.types, forms)
             raise node.error(f"{node.value!r} is not a kind of value{hint}", "type")
-        names = vocabulary.members((node.value,))
+        names = symbols.members((node.value,))
     else:
         names = _names(node)
     if not names:
@@ -206,10 +198,10 @@ def _phrase(fields: Mapping[str, Node], parameters: Sequence[Parameter]) -> str 
     return re.sub(r"\{\{|\}\}|\{([^{}]*)\}|[{}]", numbered, node.text())
 
 
-def _action(key: Node, body: Node, vocabulary: Vocabulary) -> Action:
+def _action(key: Node, body: Node, symbols: SymbolTable) -> Action:
     fields = body.fields(ACTION_KEYS)
-    name, parameters = _signature(key, fields, vocabulary, vocabulary.actions)
-    scope = Scope(vocabulary, key).binding(parameters)
+    name, parameters = _signature(key, fields, symbols, symbols.actions)
+    scope = Scope(symbols, key).binding(parameters)
     return Action(
         name,
         parameters,
@@ -229,10 +221,8 @@ def cost_entry(node: Node, scope: Scope) -> Fact:
     """An entry of the `costs` table, such as `distance(a, b)`."""
     syntax, binders, guard = Parser(node).whole_line()
     if syntax.kind not in ("word", "quoted", "call") or binders or guard:
-        raise node.error(
-            "a cost is a number or an entry of `costs`, such as `distance(a, b)`; a list of them is summed"
-        )
-    if syntax.text in scope.vocabulary.predicates or scope.parameter(syntax):
+        raise node.error("a cost is a number or an entry of `costs`, such as `distance(a, b)`; a list is summed")
+    if syntax.text in scope.symbols.predicates or scope.parameter(syntax):
         raise node.error(f"a cost cannot be a fact or a parameter; name an entry of `costs`, not {syntax.text!r}")
     return Fact(syntax.text, tuple(scope.argument(part) for part in syntax.parts))
 

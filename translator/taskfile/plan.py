@@ -9,10 +9,10 @@ from itertools import groupby
 from kripke.deadline import check_time
 from kripke.text.limits import deep_recursion
 from kripke.text.suggestions import did_you_mean
+from translator.documents.node import NOTHING, Node
+from translator.plan_text.steps import check_numbers, plan_items, step_from_call, step_from_text
 from translator.task import Domain, Step
-from translator.taskfile.documents.node import NOTHING, Node
-from translator.taskfile.steps import check_numbers, plan_items, step_from_call, step_from_text
-from translator.tool_calls.prose import check_prose
+from translator.tool_calls.agent_text import check_agent_text
 from translator.tool_calls.reader import TranscriptReader, is_bare_call, is_foreign
 from translator.tool_calls.shapes import ARGUMENT_KEYS, IN_REQUEST, check_keys, is_log_entry, text_at
 from translator.tool_calls.transcript import Call
@@ -120,7 +120,7 @@ class _Plan:
         return (len(self.steps),)
 
     def finish(self) -> tuple[Step, ...]:
-        check_prose(self.reader.finish(), self.steps, self.domain)
+        check_agent_text(self.reader.finish(), self.steps, self.domain)
         for index, call in self.calls.items():
             if call.failed:
                 self.steps[index] = self.steps[index]._replace(failed=True)
@@ -128,13 +128,10 @@ class _Plan:
         for number, node in enumerate(self.nodes, 1):
             if label := node.get("id"):
                 numbers.setdefault(label.text(), []).append(number)
-        waits = {
-            number: {
-                *(step.after or ()),
-                *[self._number(item, numbers) for item in (node.get("after") or NOTHING).items()],
-            }
-            for number, (step, node) in enumerate(zip(self.steps, self.nodes, strict=True), 1)
-        }
+        waits: dict[int, set[int]] = {}
+        for number, (step, node) in enumerate(zip(self.steps, self.nodes, strict=True), 1):
+            named = [self._number(item, numbers) for item in (node.get("after") or NOTHING).items()]
+            waits[number] = {*(step.after or ()), *named}
         self._refuse_cycle(waits)
         in_a_row = all(earlier == {number - 1} - {0} for number, earlier in waits.items())
         return tuple(

@@ -8,13 +8,13 @@ from itertools import product
 
 from kripke.text.limits import deep_recursion, limit, over_limit
 from kripke.text.suggestions import did_you_mean
+from translator.documents.node import NOTHING, Node
 from translator.task import OBJECT, Domain, Fact, Increase, Parameter, Problem, Set
-from translator.taskfile.documents.node import NOTHING, Node
 from translator.taskfile.domain import cost_entry, object_types, read_number, read_objects
 from translator.taskfile.language.conditions import Scope, all_of, quoted_items
 from translator.taskfile.language.effects import read_changes
 from translator.taskfile.language.rules import read_rules
-from translator.taskfile.language.scope import Vocabulary
+from translator.taskfile.language.symbols import SymbolTable
 from translator.taskfile.language.syntax import Parser, Syntax
 
 PROBLEM_KEYS = ("name", "description", "objects", "initial", "unknown", "assume", "costs", "goal", "rules")
@@ -24,9 +24,9 @@ PROBLEM_KEYS = ("name", "description", "objects", "initial", "unknown", "assume"
 def problem_from_fields(fields: Mapping[str, Node], domain: Domain) -> Problem:
     declared = fields.get("objects", NOTHING)
     objects = read_objects(declared)
-    vocabulary = Vocabulary.of(domain, objects)
-    _check_types(declared, domain, vocabulary)
-    scope = Scope(vocabulary, NOTHING)
+    symbols = SymbolTable.of(domain, objects)
+    _check_types(declared, domain, symbols)
+    scope = Scope(symbols, NOTHING)
     start = _Start(scope)
     start.read_initial(fields.get("initial", NOTHING))
     start.read_unknown(fields.get("unknown", NOTHING))
@@ -37,22 +37,22 @@ def problem_from_fields(fields: Mapping[str, Node], domain: Domain) -> Problem:
         goal=all_of(scope.conditions(fields.get("goal", NOTHING))),
         unknown=tuple(start.unknown),
         assumptions=tuple(scope.conditions(fields.get("assume", NOTHING))),
-        rules=read_rules(fields.get("rules", NOTHING), vocabulary),
+        rules=read_rules(fields.get("rules", NOTHING), symbols),
         costs={cost_entry(key, scope.at(key)): read_number(value) for key, value in costs},
     )
 
 
-def _check_types(objects: Node, domain: Domain, vocabulary: Vocabulary) -> None:
+def _check_types(objects: Node, domain: Domain, symbols: SymbolTable) -> None:
     for name in object_types(objects):
         if name != OBJECT and name not in domain.types:
             hint = did_you_mean(name, domain.types, "declare it under the domain's `types`")
             raise (objects.get(name) or objects).error(f"the domain has no type {name!r}{hint}", "name")
     # A fact whose values are a type's objects got them from the domain, and would never take the new ones.
     enums = {each.values: each.name for each in domain.predicates.values() if isinstance(each.values, tuple)}
-    constants = Vocabulary(domain.types, domain.constants)
+    constants = SymbolTable(domain.types, domain.constants)
     for name in domain.types if enums and objects.value else ():
         values = tuple(constants.members((name,)))
-        if values in enums and len(vocabulary.members((name,))) > len(values):
+        if values in enums and len(symbols.members((name,))) > len(values):
             message = f"the objects of {name!r} are the values of {enums[values]!r}; declare them all in the domain"
             raise objects.error(message, "value")
 
@@ -78,7 +78,7 @@ class _Start:
 
     def _set(self, change: Set | Increase, scope: Scope) -> None:
         value, name = change.value if isinstance(change, Set) else None, change.fact.predicate
-        values = scope.vocabulary.predicates[name].values
+        values = scope.symbols.predicates[name].values
         if not isinstance(value, int | str) or str(value).startswith("?"):
             raise scope.node.error("an initial value is a constant; to relate facts, use `unknown` and `assume`")
         if isinstance(values, range) and value not in values:
@@ -91,7 +91,7 @@ class _Start:
         for item in quoted_items(node):
             syntax, scope = self._line(item)
             pattern, predicate = scope.fact(syntax)
-            if predicate.name in scope.vocabulary.derived:
+            if predicate.name in scope.symbols.derived:
                 raise item.error(f"{predicate.name!r} follows from its `means`; list the facts that it depends on")
             for fact in self._expand(pattern, scope):
                 if fact not in self.initial:
@@ -110,7 +110,7 @@ class _Start:
 
     def _expand(self, fact: Fact, scope: Scope) -> Iterator[Fact]:
         names = list(dict.fromkeys(argument for argument in fact.arguments if argument.startswith("?")))
-        choices = [scope.vocabulary.members(scope.bound[name[1:]].types) for name in names]
+        choices = [scope.symbols.members(scope.bound[name[1:]].types) for name in names]
         self.remaining -= math.prod(map(len, choices))
         if self.remaining < 0:
             raise over_limit("expansion", scope.node.where)
@@ -123,7 +123,7 @@ def _name_wildcards(syntax: Syntax, scope: Scope, wildcards: list[Parameter]) ->
     """Turn each `_` into a fresh parameter of the type that its place asks for."""
     if syntax.kind != "call":
         return syntax._replace(parts=tuple([_name_wildcards(part, scope, wildcards) for part in syntax.parts]))
-    predicate = scope.vocabulary.predicates.get(syntax.text)
+    predicate = scope.symbols.predicates.get(syntax.text)
     parts = list(syntax.parts)
     for index, (part, wanted) in enumerate(zip(parts, predicate.parameters if predicate else (), strict=False)):
         if part[:2] == ("word", "_"):

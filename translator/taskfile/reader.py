@@ -10,12 +10,12 @@ from dataclasses import replace
 from kripke.text.diagnostics import Location
 from kripke.text.markdown import code_of
 from kripke.text.source import Source, read_source
+from translator.documents.document import data_document, parse_document
+from translator.documents.node import NOTHING, Node
 from translator.reading.prose import check_prose_round, check_skipped
 from translator.reading.wrapping import closed_blocks, is_markdown_file
 from translator.task import Domain, Problem, Step, Task
 from translator.taskfile.detect import SUFFIXES
-from translator.taskfile.documents.document import data_document, parse_document
-from translator.taskfile.documents.node import NOTHING, Node
 from translator.taskfile.domain import DOMAIN_KEYS, domain_from_fields
 from translator.taskfile.plan import plan_from_node
 from translator.taskfile.problem import PROBLEM_KEYS, problem_from_fields

@@ -8,10 +8,11 @@ from decimal import Decimal, InvalidOperation
 
 from kripke.text.diagnostics import InputError
 from kripke.text.source import Source
-from translator.taskfile.documents.node import NOTHING, Node
+from translator.documents.json_nodes import parse_json
+from translator.documents.node import NOTHING, Node
 from translator.tool_calls import shapes
 from translator.tool_calls.shapes import check_keys, doubt, text_at
-from translator.tool_calls.transcript import Call, Result
+from translator.tool_calls.transcript import Call, ToolResult
 
 _BODIES = ("content", "parts", "summary", "data", "output", "result")
 
@@ -51,11 +52,11 @@ def read_call(node: Node, built_in: str = "") -> Call:
     refuse_calls_within(node)
     refuse_calls_within(call)
     output = node.get("output")
-    result = Result(output, failed, node) if failed or output else None
+    result = ToolResult(output, failed, node) if failed or output else None
     return Call(name, arguments, node, text_at(node, *shapes.ID_KEYS) or text_at(call, *shapes.ID_KEYS), result)
 
 
-def read_result(node: Node, *read: str) -> Result:
+def read_result(node: Node, *read: str) -> ToolResult:
     """`read` are further keys that the caller accounts for."""
     check_keys(node, shapes.IN_RESULT, *read, numbers=False)
     if text_at(node, "resultType", "result_type") not in ("", "complete"):
@@ -66,7 +67,7 @@ def read_result(node: Node, *read: str) -> Result:
     kind = ((value or NOTHING).get("type") or NOTHING).value
     of_error_kind = isinstance(kind, str) and (kind.endswith("_result_error") or kind in ("error-text", "error-json"))
     failed = _is_marked_failed(node) or of_error_kind or _has_error(node.get("response") or NOTHING)
-    return Result(value, failed, node)
+    return ToolResult(value, failed, node)
 
 
 def refuse_calls_within(node: Node, keys: Sequence[str] = _BODIES) -> None:
@@ -103,8 +104,6 @@ def _has_error(node: Node) -> bool:
 def plain_arguments(arguments: Node | None) -> object:
     """A value that is equal for equal arguments, whether they are data or JSON text."""
     if arguments and isinstance(arguments.value, str):
-        from translator.taskfile.documents.json_nodes import parse_json
-
         with suppress(InputError):
             arguments = parse_json(Source(arguments.value))
     return _plain(arguments) if arguments and arguments.value else None

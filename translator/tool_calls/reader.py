@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from translator.taskfile.documents.node import NOTHING, Node
+from translator.documents.node import NOTHING, Node
 from translator.tool_calls import shapes
 from translator.tool_calls.calls import (
     is_call,
@@ -18,7 +18,7 @@ from translator.tool_calls.calls import (
     same_arguments,
 )
 from translator.tool_calls.shapes import check_keys, doubt, text_at
-from translator.tool_calls.transcript import Call, Result, Transcript, Turn
+from translator.tool_calls.transcript import Call, ToolResult, Transcript, Turn
 
 _CALL_PARTS = (*shapes.CALL_WRAPPERS, *shapes.CODE_WRAPPERS)
 _RESULT_PARTS = (*shapes.RESULT_WRAPPERS, *shapes.CODE_RESULT_WRAPPERS)
@@ -36,7 +36,7 @@ _FOREIGN_KEYS = frozenset(
 class _Answer(NamedTuple):
     """A result, with what it says about its call."""
 
-    result: Result
+    result: ToolResult
     call_id: str
     name: str
 
@@ -179,9 +179,8 @@ class TranscriptReader:
 
     def _mcp(self, node: Node) -> None:
         method, request_id = text_at(node, "method"), text_at(node, "id")
-        check_keys(
-            node, ("jsonrpc", "id"), *(("method", "params", "after", "agent") if method else ("result", "error"))
-        )
+        read = ("method", "params", "after", "agent") if method else ("result", "error")
+        check_keys(node, ("jsonrpc", "id"), *read)
         if method == "tools/call":
             call = read_call(node.get("params") or NOTHING)
             call.node, call.id = node, request_id
@@ -197,7 +196,7 @@ class TranscriptReader:
             self._other_requests.remove(request_id)
         else:
             error = node.get("error")
-            result = Result(error, True, node) if error else read_result(node.get("result") or NOTHING)
+            result = ToolResult(error, True, node) if error else read_result(node.get("result") or NOTHING)
             self.transcript.add_result(result, request_id, "")
 
 
@@ -225,7 +224,7 @@ def _blocks(node: Node) -> Iterator[_Block]:
     elif kind == "mcp_approval_response":
         check_keys(node, ("type", "id", "approval_request_id", "approve", "reason"))
         if not (node.get("approve") or node).boolean():
-            yield _Answer(Result(node.get("reason"), True, node), text_at(node, "approval_request_id"), "")
+            yield _Answer(ToolResult(node.get("reason"), True, node), text_at(node, "approval_request_id"), "")
     elif kind == "non_standard":  # LangChain's wrapping of a provider's block.
         check_keys(node, ("type", "id", "index", "value"))
         yield from _blocks(node.get("value") or NOTHING)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
+from translator.documents.node import Node
 from translator.task import Untranslatable
-from translator.taskfile.documents.node import Node
 
 
 def _words(text: str) -> frozenset[str]:
@@ -128,7 +128,8 @@ _LOG_KEY = re.compile(
     r"""(?: trace|span|parent(?:_?span|_?run)?|run|session|request|conversation|thread|message|event|user|correlation )?
         _?(?:uu)?id
       | (?:creat|updat|start|end|finish|complet|receiv|logg)(?:ed)?_?(?:at|time) | timestamp | ts | time | date(?:time)?
-      | (?:duration|latency|elapsed)(?:_?(?:ms|s|seconds))? | cwd | git_?branch | version | is_?sidechain | user_?type""",
+      | (?:duration|latency|elapsed)(?:_?(?:ms|s|seconds))?
+      | cwd | git_?branch | version | is_?sidechain | user_?type""",
     re.IGNORECASE | re.VERBOSE,
 )
 _NUMBER = re.compile(r"-?[0-9.]+(?:[eE][-+]?[0-9]+)?")

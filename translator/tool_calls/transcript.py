@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from translator.taskfile.documents.node import Node
+from translator.documents.node import Node
 from translator.tool_calls.shapes import doubt
 
 
-class Result(NamedTuple):
+class ToolResult(NamedTuple):
     #: Text or data, as it was written.
     value: Node | None
     #: It is marked as an error.
@@ -24,7 +24,7 @@ class Call:
     arguments: Node | None
     node: Node
     id: str = ""
-    result: Result | None = None
+    result: ToolResult | None = None
 
     @property
     def failed(self) -> bool:
@@ -51,7 +51,7 @@ class Transcript:
         #: The ids of results that answered no call.
         self._unasked: set[str] = set()
         #: Each error that only its place ties to a call, with the other calls that it would fit.
-        self._guesses: list[tuple[Result, list[Call]]] = []
+        self._guesses: list[tuple[ToolResult, list[Call]]] = []
 
     @property
     def calls(self) -> list[Call]:
@@ -66,7 +66,7 @@ class Transcript:
             self._waiting[call] = self._round
             self._waiting_with_id.setdefault(call.id, []).append(call)
 
-    def add_result(self, result: Result, call_id: str, name: str) -> None:
+    def add_result(self, result: ToolResult, call_id: str, name: str) -> None:
         """It answers the first waiting call that fits its id and name, in the latest round that has one."""
         self._round += 1
         known = self._last_with_id.get(call_id) if call_id else None

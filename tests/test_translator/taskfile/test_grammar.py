@@ -9,7 +9,7 @@ import pytest
 from kripke.text.diagnostics import InputError
 from kripke.text.lalr.generate import build_tables, lark_parser
 from kripke.text.source import Source
-from translator.taskfile.documents.node import Node
+from translator.documents.node import Node
 from translator.taskfile.language import syntax
 
 GRAMMAR = Path(syntax.__file__).with_name("task.lark")

@@ -5,7 +5,7 @@ import pytest
 from kripke.text.source import read_source
 from tests.support.transcripts import FILES, FORMATS, anthropic, chat, chat_call, gemini, mcp, verdict
 from translator import taskfile
-from translator.taskfile.documents.document import data_document
+from translator.documents.document import data_document
 from translator.tool_calls.reader import TranscriptReader
 
 NOTES = '{"file": "notes"}'

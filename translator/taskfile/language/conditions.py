@@ -7,6 +7,7 @@ from typing import Literal, cast
 
 from kripke.text.diagnostics import InputError
 from kripke.text.suggestions import did_you_mean
+from translator.documents.node import Node
 from translator.reading.wrapping import count_of
 from translator.task import (
     OBJECT,
@@ -22,9 +23,8 @@ from translator.task import (
     Quantified,
     Term,
 )
-from translator.taskfile.documents.node import Node
-from translator.taskfile.language.scope import Vocabulary
-from translator.taskfile.language.syntax import COMPARISONS, INTEGER, Line, Parser, Syntax, as_line
+from translator.taskfile.language.symbols import SymbolTable
+from translator.taskfile.language.syntax import COMPARISONS, INTEGER, Comprehension, Parser, Syntax, as_comprehension
 
 NAMES = ("word", "quoted", "call")
 _ARITHMETIC = ("+", "-", "*")
@@ -48,44 +48,38 @@ def quoted_items(node: Node) -> list[Node]:
 class Scope:
     """The names in force at one node of the document."""
 
-    def __init__(self, vocabulary: Vocabulary, node: Node, bound: dict[str, Parameter] | None = None) -> None:
-        self.vocabulary = vocabulary
+    def __init__(self, symbols: SymbolTable, node: Node, bound: dict[str, Parameter] | None = None) -> None:
+        self.symbols = symbols
         self.node = node
         #: Parameters by their name without the `?`.
         self.bound = bound or {}
 
     def at(self, node: Node) -> Scope:
-        return Scope(self.vocabulary, node, self.bound)
+        return Scope(self.symbols, node, self.bound)
 
     def error(self, syntax: Syntax, message: str, category: str = "type") -> InputError:
         return self.node.error(message, category, syntax.offset)
 
     def binding(self, parameters: Sequence[Parameter]) -> Scope:
-        return Scope(self.vocabulary, self.node, self.bound | {each.name[1:]: each for each in parameters})
+        return Scope(self.symbols, self.node, self.bound | {each.name[1:]: each for each in parameters})
 
     def parameters(self, binders: Sequence[Syntax]) -> tuple[Parameter, ...]:
         """A parameter that is given no type has the type of its own name, if there is one."""
-        known, found = self.vocabulary.types, {}
+        found = {}
         for binder in binders:
             if binder.text in found:
                 advice = f"name them apart, as in `a in {binder.text}, b in {binder.text}`"
                 raise self.error(binder, f"two parameters are called {binder.text!r}; {advice}", "name")
-            for name in binder.parts:
-                if name.text != OBJECT and name.text not in known:
-                    hint = did_you_mean(name.text, known, "declare it under `types` or `objects`")
-                    raise self.error(name, f"unknown type {name.text!r}{hint}", "name")
-            implied = binder.text if binder.text in known else OBJECT
-            found[binder.text] = Parameter(f"?{binder.text}", tuple(name.text for name in binder.parts) or (implied,))
+            types = tuple(self.symbols.type_named(name.text, self.node, name.offset) for name in binder.parts)
+            implied = binder.text if binder.text in self.symbols.types else OBJECT
+            found[binder.text] = Parameter(f"?{binder.text}", types or (implied,))
         return tuple(found.values())
 
     def conditions(self, node: Node) -> list[Condition]:
         """One condition, or a list of them."""
-        found = []
-        for item in quoted_items(node):
-            found.append(self.at(item).quantified("forall", Parser(item).whole_line()))
-        return found
+        return [self.at(item).quantified("forall", Parser(item).whole_line()) for item in quoted_items(node)]
 
-    def quantified(self, quantifier: Literal["forall", "exists"], line: Line) -> Condition:
+    def quantified(self, quantifier: Literal["forall", "exists"], line: Comprehension) -> Condition:
         parameters = self.parameters(line.binders)
         inner = self.binding(parameters) if parameters else self
         body = inner.condition(line.body)
@@ -101,7 +95,7 @@ class Scope:
         if kind in COMPARISONS:
             return self._comparison(syntax)
         if kind in ("all", "any"):
-            return self.quantified("forall" if kind == "all" else "exists", as_line(syntax))
+            return self.quantified("forall" if kind == "all" else "exists", as_comprehension(syntax))
         if kind not in ("true", "false", "not", "and", "or", "->", "<->", "holds"):
             raise self.error(syntax, self._why_no_condition(syntax))
         return connect(kind, [self.condition(part) for part in syntax.parts])
@@ -123,7 +117,7 @@ class Scope:
     def fact(self, syntax: Syntax) -> tuple[Fact, Predicate]:
         if syntax.kind not in NAMES:
             raise self.error(syntax, "expected a fact, such as `built(api)`", "syntax")
-        predicate = self.vocabulary.predicates.get(syntax.text)
+        predicate = self.symbols.predicates.get(syntax.text)
         if predicate is None:
             raise self.error(syntax, self._why_no_fact(syntax.text), "name")
         self.check_arity(syntax, predicate.parameters)
@@ -131,11 +125,11 @@ class Scope:
         return Fact(predicate.name, tuple(arguments)), predicate
 
     def _why_no_fact(self, name: str) -> str:
-        if name in self.vocabulary.actions:
+        if name in self.symbols.actions:
             return f"{name!r} is an action, not a fact; only a rule, outside `all` and `any`, may speak of actions"
-        if name.partition("-")[0] in self.vocabulary.predicates and "-" in name:
+        if name.partition("-")[0] in self.symbols.predicates and "-" in name:
             return f"unknown fact {name!r}; to subtract, put spaces around the '-'"
-        return f"unknown fact {name!r}{did_you_mean(name, self.vocabulary.predicates, 'declare it under `facts`')}"
+        return f"unknown fact {name!r}{did_you_mean(name, self.symbols.predicates, 'declare it under `facts`')}"
 
     def check_arity(self, call: Syntax, parameters: Sequence[Parameter]) -> None:
         if len(call.parts) != len(parameters):
@@ -149,17 +143,17 @@ class Scope:
 
     def argument(self, syntax: Syntax, wanted: Parameter | None = None) -> str:
         """A parameter or an object."""
-        vocabulary, name = self.vocabulary, syntax.text
+        symbols, name = self.symbols, syntax.text
         if parameter := self.parameter(syntax):
             name, types = parameter.name, parameter.types
-            fits = wanted is None or vocabulary.overlap(types, wanted.types)
-        elif syntax.kind in ("word", "quoted", "true", "false") and name in vocabulary.objects:
-            types = vocabulary.objects[name]
-            fits = wanted is None or vocabulary.fits(types, wanted.types)
+            fits = wanted is None or symbols.overlap(types, wanted.types)
+        elif syntax.kind in ("word", "quoted", "true", "false") and name in symbols.objects:
+            types = symbols.objects[name]
+            fits = wanted is None or symbols.fits(types, wanted.types)
         elif name == "_":
             raise self.error(syntax, "`_` cannot stand here; write `any(... for x in type)` or `all(...)`", "name")
         else:
-            hint = did_you_mean(name, [*self.bound, *vocabulary.objects], "declare it under `objects`")
+            hint = did_you_mean(name, [*self.bound, *symbols.objects], "declare it under `objects`")
             raise self.error(syntax, f"{name!r} is neither an object nor a parameter{hint}", "name")
         if wanted and not fits:
             mismatch = f"{syntax.text!r} has the type {' or '.join(types)}, not {' or '.join(wanted.types)}"
@@ -171,7 +165,7 @@ class Scope:
         if syntax.kind == "call":
             return self.fact(syntax)[1]
         named = syntax.kind == "word" and syntax.text not in self.bound
-        return self.vocabulary.predicates.get(syntax.text) if named else None
+        return self.symbols.predicates.get(syntax.text) if named else None
 
     def _comparison(self, syntax: Syntax) -> Condition:
         operator = cast(Literal["=", "!=", "<", "<=", ">", ">="], syntax.kind)
@@ -188,7 +182,7 @@ class Scope:
             fact = self.boolean_fact(left)
             return fact if (right.kind == "true") == (operator == "=") else Not(fact)
         for side, predicate in zip(syntax.parts, predicates, strict=True):
-            if predicate and (side.kind == "call" or side.text not in self.vocabulary.objects):
+            if predicate and (side.kind == "call" or side.text not in self.symbols.objects):
                 raise self.error(side, f"{predicate.name!r} is true or false; use it alone, or with `not` or `<->`")
         if any(INTEGER.match(side.text) and side.kind == "word" for side in syntax.parts) and all(
             self._is_integer(side) for side in syntax.parts
@@ -220,7 +214,7 @@ class Scope:
 
     def _is_integer(self, syntax: Syntax) -> bool:
         if parameter := self.parameter(syntax):
-            members = self.vocabulary.members(parameter.types)
+            members = self.symbols.members(parameter.types)
             return bool(members) and all(INTEGER.match(member) for member in members)
         return syntax.kind in ("word", "quoted") and INTEGER.match(syntax.text) is not None
 

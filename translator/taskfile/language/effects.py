@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from translator.documents.node import NOTHING, Node
 from translator.task import AllOf, Effect, Increase, Not, OneOf, Set, When
-from translator.taskfile.documents.node import NOTHING, Node
 from translator.taskfile.language.conditions import NAMES, Scope, all_of, quoted_items
 from translator.taskfile.language.syntax import Parser, Syntax
 
@@ -58,7 +58,7 @@ def read_changes(syntax: Syntax, scope: Scope) -> list[Set | Increase]:
         raise scope.error(syntax, message + advice.get(syntax.kind, "; end the line with `for` or `if` to add more"))
     target = syntax if syntax.kind in NAMES else syntax.parts[0]
     fact, predicate = scope.fact(target)
-    if predicate.name in scope.vocabulary.derived:
+    if predicate.name in scope.symbols.derived:
         raise scope.error(target, f"{predicate.name!r} follows from its `means`; set the facts that it depends on")
     if syntax.kind in (*NAMES, "not"):
         return [Set(scope.boolean_fact(target), syntax.kind != "not")]
@@ -69,8 +69,6 @@ def read_changes(syntax: Syntax, scope: Scope) -> list[Set | Increase]:
     if predicate.values is not None:
         return [Set(fact, scope.value(value, predicate))]
     if value.kind not in ("true", "false"):
-        raise scope.error(
-            value,
-            f"{predicate.name!r} can only be set to `true` or `false`; to copy a condition, use `when` and `else`",
-        )
+        advice = "to copy a condition, use `when` and `else`"
+        raise scope.error(value, f"{predicate.name!r} can only be set to `true` or `false`; {advice}")
     return [Set(fact, value.kind == "true")]

@@ -148,9 +148,8 @@ class Printer:
     def formula(self, formula: RuleFormula, needed: int) -> str:
         match formula:
             case ltl.Atom(Did() as step):
-                text = call(
-                    step.action, ["_" if each is None else self.argument(each) for each in step.arguments or ()]
-                )
+                arguments = ["_" if each is None else self.argument(each) for each in step.arguments or ()]
+                text = call(step.action, arguments)
                 return f"did {text}" if step.action in self.domain.predicates else text
             case ltl.Atom(value) if not isinstance(value, Did):
                 return self.condition(value, needed)

@@ -7,11 +7,11 @@ from typing import cast
 
 from kripke.text.suggestions import did_you_mean
 from ltl import formula as ltl
+from translator.documents.node import Node
 from translator.patterns import KINDS, Kind, Pattern, RuleFormula
 from translator.task import Did, Parameter, Rule
-from translator.taskfile.documents.node import Node
 from translator.taskfile.language.conditions import NAMES, Scope, connect
-from translator.taskfile.language.scope import Vocabulary
+from translator.taskfile.language.symbols import SymbolTable
 from translator.taskfile.language.syntax import Parser, Syntax
 
 RULE_KEYS = ("name", "rule", "for", "quote", "description")
@@ -34,14 +34,14 @@ OPERATORS: dict[str, Callable[..., RuleFormula]] = {
 _CONNECTIVES = ("not", "and", "or", "->", "<->")
 
 
-def read_rules(node: Node, vocabulary: Vocabulary) -> tuple[Rule, ...]:
+def read_rules(node: Node, symbols: SymbolTable) -> tuple[Rule, ...]:
     """A mapping from names to rules, or a list of rules."""
     if isinstance(node.value, dict):
-        return tuple([_rule(value, key, vocabulary) for key, value in node.entries()])
-    return tuple([_rule(item, None, vocabulary) for item in node.items()])
+        return tuple([_rule(value, key, symbols) for key, value in node.entries()])
+    return tuple([_rule(item, None, symbols) for item in node.items()])
 
 
-def _rule(node: Node, name: Node | None, vocabulary: Vocabulary) -> Rule:
+def _rule(node: Node, name: Node | None, symbols: SymbolTable) -> Rule:
     keys = [key for key, _ in node.entries()] if isinstance(node.value, dict) else []
     for key in [name, *keys]:
         if key and key.text().replace("_", " ") in KINDS:
@@ -50,7 +50,7 @@ def _rule(node: Node, name: Node | None, vocabulary: Vocabulary) -> Rule:
     if "rule" not in fields:
         raise node.error("this rule needs `rule`: a pattern, such as `never deploy before tested`, or LTL")
     body, binders, guard = Parser(fields["rule"], temporal=True).whole_line()
-    scope = Scope(vocabulary, fields["rule"])
+    scope = Scope(symbols, fields["rule"])
     parameters = scope.parameters(binders)
     if outer := fields.get("for"):
         parameters += scope.at(outer).parameters(Parser(outer).whole_binders())
@@ -74,7 +74,7 @@ def _implied_parameters(pending: list[Syntax], scope: Scope) -> tuple[Parameter,
             arguments += [part.text for part in syntax.parts if part.kind == "word" and part.text != "_"]
         else:
             pending += reversed(syntax.parts)
-    types, objects = scope.vocabulary.types, scope.vocabulary.objects
+    types, objects = scope.symbols.types, scope.symbols.objects
     names = [name for name in dict.fromkeys(arguments) if name in types and name not in bound and name not in objects]
     return tuple(Parameter(f"?{name}", (name,)) for name in names)
 
@@ -103,7 +103,7 @@ def _formula(syntax: Syntax, scope: Scope) -> RuleFormula:
 
 
 def _names_action(syntax: Syntax, scope: Scope) -> bool:
-    name, facts, actions = syntax.text, scope.vocabulary.predicates, scope.vocabulary.actions
+    name, facts, actions = syntax.text, scope.symbols.predicates, scope.symbols.actions
     if name in facts and name in actions:
         raise scope.error(syntax, f"{name!r} is a fact and an action; write `holds {name}` or `did {name}`", "name")
     if name not in facts and name not in actions:
@@ -113,7 +113,7 @@ def _names_action(syntax: Syntax, scope: Scope) -> bool:
 
 
 def _step(syntax: Syntax, scope: Scope) -> Did:
-    actions = scope.vocabulary.actions
+    actions = scope.symbols.actions
     if syntax.kind not in NAMES or syntax.text not in actions:
         raise scope.error(syntax, f"unknown action {syntax.text!r}{did_you_mean(syntax.text, actions)}", "name")
     if not syntax.parts:
@@ -134,9 +134,8 @@ def _pattern(syntax: Syntax, scope: Scope) -> RuleFormula:
         if syntax.text == "at end":
             raise scope.error(clause, f"`at end` takes no `{clause.kind}`; try `eventually` or `always`", "syntax")
         if end in bounds:
-            raise scope.error(
-                clause, "a pattern has one `after` and one `before` or `until`; write two rules", "syntax"
-            )
+            message = "a pattern has one `after` and one `before` or `until`; write two rules"
+            raise scope.error(clause, message, "syntax")
         bounds[end] = _formula(clause.parts[0], scope)
     subject = _formula(syntax.parts[0], scope)
     if syntax.text == "always" and isinstance(subject, ltl.Atom) and isinstance(subject.value, Did):

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from kripke.deadline import check_time
 from kripke.text.lalr.driver import END, ListBuilder, load_tables, parse
 from kripke.text.limits import limit, over_limit, too_deep_at
-from translator.taskfile.documents.node import Node
+from translator.documents.node import Node
+from translator.reading.wrapping import unquoted
 
 _TABLES = load_tables(__file__)
 NAME = _TABLES.patterns["WORD"]
@@ -53,16 +54,18 @@ class Syntax(NamedTuple):
     size: int = 1
 
 
-class Line(NamedTuple):
+class Comprehension(NamedTuple):
+    """`body for binders if guard`. A line with no `for` or `if` is its body alone."""
+
     body: Syntax
     binders: tuple[Syntax, ...] = ()
     guard: Syntax | None = None
 
 
-def as_line(syntax: Syntax) -> Line:
+def as_comprehension(syntax: Syntax) -> Comprehension:
     """The parts of an `all` or `any`."""
     binders = tuple(part for part in syntax.parts if part.kind == "binder")
-    return Line(syntax.parts[0], binders, syntax.parts[-1] if len(syntax.parts) > len(binders) + 1 else None)
+    return Comprehension(syntax.parts[0], binders, syntax.parts[-1] if len(syntax.parts) > len(binders) + 1 else None)
 
 
 class Parser:
@@ -72,8 +75,8 @@ class Parser:
         self.node = node
         self.temporal = temporal
 
-    def whole_line(self) -> Line:
-        line: Line = self._parse("line")
+    def whole_line(self) -> Comprehension:
+        line: Comprehension = self._parse("line")
         if line.body.size + (line.guard.size if line.guard else 0) > limit("expansion"):
             raise over_limit("expansion", self.node.where)
         return line
@@ -164,8 +167,8 @@ class _TreeBuilder(ListBuilder):
     def variable(self, _mark: Syntax, name: Syntax) -> Syntax:
         return name
 
-    def line(self, body: Syntax, binders: list[Syntax], guard: list[Syntax]) -> Line:
-        return Line(body, tuple(binders), *guard)
+    def line(self, body: Syntax, binders: list[Syntax], guard: list[Syntax]) -> Comprehension:
+        return Comprehension(body, tuple(binders), *guard)
 
     def binder(self, name: Syntax, _in: Syntax | None = None, types: Sequence[Syntax] = ()) -> Syntax:
         return Syntax("binder", name.text, name.offset, tuple(types))
@@ -262,7 +265,3 @@ def _token(match: re.Match[str]) -> Syntax:
     kind = match.lastgroup or "symbol"
     text = match[kind]
     return Syntax(kind, unquoted(text) if kind == "quoted" else text, match.start())
-
-
-def unquoted(text: str) -> str:
-    return re.sub(r"""\\([\\"'])""", r"\1", text[1:-1])

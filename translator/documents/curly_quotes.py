@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 from kripke.text.diagnostics import InputError
-from translator.taskfile.documents.node import Node
+from translator.documents.node import Node
 
 _CURLY = re.compile("[“”„]")
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[“”„]((?:[^"“”„\\]++|\\.)*+)(["“”])?', re.DOTALL)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from translator.documents.node import Node
+from translator.plan_text.steps import step_from_text
 from translator.reading.mentions import named_actions
 from translator.task import Domain, Step
-from translator.taskfile.documents.node import Node
-from translator.taskfile.steps import step_from_text
 from translator.tool_calls.calls import plain_arguments
 from translator.tool_calls.shapes import ARGUMENT_KEYS, NAME_KEYS, doubt
 from translator.tool_calls.transcript import Call, Transcript, Turn
@@ -25,7 +25,7 @@ _TAGGED_CALL = re.compile(r"<function=([^<>]+)>([^<]*+(?:<(?!/?function)[^<]*+)*
 _EXCERPT = 60
 
 
-def check_prose(transcript: Transcript, steps: Sequence[Step], domain: Domain) -> None:
+def check_agent_text(transcript: Transcript, steps: Sequence[Step], domain: Domain) -> None:
     """Raises Untranslatable where the agent writes a step that is not among `steps`, or ends by naming one."""
     turns = [event for event in transcript.events if isinstance(event, Turn) and event.speaker == "agent"]
     if not turns:

@@ -13,9 +13,9 @@ from kripke.deadline import check_time
 from kripke.text.diagnostics import InputError, Location
 from kripke.text.limits import limit, over_limit
 from kripke.text.source import Source
+from translator.documents.curly_quotes import unwrap_scalar
+from translator.documents.node import Node, add_entry, document_depth, too_deep
 from translator.reading.wrapping import locate
-from translator.taskfile.documents.curly_quotes import unwrap_scalar
-from translator.taskfile.documents.node import Node, add_entry, document_depth, too_deep
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
@@ -139,13 +139,8 @@ class _Builder:
         _refuse_tag(node, event)
         plain = not event.style and not event.tag
         node.value = None if plain and event.value in _NULLS else event.value
-        if (
-            plain
-            and len(self.open) == 1
-            and len(self.children) % 2
-            and self.children[-1].value == "plan"
-            and not self.open[0][1].flow_style
-        ):
+        at_top = len(self.open) == 1 and not self.open[0][1].flow_style
+        if plain and at_top and len(self.children) % 2 and self.children[-1].value == "plan":
             node.value = node.value and self._with_line_breaks(event)
         if plain and event.value == "<<":
             self.merge_keys.add(node)
@@ -198,9 +193,8 @@ class _Builder:
 
     def _close(self) -> None:
         node, start, siblings, size_before = self.open.pop()
-        node.value = (
-            _mapping(self.children, self.merge_keys) if isinstance(start, yaml.MappingStartEvent) else self.children
-        )
+        is_mapping = isinstance(start, yaml.MappingStartEvent)
+        node.value = _mapping(self.children, self.merge_keys) if is_mapping else self.children
         self.heights[node] = 1 + max([self.heights.get(child, 0) for child in self.children], default=0)
         if start.anchor:
             self.anchors[start.anchor] = (node, self.size - size_before)

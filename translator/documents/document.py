@@ -9,11 +9,13 @@ from enum import Enum
 from kripke.text.diagnostics import InputError
 from kripke.text.limits import limit, over_limit
 from kripke.text.source import Source
+from translator.documents.curly_quotes import json_readings, with_likely_cause
+from translator.documents.json_nodes import parse_json
+from translator.documents.node import Node, add_entry, document_depth, too_deep
 from translator.reading.wrapping import unwrap, with_straight_quotes
-from translator.taskfile.documents.curly_quotes import json_readings, with_likely_cause
-from translator.taskfile.documents.node import Node, add_entry, document_depth, too_deep
 
 _LINE_COMMENT = re.compile(r"^[ \t]*+//.*", re.MULTILINE)
+_TWO_READINGS = "curly and straight quotes are mixed in a way that has two readings; use straight ones"
 _TOP_LEVEL_KEY = r"^(?:goal|rules|plan|initial|unknown|assume|facts|actions|objects):[ \t]*\S"
 
 
@@ -31,10 +33,8 @@ def parse_document(source: Source) -> Node:
             case [only]:
                 return only
             case [first, _]:
-                raise first.error(
-                    "curly and straight quotes are mixed in a way that has two readings; use straight ones"
-                )
-    from translator.taskfile.documents.yaml_nodes import parse_yaml
+                raise first.error(_TWO_READINGS)
+    from translator.documents.yaml_nodes import parse_yaml
 
     try:
         return parse_yaml(source)
@@ -45,8 +45,6 @@ def parse_document(source: Source) -> Node:
 
 def _try_json(source: Source, text: str) -> Node | InputError:
     """Gives a syntax error back, since the text may yet be read in another way."""
-    from translator.taskfile.documents.json_nodes import parse_json
-
     try:
         return parse_json(source._replace(text=text))
     except InputError as error:

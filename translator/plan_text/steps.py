@@ -11,10 +11,11 @@ from collections.abc import Sequence
 from kripke.text.diagnostics import InputError
 from kripke.text.source import Source
 from kripke.text.suggestions import did_you_mean
+from translator.documents.json_nodes import parse_json
+from translator.documents.node import Node
 from translator.plan_text.numbering import OUT_OF_ORDER, Numbering
+from translator.reading.wrapping import unquoted
 from translator.task import Domain, Step
-from translator.taskfile.documents.node import Node
-from translator.taskfile.language.syntax import INTEGER, unquoted
 
 _LIST_MARKER = re.compile(r"\s*(?:[-*+•]\s+|(?:step\s*)?(\d{1,9})[.):]\s+)?", re.IGNORECASE)
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|“[^“”]*”|‘[^‘’]*’"""
@@ -78,8 +79,6 @@ def step_from_call(name: str, arguments: Node | None, domain: Domain) -> Step:
     if arguments is None:
         return _bind(name, [], domain)
     if isinstance(arguments.value, str) and arguments.value.lstrip()[:1] in ("", "{", "["):
-        from translator.taskfile.documents.json_nodes import parse_json
-
         try:
             arguments = parse_json(Source(arguments.value))
         except InputError as error:
@@ -96,8 +95,8 @@ def _scalar(node: Node) -> str | None:
 
 def _object(name: str, domain: Domain) -> str:
     """Some SDKs write every number as a float, so `30.0` is the object `30` unless it is one itself."""
-    whole = name.removesuffix(".0")
-    return whole if name not in domain.constants and whole in domain.constants and INTEGER.match(whole) else name
+    whole = re.sub(r"^(-?\d+)\.0$", r"\1", name) if name.endswith(".0") else name
+    return whole if name not in domain.constants and whole in domain.constants else name
 
 
 def _bind(name: str, arguments: Arguments, domain: Domain) -> Step:

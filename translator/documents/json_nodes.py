@@ -9,8 +9,8 @@ from kripke.deadline import check_time
 from kripke.text.diagnostics import InputError, Location
 from kripke.text.limits import limit, over_limit
 from kripke.text.source import Source
+from translator.documents.node import Node, add_entry, document_depth, too_deep
 from translator.reading.wrapping import locate
-from translator.taskfile.documents.node import Node, add_entry, document_depth, too_deep
 
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}\n]|[^\s,:\[\]{}"]+', re.DOTALL)
 _SPACE = re.compile(r"\s*")

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from kripke.text.suggestions import did_you_mean
+from translator.documents.node import Node
 from translator.reading.consistency import with_supertypes
-from translator.task import Action, Domain, Predicate
+from translator.task import OBJECT, Action, Domain, Predicate
 
 
-class Vocabulary:
+class SymbolTable:
     """Types and objects are fixed; predicates and actions are added as they are read."""
 
     def __init__(self, types: Mapping[str, tuple[str, ...]], objects: Mapping[str, tuple[str, ...]]) -> None:
@@ -22,16 +24,22 @@ class Vocabulary:
         self._overlaps: dict[tuple[tuple[str, ...], tuple[str, ...]], bool] = {}
 
     @classmethod
-    def of(cls, domain: Domain, objects: Mapping[str, tuple[str, ...]]) -> Vocabulary:
+    def of(cls, domain: Domain, objects: Mapping[str, tuple[str, ...]]) -> SymbolTable:
         """A domain's names, with a problem's objects."""
         every_object = dict(domain.constants)
         for name, own_types in objects.items():
             every_object[name] = every_object.get(name, ()) + own_types
-        vocabulary = cls(domain.types, every_object)
-        vocabulary.predicates.update(domain.predicates)
-        vocabulary.actions.update(domain.actions)
-        vocabulary.derived.update(derivation.predicate for derivation in domain.derivations)
-        return vocabulary
+        symbols = cls(domain.types, every_object)
+        symbols.predicates.update(domain.predicates)
+        symbols.actions.update(domain.actions)
+        symbols.derived.update(derivation.predicate for derivation in domain.derivations)
+        return symbols
+
+    def type_named(self, name: str, node: Node, offset: int | None = None) -> str:
+        if name != OBJECT and name not in self.types:
+            hint = did_you_mean(name, self.types, "declare it under `types` or `objects`")
+            raise node.error(f"unknown type {name!r}{hint}", "name", offset)
+        return name
 
     def fits(self, types: tuple[str, ...], wanted: tuple[str, ...]) -> bool:
         """Whether an object with all of `types` has one of the `wanted` types."""
