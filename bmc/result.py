@@ -1,8 +1,7 @@
-"""What the checker is asked to do, and what it reports."""
+"""What the checker reports."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -13,13 +12,6 @@ if TYPE_CHECKING:
     from bmc.evidence.certificate import Certificate
 
 Verdict = Literal["true", "false", "unknown", "unsupported"]
-
-#: `auto` shares the time among the others, and `sat` among all but `explicit`. `bmc` only refutes. `exhaustive` is
-#: `bmc` that also asks, past `Options.horizon`, whether every run has come to rest, which makes the search complete.
-ENGINES = ("auto", "sat", "bmc", "exhaustive", "induction", "ic3", "k-liveness", "explicit")
-#: `auto` starts on Glucose and moves to CaDiCaL once a problem proves hard.
-SOLVERS = ("auto", "cadical", "minisat", "glucose")
-DEFAULT_BOUND = 10
 
 
 class BoundStats(NamedTuple):
@@ -44,24 +36,6 @@ class Notice(NamedTuple):
     kind: str
     message: str
     trace: Trace | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Options:
-    engine: str = "auto"
-    #: The last k to search. Without it `bmc` stops at DEFAULT_BOUND, and the other engines go on.
-    bound: int | None = None
-    #: Seconds for each spec.
-    timeout: float | None = None
-    solver: str = "auto"
-    #: False turns off every reduction, such as the cone of influence, so that the solver sees the whole ψ_k.
-    simplify: bool = True
-    #: A hint to `exhaustive`: no run comes to rest in fewer steps. A wrong hint costs time, never a verdict.
-    horizon: int = 0
-    #: Called after each bound.
-    progress: Callable[[BoundStats], None] | None = None
-    #: False skips the second opinion on `true`, for a caller that has one of its own. Certificates are still checked.
-    confirm: bool = True
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ from bmc.encodings.tableau import Reachability
 from bmc.engines.engine import Outcome, Proved
 from bmc.engines.search import BoundedSearch
 from bmc.evidence.certificate import Certificate
-from bmc.result import Options
+from bmc.options import Options
 from bmc.sat.cnf import Cnf, CnfSolver
 from bmc.unroll.unroller import Unroller
 from ltl.formula import Atom, Eventually

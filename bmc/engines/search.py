@@ -14,7 +14,8 @@ from bmc.encodings.encoding import Witness
 from bmc.encodings.linear import LinearEncoding
 from bmc.engines.engine import Found, GaveUp, Outcome
 from bmc.engines.statistics import MeasuredSolver
-from bmc.result import BoundStats, Options
+from bmc.options import Options
+from bmc.result import BoundStats
 from bmc.sat.cnf import Cnf
 from bmc.sat.solver import check_clock
 from bmc.unroll.simplifying import SimplifyingUnroller

@@ -5,7 +5,8 @@ from __future__ import annotations
 from time import perf_counter
 
 from bmc.circuit.gates import FALSE, TRUE
-from bmc.result import BoundStats, Options
+from bmc.options import Options
+from bmc.result import BoundStats
 from bmc.sat.cnf import Cnf, CnfSolver
 from bmc.sat.solver import Effort
 

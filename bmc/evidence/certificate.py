@@ -11,7 +11,7 @@ from bmc.encodings.tableau import Reachability
 from bmc.engines.liveness.stabilising_constraints import TailProof
 from bmc.sat.cnf import Cnf, CnfSolver
 from bmc.sat.query import Query
-from bmc.unroll.unroller import Unrolling
+from bmc.unroll.unroller import Unroller
 from kripke.text.diagnostics import InternalError
 
 
@@ -26,8 +26,6 @@ class Certificate(NamedTuple):
     depth: int = 1
     #: Pairs of times at which the step case takes the states to differ.
     distinct: tuple[tuple[int, int], ...] = ()
-    #: The spec that this proves, in its own words.
-    claim: str = ""
     #: For k-liveness: why the question may leave out the paths that it does.
     tail: TailProof | None = None
 
@@ -45,27 +43,21 @@ class Certificate(NamedTuple):
             self._check_inductive(list(self.question.system.known), deadline)
             self._check_in_depth(deadline)
 
-    def to_text(self) -> str:
-        """An ASCII AIGER file whose one bad output is the invariant's negation; its comments list the clauses."""
-        from bmc.export.aiger import write_certificate
-
-        return write_certificate(self)
-
     def _check_inductive(self, conjuncts: list[int], deadline: float) -> None:
         system = self.question.system
         circuit = system.circuit
         start = Query(circuit, system.init)
         if any(start.satisfiable([-conjunct], deadline) for conjunct in conjuncts):
             raise InternalError("a proof failed its check: the invariant excludes an initial state")
-        step = Query(circuit, (*conjuncts, *system.trans, *system.input_ranges))
+        step = Query(circuit, (*conjuncts, *system.step_constraints))
         if any(step.satisfiable([-after], deadline) for after in circuit.substitute(conjuncts, system.latches)):
             raise InternalError("a proof failed its check: a step leaves the invariant")
 
     def _check_in_depth(self, deadline: float) -> None:
         system = self.question.system
         invariant = system.circuit.all_of(self.conjuncts())
-        base = Unrolling(system, [invariant], Cnf(), simplify=False)
-        step = Unrolling(system._replace(init=()), [invariant], Cnf(), simplify=False)
+        base = Unroller(system, [invariant], Cnf())
+        step = Unroller(system._replace(init=()), [invariant], Cnf())
         base_solver = CnfSolver(base.cnf)
         for time in range(self.depth):
             if base_solver.solve([-base.at(invariant, time)], deadline):

@@ -57,7 +57,7 @@ def _check_ranking(system: System, listed: int, ranks: Mapping[bytes, int], dead
     allowed = misses
     for before, after in zip(rank, circuit.substitute(rank, system.latches), strict=True):
         allowed = circuit.ite(circuit.iff(before, after), allowed, before)
-    if Query(circuit, (listed, *system.trans, *system.input_ranges)).satisfiable([-allowed], deadline):
+    if Query(circuit, (listed, *system.step_constraints)).satisfiable([-allowed], deadline):
         raise InternalError("a proof failed its check: a cycle among the reachable states may be fair")
 
 

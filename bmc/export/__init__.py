@@ -1,0 +1,4 @@
+"""The checker's formulas, for people and other tools.
+
+`inspection` builds ψ_k with nothing simplified away, and `dimacs` writes it. `aiger` writes circuits and certificates.
+"""

@@ -40,7 +40,8 @@ def write_aiger(model: Model, specs: Sequence[Spec], binary: bool) -> bytes:
     return aig.to_bytes(binary, ["Written by planproof."])
 
 
-def write_certificate(certificate: Certificate) -> str:
+def write_certificate(certificate: Certificate, claim: str) -> str:
+    """An ASCII file whose one bad output is the invariant's negation. Its comments list the clauses."""
     system = certificate.question.system
     circuit = system.circuit
     aig = _Aig(circuit)
@@ -50,7 +51,7 @@ def write_certificate(certificate: Certificate) -> str:
         return f"{'!' * (literal < 0)}({circuit.names[abs(literal)]})"
 
     comments = [
-        f"planproof certificate, version 1, for: {certificate.claim}",
+        f"planproof certificate, version 1, for: {claim}",
         f"The bad output is unreachable by {certificate.depth}-induction"
         + (" over paths that repeat no state." if certificate.distinct else "."),
         "The invariant: the spec is not violated, each variable is in its domain and obeys INVAR"
@@ -88,7 +89,7 @@ class _Aig:
         literals = list(literals)
         if not literals:
             return []
-        allowed = circuit.all_of((*system.trans, *system.input_ranges))
+        allowed = circuit.all_of(system.step_constraints)
         init, allowed, *literals = circuit.substitute((circuit.all_of(system.init), allowed, *literals), self._values)
         obeyed = circuit.leaf("the path so far obeys the model")
         on_path = circuit.ite(self._started, obeyed, init)

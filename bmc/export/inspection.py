@@ -13,8 +13,10 @@ from bmc.circuit.system import Run, System
 from bmc.encodings.encoding import Encoding, Witness
 from bmc.encodings.linear import LinearEncoding
 from bmc.encodings.textbook import TextbookEncoding, textbook_work
+from bmc.engines.statistics import MeasuredSolver
+from bmc.options import Options
 from bmc.result import BoundStats
-from bmc.sat.cnf import Cnf, CnfSolver
+from bmc.sat.cnf import Cnf
 from bmc.sat.solver import OutOfTime, Solver
 from bmc.unroll.unroller import Unroller
 from ltl.formula import Formula, atoms
@@ -110,26 +112,20 @@ class Solved(NamedTuple):
 def solved(formulas: Iterator[Psi], deadline: float) -> Iterator[Solved]:
     """Each formula with its answer, which is `unknown` once the deadline has passed."""
     Solver()  # The first one loads the library, which is no part of any bound's time.
-    cnf = None
+    cnf, bounds = None, list[BoundStats]()
     while True:
         started = perf_counter()
-        psi = next(formulas)
+        psi, run = next(formulas), None
         if psi.cnf is not cnf:
-            cnf, solver = psi.cnf, CnfSolver(psi.cnf)
-        before, loaded, answer = solver.effort(), None, None
+            cnf, solver = psi.cnf, MeasuredSolver(psi.cnf, Options(simplify=False), bounds)
+        encoded = perf_counter() - started
+        solver.start_clock()
         with suppress(OutOfTime):
-            solver.load(deadline)
-            loaded = perf_counter()
-            answer = solver.solve([psi.witness.holds], deadline)
-        ended = perf_counter()
-        effort = solver.effort().plus(before, sign=-1)
-        seconds = ((loaded or ended) - started, ended - (loaded or ended))
-        stats = BoundStats(psi.k, "unknown", "solver", psi.variables, psi.clauses, *effort, *seconds)
-        if answer:
-            loop_start = next((time for time, literal in psi.witness.loops.items() if solver.holds(literal)), None)
-            yield Solved(psi, stats._replace(result="sat"), psi.path.run(solver.holds, loop_start))
-        else:
-            yield Solved(psi, stats if answer is None else stats._replace(result="unsat"), None)
+            if solver.solve_bound(psi.k, psi.witness.holds, deadline):
+                loop_start = next((time for time, literal in psi.witness.loops.items() if solver.holds(literal)), None)
+                run = psi.path.run(solver.holds, loop_start)
+        row = bounds[psi.k]
+        yield Solved(psi, row._replace(clauses=psi.clauses, encode_seconds=encoded + row.encode_seconds), run)
 
 
 class Core(NamedTuple):

@@ -17,7 +17,7 @@ from bmc.encodings.tableau import Reachability
 from bmc.engines.engine import Found, Proved
 from bmc.engines.ic3.algorithm import Ic3
 from bmc.engines.search import BoundedSearch
-from bmc.result import Options
+from bmc.options import Options
 from bmc.sat.query import Query
 from bmc.strategy.schedule import Slot, next_outcome
 from ltl.formula import Atom, Eventually

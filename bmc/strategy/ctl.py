@@ -15,7 +15,7 @@ from bmc.circuit.lifting import close_loop, widen
 from bmc.circuit.simulation import Simulation
 from bmc.circuit.system import Run, System, cone_of_influence
 from bmc.engines.engine import Found, GaveUp, Proved
-from bmc.result import Options
+from bmc.options import Options
 from bmc.sat.query import Query
 from bmc.sat.solver import check_clock
 from bmc.strategy.decision import Decision, any_fair_path

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 import time
 from collections.abc import Callable, Iterable
@@ -11,7 +10,9 @@ from functools import cached_property
 from typing import Any
 
 from bmc.checker import Checker
-from bmc.result import ENGINES, SOLVERS, BoundStats, Notice, Options, SpecResult
+from bmc.options import Options
+from bmc.result import BoundStats, Notice, SpecResult
+from bmc.strategy.table import strategy_named
 from kripke.expr import Expr
 from kripke.model import Model, Spec, SpecKind
 from kripke.text.diagnostics import InputError, InternalError
@@ -65,16 +66,9 @@ def check(
 
 
 def make_options(engine: str, bound: int | None, timeout: float | None, solver: str, simplify: bool) -> Options:
-    for what, chosen, known in (("engine", engine, ENGINES), ("solver", solver, SOLVERS)):
-        if chosen not in known:
-            raise ValueError(f"{what} must be one of {', '.join(known)}, not {chosen!r}")
-    if bound is not None and (not isinstance(bound, int) or bound < 0):
-        raise ValueError(f"bound must be a whole number from 0 up, not {bound!r}")
-    if timeout is not None and not timeout > 0:
-        raise ValueError(f"timeout must be above 0, not {timeout!r}")
-    if timeout is None and engine != "bmc":
+    if not strategy_named(engine).refutes_only and timeout is None:
         timeout = DEFAULT_TIMEOUT
-    return Options(engine, bound, None if timeout == math.inf else timeout, solver, simplify)
+    return Options(engine, bound, timeout, solver, simplify)
 
 
 class CheckRun:
@@ -103,7 +97,7 @@ class CheckRun:
             if not numbers:
                 self._warnings.append(Notice("no-specs", "the model has no spec, so nothing was checked"))
             # The textbook search stays as quick as it is; it warns of a dead end in its own counterexamples.
-            if self._options.engine != "bmc":
+            if not self._checker.strategy.refutes_only:
                 self._warnings += self._checker.model_warnings()
         except KeyboardInterrupt:
             self._interrupted = True
@@ -128,11 +122,11 @@ class CheckRun:
 
     def _proved_again(self, first: SpecResult, spent: float) -> SpecResult:
         """`auto` may have proved the spec by a complete search. In the time that is left, look for an invariant too."""
-        options = self._options
+        options, engine = self._options, self._checker.strategy.certifies_with
         left = None if options.timeout is None else options.timeout - spent
-        if options.engine != "auto" or (left is not None and left <= 0):
+        if engine is None or (left is not None and left <= 0):
             return first
-        again = replace(options, engine="k-liveness", timeout=left, confirm=False)
+        again = replace(options, engine=engine, timeout=left, confirm=False)
         second = Checker(self.subject.model, again).check(first.spec)
         if second.verdict == "false":
             raise InternalError(f"two engines disagree on {first.spec.text}")
@@ -152,7 +146,7 @@ class CheckRun:
             "number": number,
             "line": spec.where.line if spec.where and in_file else None,
             "defines": _defines(spec, result.trace or result.witness),
-            "certificate": result.certificate.to_text() if self._certificates and result.certificate else None,
+            "certificate": _certificate_text(result) if self._certificates else None,
             "seconds": seconds,
         }
         return CheckedSpec(**_shared(spec) | _shared(result) | own)
@@ -183,6 +177,12 @@ def _defines(spec: Spec, trace: Trace | None) -> tuple[Valuation, ...]:
     from planproof.checking.spec_defines import defines_along
 
     return defines_along(spec.formula, trace)
+
+
+def _certificate_text(result: SpecResult) -> str | None:
+    from bmc.export.aiger import write_certificate
+
+    return None if result.certificate is None else write_certificate(result.certificate, result.spec.text)
 
 
 def _lost(number: int, why: str) -> CheckedSpec:

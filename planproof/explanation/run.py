@@ -12,7 +12,8 @@ from bmc.checker import Checker
 from bmc.encodings.encoding import Encoding
 from bmc.export.dimacs import Meanings
 from bmc.export.inspection import ENCODINGS, Core, Psi, Solved, growth, solved, unfolded, unsatisfiable_core
-from bmc.result import DEFAULT_BOUND, BoundStats, Notice, Options
+from bmc.options import DEFAULT_BOUND, Options
+from bmc.result import BoundStats, Notice
 from bmc.sat.cnf import Cnf
 from bmc.sat.solver import OutOfTime
 from kripke.model import Model, Spec, SpecKind
@@ -79,12 +80,9 @@ def explain(
     """
     if (subject is None) == (text is None):
         raise TypeError("explain() takes either an input or text=, and not both")
-    if bound is not None and (not isinstance(bound, int) or bound < 0):
-        raise ValueError(f"bound must be a whole number from 0 up, not {bound!r}")
+    Options(bound=bound, timeout=timeout)  # refuses a bad one before the input is read
     if isinstance(encoding, str) and encoding not in ENCODINGS:
         raise ValueError(f"encoding must be one of {', '.join(ENCODINGS)}, or an encoding, not {encoding!r}")
-    if not timeout > 0:
-        raise ValueError(f"timeout must be above 0, not {timeout!r}")
     if problem is not None and domain is None:
         raise TypeError("problem= needs domain=")
     loaded = None

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bmc.checker import Checker
-from bmc.result import Notice, Options
+from bmc.options import Options
+from bmc.result import Notice
 from kripke.deadline import TimeLimitReached
 from kripke.model import Model
 from kripke.text.diagnostics import InputError

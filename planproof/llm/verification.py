@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from bmc.result import Notice, Options
+from bmc.options import Options
+from bmc.result import Notice
 from kripke.deadline import TimeLimitReached, check_time
 from kripke.text.diagnostics import InputError
 from kripke.text.source import Source

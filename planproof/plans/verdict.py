@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
 
 from bmc.checker import Checker
-from bmc.result import BoundStats, Notice, Options, SpecResult
+from bmc.options import Options
+from bmc.result import BoundStats, Notice, SpecResult
 from kripke.deadline import TimeLimitReached, time_limit
 from kripke.expr import FALSE
 from kripke.model import Spec
@@ -27,9 +27,7 @@ _LONG_PLAN = 500
 def plan_options(
     simplify: bool, timeout: float | None, progress: Callable[[BoundStats], None] | None = None
 ) -> Options:
-    if timeout is not None and not timeout > 0:
-        raise ValueError(f"timeout must be above 0, not {timeout!r}")
-    return Options(timeout=None if timeout == math.inf else timeout, simplify=simplify, progress=progress)
+    return Options(timeout=timeout, simplify=simplify, progress=progress)
 
 
 def verify_task(task: Task, options: Options = _DEFAULT) -> VerifyResult:

@@ -7,7 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
-from bmc.result import BoundStats, Options
+from bmc.options import Options
+from bmc.result import BoundStats
 from kripke.deadline import time_limit
 from kripke.text.diagnostics import InputError
 from kripke.text.source import Source, text_source

@@ -4,12 +4,15 @@ from functools import partial
 
 import pytest
 
+from bmc.strategy.table import STRATEGIES, provers
 from tests.support import differential
 from tests.support.random_models import graphs, language, tally
 
 KINDS = ("ltl", "ltl", "invar", "ctl", "ctl")
-SINGLE_ENGINES = ("exhaustive", "induction", "ic3", "k-liveness", "explicit")
-COMPLETE_ENGINES = ("auto", "sat")
+PROVING = {name: row for name, row in STRATEGIES.items() if row.is_available and not row.refutes_only}
+#: The portfolios, which other engines join.
+COMPLETE_ENGINES = tuple(name for name, row in PROVING.items() if not row.takes and provers(name, "safety"))
+SINGLE_ENGINES = tuple(name for name in PROVING if name not in COMPLETE_ENGINES)
 MODELS = language(KINDS), graphs(KINDS)
 PORTABLE_MODELS = language(KINDS, portable=True), graphs(KINDS, portable=True)
 

@@ -13,8 +13,8 @@ from unittest import mock
 
 import bmc
 from bmc.checker import Checker
+from bmc.options import Options
 from bmc.random_simulation import walk
-from bmc.result import Options
 from kripke.reference.bounded import counterexamples_by_bound
 from kripke.reference.ctl import ctl_holds, fair_states
 from kripke.reference.graph import Budget, StateGraph, TooLarge

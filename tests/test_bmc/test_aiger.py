@@ -11,8 +11,8 @@ from bmc.checker import Checker
 from bmc.circuit.gates import FALSE, Circuit
 from bmc.circuit.system import System
 from bmc.engines.engine import Proved
-from bmc.export.aiger import write_aiger
-from bmc.result import Options
+from bmc.export.aiger import write_aiger, write_certificate
+from bmc.options import Options
 from bmc.sat.query import Query
 from bmc.strategy.decision import Decision, any_fair_path
 from kripke.text.limits import deep_recursion
@@ -104,7 +104,8 @@ def test_an_exported_ltl_spec_keeps_its_verdict(text):
 @pytest.mark.parametrize("number", [0, 2], ids=["liveness", "safety"])
 def test_a_written_certificate_is_inductive_by_itself(number):
     model = read_model(read_source(ROOT / "examples" / "smv" / "peterson.smv"))
-    text = Checker(model, Options("k-liveness")).check(model.specs[number]).certificate.to_text()
+    certificate = Checker(model, Options("k-liveness")).check(model.specs[number]).certificate
+    text = write_certificate(certificate, model.specs[number].text)
     system, (bad,) = read_ascii_aiger(text)
     circuit = system.circuit
     later_inputs = {leaf: circuit.leaf("later") for leaf in system.inputs}

@@ -7,7 +7,7 @@ import pytest
 import planproof
 from bmc.checker import Checker
 from bmc.evidence import reference
-from bmc.result import Options
+from bmc.options import Options
 from kripke.text.source import read_source
 from smvparse.reader import read_model
 from tests.support.smv import read

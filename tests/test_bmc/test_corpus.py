@@ -5,7 +5,7 @@ import json
 import pytest
 
 from bmc.checker import Checker
-from bmc.result import Options
+from bmc.options import Options
 from kripke.text.source import read_source
 from smvparse.reader import read_model
 

@@ -12,7 +12,8 @@ from bmc.circuit.system import Run
 from bmc.engines.engine import Found
 from bmc.engines.search import BoundedSearch
 from bmc.lowering.model import LoweredModel
-from bmc.result import BoundStats, Options
+from bmc.options import Options
+from bmc.result import BoundStats
 from bmc.sat.solver import OutOfTime
 from bmc.strategy.decision import Decision
 from kripke.text.diagnostics import InputError
@@ -71,7 +72,7 @@ def test_trying_a_long_lasso_on_the_whole_system_stops_in_time(ticks, loop_start
 
 
 def test_with_no_time_limit_a_lasso_out_of_reach_does_not_hold_up_a_prefix(monkeypatch):
-    monkeypatch.setattr("bmc.strategy.decision._FIRST_PATIENCE", 0.01)
+    monkeypatch.setattr("bmc.evidence.counterexample._FIRST_PATIENCE", 0.01)
     body = "VAR c : unsigned word[40]; INIT c = 0ud40_0 TRANS next(c) = c + 0ud40_1 LTLSPEC G c != 0ud40_3"
     settled = iter([False, False, True])
     outcome = Decision(*violations(body), Options(), lambda _: next(settled)).settle(inf)

@@ -4,8 +4,8 @@ import pytest
 
 from bmc.checker import Checker
 from bmc.evidence.certificate import Certificate
-from bmc.result import Options
-from kripke.text.diagnostics import InputError, InternalError
+from bmc.options import Options
+from kripke.text.diagnostics import InternalError
 from kripke.text.source import text_source
 from smvparse.reader import read_model
 
@@ -240,7 +240,7 @@ def test_no_proof_is_reported_unchecked(monkeypatch):
         check(SLOW_COUNTER + "INVARSPEC x < 12")
 
 
-@pytest.mark.parametrize("options", [{"engine": "bdd"}, {"solver": "kissat"}, {"bound": -1}])
+@pytest.mark.parametrize("options", [{"engine": "oracle"}, {"solver": "kissat"}, {"bound": -1}])
 def test_bad_options_are_refused(options):
-    with pytest.raises(InputError):
+    with pytest.raises(ValueError, match="must be"):
         checker_for(SLOW_COUNTER, **options)

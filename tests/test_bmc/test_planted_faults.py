@@ -15,13 +15,14 @@ from bmc.engines.engine import Found
 from bmc.engines.explicit import reachability as explicit
 from bmc.engines.ic3.frames import Frames
 from bmc.engines.search import BoundedSearch
+from bmc.evidence import counterexample
 from bmc.evidence.certificate import Certificate
 from bmc.lowering import bits
 from bmc.lowering import model as lowering
 from bmc.lowering.model import LoweredModel
-from bmc.result import Options
+from bmc.options import Options
 from bmc.strategy import ctl as branching
-from bmc.strategy import decision, portfolio
+from bmc.strategy import table
 from bmc.unroll.constant_run import ConstantRun
 from bmc.unroll.simplifying import SimplifyingUnroller
 from kripke import replay
@@ -105,7 +106,7 @@ FAULTS = {
         needs_reference=True,
     ),
     "reduction: the cone takes every input for FALSE": Fault(
-        decision,
+        counterexample,
         "cone_of_influence",
         lambda real, system, observed: (cone := real(system, observed))._replace(trans=tuple(-i for i in cone.inputs)),
         DAWDLER + "INVARSPEC x < 3",
@@ -119,7 +120,7 @@ FAULTS = {
         needs_reference=True,
     ),
     "encoding: the tableau asks for too much justice": Fault(
-        portfolio,
+        table,
         "fair_product",
         one_more_justice,
         DAWDLER + "LTLSPEC F x = 7",
@@ -171,7 +172,7 @@ FAULTS = {
         explicit, "fair_component", no_fair_component, DAWDLER + "LTLSPEC F x = 7", "explicit"
     ),
     "decision: a prefix into a dead end counts": Fault(
-        decision.Decision,
+        counterexample.Abstraction,
         "_goes_on",
         lambda *_: True,
         DAWDLER + "TRANS x < 3 LTLSPEC G x < 3",

@@ -10,7 +10,7 @@ from time import monotonic
 
 import pytest
 
-from bmc.result import SOLVERS
+from bmc.options import SOLVERS
 from bmc.sat.cnf import Cnf, CnfSolver
 from bmc.sat.solver import OutOfTime, Solver, eliminate_variables, refutation
 from kripke.text.diagnostics import InternalError

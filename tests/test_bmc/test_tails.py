@@ -7,7 +7,7 @@ import pytest
 
 from bmc.checker import Checker
 from bmc.engines.liveness.stabilising_constraints import Stops, Unfair
-from bmc.result import Options
+from bmc.options import Options
 from kripke.text.diagnostics import InternalError
 from kripke.text.source import text_source
 from smvparse.reader import read_model

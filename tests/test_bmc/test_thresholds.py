@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from bmc.checker import Checker
-from bmc.result import Options
+from bmc.options import Options
 from tests.support import differential
 from tests.support.random_models import graphs, language, tally
 

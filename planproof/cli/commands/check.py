@@ -8,7 +8,9 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from bmc.result import DEFAULT_BOUND, ENGINES, SOLVERS, BoundStats, Options
+from bmc.options import DEFAULT_BOUND, SOLVERS, Options
+from bmc.result import BoundStats
+from bmc.strategy.table import STRATEGIES
 from kripke.text.diagnostics import Diagnostic
 from kripke.text.source import Source
 from planproof.checking.result import CheckedSpec, CheckResult
@@ -55,7 +57,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _add_search_flags(group: argparse._ArgumentGroup) -> None:
     add = group.add_argument
-    add("--engine", choices=ENGINES, default="auto", metavar="NAME", help=f"{', '.join(ENGINES)} (default auto)")
+    help = ", ".join(f"{name} ({strategy.summary})" for name, strategy in STRATEGIES.items())
+    add("--engine", choices=list(STRATEGIES), default="auto", metavar="NAME", help=f"{help}; the default is auto")
     add("-bmc", dest="engine", action="store_const", const="bmc", help="--engine bmc, which only refutes")
     help = f"search no further than K steps (default: {DEFAULT_BOUND} for bmc, else no limit)"
     add("--bound", "-bmc_length", type=whole_number(0), metavar="K", help=help)

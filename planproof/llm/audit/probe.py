@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from bmc.checker import Checker
-from bmc.result import Options
+from bmc.options import Options
 from kripke.deadline import check_time
 from kripke.expr import Expr, Var, all_of, any_of, apply, const, negate, next_value
 from kripke.model import Model, Spec

@@ -1,0 +1,48 @@
+"""What follows from a row of the table of strategies."""
+
+import pytest
+
+import planproof
+from bmc.engines.engine import GaveUp
+from bmc.strategy.table import STRATEGIES, Prover, Strategy, provers
+
+MODEL = """MODULE main VAR x : 0..3; ASSIGN init(x) := 0; next(x) := x < 2 ? {x, x + 1} : 2;
+INVARSPEC x < 3 LTLSPEC F G x < 3"""
+
+
+class Quitter:
+    def __init__(self, question):
+        pass
+
+    def step(self, deadline):
+        return GaveUp("it quit")
+
+
+ROW = Strategy("quits", takes={"safety": Prover(Quitter, joins=("auto",))})
+
+
+def test_a_new_row_is_an_engine_for_the_questions_that_it_takes(monkeypatch):
+    monkeypatch.setitem(STRATEGIES, "quitter", ROW)
+    safety, liveness = planproof.check(text=MODEL, engine="quitter").specs
+    assert (safety.verdict, safety.reason) == ("unknown", "it quit")
+    assert liveness.verdict == "unknown" and "does not take this kind of spec" in liveness.reason
+
+
+def test_a_new_row_joins_the_portfolios_that_it_names(monkeypatch):
+    monkeypatch.setitem(STRATEGIES, "quitter", ROW)
+    assert ROW.takes["safety"] in provers("auto", "safety")
+    assert ROW.takes["safety"] not in provers("sat", "safety") + provers("auto", "liveness")
+    assert [spec.verdict for spec in planproof.check(text=MODEL).specs] == ["true", "true"]
+
+
+def test_an_engine_without_its_library_is_left_out_and_refused_by_name(monkeypatch):
+    monkeypatch.setitem(STRATEGIES, "quitter", ROW._replace(library="no_such_library"))
+    assert ROW.takes["safety"] not in provers("auto", "safety")
+    with pytest.raises(planproof.InputError, match="needs the package no_such_library"):
+        planproof.check(text=MODEL, engine="quitter")
+
+
+def test_rows_name_only_other_rows():
+    for row in STRATEGIES.values():
+        joined = [name for prover in row.takes.values() for name in prover.joins]
+        assert {row.continues_with, row.certifies_with, *joined} <= {None, *STRATEGIES}
