@@ -14,8 +14,8 @@ from typing import Literal, NamedTuple
 
 from bmc.circuit.system import System
 from bmc.encodings.tableau import Reachability, fair_product, prefix_product
-from bmc.engines.engine import Engine
 from bmc.engines.completeness import CompleteSearch, ExhaustiveSearch
+from bmc.engines.engine import Engine
 from bmc.engines.search import BoundedSearch
 from bmc.options import Options, require_one_of
 from kripke.text.diagnostics import InputError
