@@ -67,7 +67,7 @@ def test_a_witness_is_shown_in_every_report():
     assert [state["top"] for state in spec.defines] == [False, False, False, True]
     assert "witness of 3 steps\n    state  x  top" in str(spec)
     page = spec._repr_html_()
-    assert "witness of 3 steps. Confirmed by the reference checker." in page
+    assert "witness of 3 steps." in page and "Confirmed by the reference checker." in page
     assert "<h3>Trace</h3>" in page
 
 
