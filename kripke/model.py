@@ -79,6 +79,8 @@ class Model:
             *self.init,
             *self.invar,
             *self.trans,
-            *self.justice,
-            *(condition for pair in self.compassion for condition in pair),
+            *self.fairness_conditions(),
         ]
+
+    def fairness_conditions(self) -> list[Expr]:
+        return [*self.justice, *(condition for pair in self.compassion for condition in pair)]

@@ -45,7 +45,7 @@ def replay_counterexample(model: Model, spec: Spec, trace: Trace) -> None:
 def observe(model: Model, trace: Trace, conditions: Iterable[Expr]) -> dict[Expr, int]:
     """Replays the trace. For each condition, bit i says whether it held in state i, or on the step that left it."""
     _check_values(model, trace)
-    fairness = [] if trace.loop_start is None else [*model.justice, *chain.from_iterable(model.compassion)]
+    fairness = [] if trace.loop_start is None else model.fairness_conditions()
     rows = _run(model, trace, dict.fromkeys([*conditions, *fairness]))
     if trace.loop_start is not None:
         _check_loop(model, trace, trace.loop_start, rows)

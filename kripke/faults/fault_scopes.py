@@ -21,8 +21,7 @@ def fault_scopes(model: Model) -> list[Expr]:
         _together(model.invar, model.values),
         *model.next_values.values(),
         *_conjuncts(model.trans),
-        *model.justice,
-        *(condition for pair in model.compassion for condition in pair),
+        *model.fairness_conditions(),
         *(scope for spec in model.specs if spec.formula is not None for scope in _steps(spec.formula)),
     ]
 

@@ -12,11 +12,9 @@ then holds the atom's value on the step just taken. So a lasso must repeat its m
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain
 from typing import NamedTuple
 
 from kripke.expr import Expr
-from kripke.model import Model
 from kripke.reference.graph import Budget, Letter, StateGraph, Step
 from kripke.trace import Trace
 from ltl.formula import Formula, Not, atoms
@@ -39,7 +37,7 @@ def counterexamples_by_bound(
     """For k = 0, 1, 2 and so on, a counterexample of exactly k steps, or None. Ends only with TooLarge."""
     budget = budget or Budget()
     judge = _Judge(graph, formula)
-    moves = graph.moves(list(dict.fromkeys([*atoms(formula), *fairness_conditions(graph.model)])))
+    moves = graph.moves(list(dict.fromkeys([*atoms(formula), *graph.model.fairness_conditions()])))
     paths: dict[_Path, tuple[Step, ...]] = {_Path((), state, None): () for state in graph.initial}
     while True:
         found = next(filter(judge.is_counterexample, paths), None)
@@ -55,10 +53,6 @@ def counterexamples_by_bound(
                 for letter, step in moves[path.end]:
                     longer.setdefault(_Path((*path.letters, letter), step.target, loop), (*steps, step))
         paths = longer
-
-
-def fairness_conditions(model: Model) -> list[Expr]:
-    return [*model.justice, *chain.from_iterable(model.compassion)]
 
 
 class _Judge:
@@ -82,7 +76,7 @@ class _Judge:
         return False
 
     def _prefix(self, letters: list[Letter]) -> bool:
-        return not fairness_conditions(self._model) and witnessed_by_prefix(self._violation, letters, self._monitored)
+        return not self._model.fairness_conditions() and witnessed_by_prefix(self._violation, letters, self._monitored)
 
     def _lasso(self, letters: tuple[Letter, ...], loop_start: int) -> bool:
         monitors = [self._monitored, *(letter & self._monitored for letter in letters)]

@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Set
 
 from kripke.expr import Expr
-from kripke.reference.bounded import fairness_conditions
 from kripke.reference.fair_cycles import Edge, fair_components
 from kripke.reference.graph import Budget, StateGraph
 from kripke.reference.ltl import connective
@@ -59,7 +58,7 @@ class _FairPaths:
 
     def __init__(self, graph: StateGraph) -> None:
         self._model = graph.model
-        moves = [move for moves in graph.moves(fairness_conditions(graph.model)) for move in moves]
+        moves = [move for moves in graph.moves(graph.model.fairness_conditions()) for move in moves]
         self._edges = [Edge(step.source, step.target, letter, step) for letter, step in moves]
         self.states = frozenset(range(len(graph.states)))
         self._predecessors: list[set[int]] = [set() for _ in self.states]

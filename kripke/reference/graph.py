@@ -1,7 +1,7 @@
 """The reachable states and steps of a small model, listed one by one.
 
-The checkers built on this graph (`bounded`, `ltl` and `ctl`) use no solver and
-no code of the encoder's. They are slow and plain, and are what the engines' verdicts are compared with.
+The checkers built on this graph use no solver and no code of the encoder's.
+They are slow and plain, and are what the engines' verdicts are compared with.
 """
 
 from __future__ import annotations
@@ -226,7 +226,5 @@ class _Search:
 
 
 def _conjuncts(constraints: Iterable[Expr]) -> Iterator[Expr]:
-    for constraint in constraints:
-        yield from (
-            constraint.arguments if isinstance(constraint, Apply) and constraint.operator == "&" else [constraint]
-        )
+    for each in constraints:
+        yield from each.arguments if isinstance(each, Apply) and each.operator == "&" else [each]

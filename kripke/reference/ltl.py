@@ -12,7 +12,6 @@ from itertools import product
 from typing import NamedTuple
 
 from kripke.expr import Expr
-from kripke.reference.bounded import fairness_conditions
 from kripke.reference.fair_cycles import Edge, fair_components, shortest_path, tour
 from kripke.reference.graph import Budget, Letter, StateGraph
 from kripke.trace import Trace
@@ -54,7 +53,7 @@ _Move = tuple[_Node, frozenset[Hashable]]
 
 
 def _product(graph: StateGraph, tableau: _Tableau, starts: list[tuple[int, _Node]], budget: Budget) -> list[Edge]:
-    fairness = frozenset(fairness_conditions(graph.model))
+    fairness = frozenset(graph.model.fairness_conditions())
     moves = graph.moves([*tableau.atoms, *fairness])
     edges = []
     nodes, seen = list(starts), set(starts)

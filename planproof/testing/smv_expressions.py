@@ -30,7 +30,7 @@ class SmvChooser(Chooser):
         return slip
 
 
-class Term(NamedTuple):
+class Named(NamedTuple):
     """Something that a name gives: a variable, a define, a parameter, or an array of them."""
 
     name: str
@@ -50,7 +50,7 @@ def literal(value: Value) -> str:
 class Expressions:
     """Writes expressions over `terms`, and over the next values of `next_terms`."""
 
-    def __init__(self, choose: SmvChooser, terms: Sequence[Term], next_terms: Sequence[Term] = ()) -> None:
+    def __init__(self, choose: SmvChooser, terms: Sequence[Named], next_terms: Sequence[Named] = ()) -> None:
         self._choose, self._terms, self._next_terms = choose, terms, next_terms
 
     def of_sort(self, sort: Sort, depth: int) -> str:
@@ -127,22 +127,22 @@ class Expressions:
             return literal(Word.wrapped(self._choose.up_to(2**sort.width - 1), sort.width, sort.signed)).join("()")
         return self._choose.pick(["TRUE", "FALSE"] if sort == BOOLEAN else ["1", "0", "2", "3", "-1", "-2", "5"])
 
-    def _readers(self, is_wanted: Callable[[Term], bool]) -> list[_Form]:
+    def _readers(self, is_wanted: Callable[[Named], bool]) -> list[_Form]:
         """For each such term, a way to read it."""
 
-        def now(term: Term) -> _Form:
+        def now(term: Named) -> _Form:
             return lambda: self._read(term)
 
-        def later(term: Term) -> _Form:
+        def later(term: Named) -> _Form:
             return lambda: f"next({Expressions(self._choose, self._next_terms)._read(term)})"
 
         return [*map(now, filter(is_wanted, self._terms)), *map(later, filter(is_wanted, self._next_terms))]
 
-    def _read(self, term: Term) -> str:
+    def _read(self, term: Named) -> str:
         scalars = Expressions(self._choose, [each for each in self._terms if not each.indexes])
         return term.name + "".join(f"[{scalars.within(index, 1)}]" for index in term.indexes)
 
-    def _test_of(self, term: Term) -> _Form:
+    def _test_of(self, term: Named) -> _Form:
         def test() -> str:
             assert term.domain is not None
             operator = self._choose.pick(_COMPARISONS if term.sort.kind == "word" else ["=", "!=", "in"])
@@ -261,11 +261,11 @@ class Expressions:
         )
 
 
-def _is_listed(term: Term) -> bool:
+def _is_listed(term: Named) -> bool:
     return term.domain is not None and not term.sort.is_set and term.sort.kind != "word"
 
 
-def _lies_within(term: Term, domain: Domain) -> bool:
+def _lies_within(term: Named, domain: Domain) -> bool:
     if term.domain is None or not _is_listed(term) or term.sort == BOOLEAN:
         return False
     return set(term.domain.values) <= set(domain.values)

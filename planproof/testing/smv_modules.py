@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from kripke.values import BOOLEAN, INTEGER, BooleanDomain, Domain, EnumDomain, RangeDomain, WordDomain
 from planproof.testing.choices import drawing
-from planproof.testing.smv_expressions import MAX_WIDTH, Expressions, SmvChooser, Term, literal
+from planproof.testing.smv_expressions import MAX_WIDTH, Expressions, Named, SmvChooser, literal
 from planproof.testing.smv_specs import ctl_spec, ltl_spec
 
 Kind = Literal["ltl", "invar", "ctl"]
@@ -57,7 +57,7 @@ class _Assignable(NamedTuple):
 
 
 class _Module:
-    def __init__(self, choose: SmvChooser, name: str, parameters: list[Term], room: int) -> None:
+    def __init__(self, choose: SmvChooser, name: str, parameters: list[Named], room: int) -> None:
         self._choose, self._name = choose, name
         self._header = name
         self._terms = list(parameters)
@@ -150,7 +150,7 @@ class _Module:
                 self._awaiting_next.append(variable)
                 if self._choose.up_to(4):
                     self._assign(f"init({variable.name})", domain)
-        self._terms.append(Term(name, domain.sort, domain, indexes))
+        self._terms.append(Named(name, domain.sort, domain, indexes))
 
     def _array(self) -> None:
         shapes = [[(0, 1)], [(1, 2)], [(0, 2)], [(-1, 0)], [(0, 1), (1, 2)]]
@@ -162,12 +162,12 @@ class _Module:
         self._lines.append(f"FROZENVAR {name} : {_type_text(domain)};")
         if self._choose.one_in(2):
             self._assign(f"init({name})", domain)
-        self._terms.append(Term(name, domain.sort, domain))
+        self._terms.append(Named(name, domain.sort, domain))
 
     def _input(self) -> None:
         name, domain = self._fresh("i"), self._domain()
         self._lines.append(f"IVAR {name} : {_type_text(domain)};")
-        self._terms.append(Term(name, domain.sort, domain, reads_input=True))
+        self._terms.append(Named(name, domain.sort, domain, reads_input=True))
 
     def _define(self) -> None:
         on_steps = self._choose.one_in(4)
@@ -175,13 +175,13 @@ class _Module:
         sort = self._choose.pick([BOOLEAN, INTEGER, INTEGER._replace(is_set=True)])
         name = self._fresh("d")
         self._lines.append(f"DEFINE {name} := {expressions.of_sort(sort, 2)};")
-        self._terms.append(Term(name, sort, reads_input=on_steps, reads_next=on_steps))
+        self._terms.append(Named(name, sort, reads_input=on_steps, reads_next=on_steps))
 
     def _table(self) -> None:
         name, domain, length = self._fresh("t"), RangeDomain(0, 2), 2 + self._choose.up_to(1)
         entries = [self._on_states().within(domain, 0) for _ in range(length)]
         self._lines.append(f"DEFINE {name} := [{', '.join(entries)}];")
-        self._terms.append(Term(name, INTEGER, domain, (RangeDomain(0, length - 1),)))
+        self._terms.append(Named(name, INTEGER, domain, (RangeDomain(0, length - 1),)))
 
     def _assign(self, target: str, domain: Domain) -> None:
         self._lines.append(f"ASSIGN {target} := {self._on_states().within(domain, 1, sets=True)};")
@@ -212,7 +212,7 @@ class _Module:
         choose = self._choose
         is_process = self._name == "main" and choose.one_in(2)
         copies = 2 if self._room >= 8 and choose.one_in(2) else 1
-        parameters = [Term("flag", BOOLEAN), Term("number", INTEGER)][: choose.up_to(2)]
+        parameters = [Named("flag", BOOLEAN), Named("number", INTEGER)][: choose.up_to(2)]
         formals = [parameter.name for parameter in parameters]
         calls = [[self._on_states().of_sort(each.sort, 1) for each in parameters] for _ in range(copies)]
         if choose.one_in(5):
@@ -220,7 +220,7 @@ class _Module:
             parameters += [term._replace(name=f"parent.{term.name}") for term in own]
             formals, calls = [*formals, "parent"], [[*call, "self"] for call in calls]
         if is_process:
-            parameters.append(Term("running", BOOLEAN, reads_input=True))
+            parameters.append(Named("running", BOOLEAN, reads_input=True))
         child = _Module(
             choose, f"{self._name}_{self._fresh('m')}", parameters, isqrt(self._room) if copies == 2 else self._room
         )
@@ -238,7 +238,7 @@ class _Module:
 
     def _borrow(self, domain: Domain) -> None:
         """Takes a parameter `shared` that is the caller's variable, for this module to assign."""
-        self._terms.append(Term("shared", domain.sort, domain))
+        self._terms.append(Named("shared", domain.sort, domain))
         self._awaiting_next.append(_Assignable("shared", domain, 0))
         self._inherited += 1
 
@@ -247,11 +247,11 @@ class _Module:
         self._lines.append(f"VAR {name} : {'process ' * is_process}{child._name}{_bracketed(arguments)};")
         self._terms += [term._replace(name=f"{name}.{term.name}") for term in child._terms[child._inherited :]]
         if is_process:
-            self._terms.append(Term(f"{name}.running", BOOLEAN, reads_input=True))
+            self._terms.append(Named(f"{name}.running", BOOLEAN, reads_input=True))
         self._take_room(child._size)
 
 
-def _about_states(terms: Sequence[Term]) -> list[Term]:
+def _about_states(terms: Sequence[Named]) -> list[Named]:
     return [term for term in terms if not term.reads_input and not term.reads_next]
 
 

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from tests.support import nusmv_install
 from tests.support.nusmv import NuSMV, Refused, Unavailable, find_executable
+from tests.support.nusmv_build import install as nusmv_install
 
 COUNTER = """
 MODULE main

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from tests.support.nusmv_install import Unavailable, install
+from tests.support.nusmv_build.install import Unavailable, install
 
 __all__ = ["Crashed", "NuSMV", "Refused", "Unavailable", "find_executable"]
 

@@ -14,7 +14,7 @@ from kripke.values import BOOLEAN, INTEGER, Sort, WordDomain
 from planproof.testing import smv_models
 from planproof.testing.choices import drawing
 from planproof.testing.formulas import random_formula
-from planproof.testing.smv_expressions import Expressions, SmvChooser, Term
+from planproof.testing.smv_expressions import Expressions, Named, SmvChooser
 from planproof.testing.smv_modules import write_model
 from planproof.testing.smv_specs import ctl_spec, ltl_spec
 from planproof.testing.structures import random_structure
@@ -83,7 +83,7 @@ def tangled_model(choose, specs):
     )
     if choose.one_in(3):
         text += BYSTANDER.format(choose.pick(["(clock + 1) mod 3", "clock < 2 ? clock + 1 : 2", "p ? 2 - clock : 1"]))
-    atoms = Expressions(choose, [Term("p", BOOLEAN), Term("q", BOOLEAN)])
+    atoms = Expressions(choose, [Named("p", BOOLEAN), Named("q", BOOLEAN)])
     for kind in specs[specs[0] == "ltl" :]:
         if kind == "invar":
             text += f"INVARSPEC {atoms.condition(0)} | {atoms.condition(1)}\n"
@@ -96,7 +96,7 @@ def wide_arithmetic(choose):
     """Free variables with wide types, and `result`, an expression over them."""
     word = Sort("word", choose.pick([4, 7, 8, 16, 31]), choose.one_in(2))
     types = {"a": choose.pick(WIDE_RANGES), "b": choose.pick(WIDE_RANGES), "u": word, "w": word}
-    terms = [Term("a", INTEGER), Term("b", INTEGER), *(Term(name, word, WordDomain(*word[1:3])) for name in "uw")]
+    terms = [Named("a", INTEGER), Named("b", INTEGER), *(Named(name, word, WordDomain(*word[1:3])) for name in "uw")]
     sort = choose.pick([INTEGER, word, BOOLEAN])
     declarations = "".join(f"VAR {name} : {listed};\n" for name, listed in types.items())
     result_type, value = sort, Expressions(choose, terms).of_sort(sort, 3)
