@@ -34,7 +34,9 @@ _PDDL_COMMENT = re.compile(r"\[[\d\s.;:DCdc]*+\]|(?P<comment>;.*|(?<!\S)(?:#|//\
 _TAG = re.compile(r"^\s*+(?:</?(?i:plan|answer)>|\[PLAN(?: END)?\])\s*+$|<br ?/?>\s*+$")
 #: HTML comments, a model's reasoning, and front matter.
 _HIDDEN = re.compile(
-    r"<!--(?:(?!<!--).)*?-->|<(think(?:ing)?)>(?:(?!<think).)*?</\1>|\A---\n(?:\w++: [^\n]*+\n)++---", re.DOTALL
+    r"<!--(?:(?!<!--).)*?-->|<(think(?:ing)?)>(?:(?!<think).)*?</\1>"
+    r"|\A---\n(?:(?:title|name|description|author|date|tags|version): [^\n]*+\n)++---",
+    re.DOTALL,
 )
 _RULE = re.compile(r"(?:[-*_=]\s*+){3,}")
 _TABLE_RULE = re.compile(r"[\s>]*+(?=.*\|)\|?(?:\s*+:?-++:?\s*+\|?)++\s*+")

@@ -55,7 +55,9 @@ def read_step_lines(source: Source, domain: Domain, *, pddl: bool = False, in_ya
     if not lines and (empty := next((block for block in blocks if block.language is not None), None)):
         raise InputError.at(Location(source.name, empty.line, 1), CUT_SHORT, "syntax")
     markdown = not in_yaml and (is_markdown_file(source) or any(map(_is_markdown, lines)))
-    if in_yaml or (not markdown and any(line.text and not line.heading for line in lines)):
+    plain = [line.text for line in lines if line.text and not line.heading]
+    # Among bare steps `#` starts a comment. Beside a sentence, as in an LLM's reply, it may start a heading.
+    if in_yaml or (plain and not markdown and not any(re.match(_WORDS, text) for text in plain)):
         lines = [line for line in lines if line.heading != 1 or line.word or (line.text[:1].isdigit() and not in_yaml)]
     reader = _Reader(lines, domain, is_markdown_file(source))
     kinds = list(map(reader.kind, lines, [*lines[1:], None]))

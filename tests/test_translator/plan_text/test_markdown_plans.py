@@ -85,6 +85,7 @@ def test_an_ordinary_reply_is_read(text, domain):
         ("```yaml\n- action: run_tests\n```\nIt is then deployed.", "names the action"),
         ("### Step 1: deploy\nplan: [run_tests]", "names the action"),
         ("# deploy\n- run_tests", "a step, a title or a comment"),
+        ("Here is the plan:\n# deploy\nrun_tests", "a step, a title or a comment"),
         ("run_tests; deploy", "names the action 'deploy'"),
         ("run_tests\n#2 deploy", "names the action 'deploy'"),
         ("Here is a plan to deploy:\n1. run_tests", "names the action 'deploy'"),

@@ -53,9 +53,9 @@ def read_changes(syntax: Syntax, scope: Scope) -> list[Set | Increase]:
     if syntax.kind == "and":
         return [change for part in syntax.parts for change in read_changes(part, scope)]
     if syntax.kind not in (*NAMES, "not", "=", "+=", "-="):
-        advice = {"or": "; for several outcomes use `one_of`, and for an uncertain start `unknown` and `assume`"}
-        message = "expected `fact`, `not fact` or `fact = value`"
-        raise scope.error(syntax, message + advice.get(syntax.kind, "; end the line with `for` or `if` to add more"))
+        choice = "for several outcomes use `one_of`, and for an uncertain start `unknown` and `assume`"
+        advice = choice if syntax.kind == "or" else "end the line with `for` or `if` to add more"
+        raise scope.error(syntax, f"expected `fact`, `not fact` or `fact = value`; {advice}")
     target = syntax if syntax.kind in NAMES else syntax.parts[0]
     fact, predicate = scope.fact(target)
     if predicate.name in scope.symbols.derived:
