@@ -42,7 +42,7 @@ class Selection(NamedTuple):
             raise
 
 
-class Subject(NamedTuple):
+class Selected(NamedTuple):
     name: str
     #: Its specs end with the given ones.
     model: Model
@@ -50,7 +50,7 @@ class Subject(NamedTuple):
     numbers: list[int]
 
 
-def load(origin: Source | Model, selection: Selection) -> Subject:
+def load(origin: Source | Model, selection: Selection) -> Selected:
     """Read the model if need be, add the given specs, and find the picked ones."""
     given = selection.given
     if isinstance(origin, Model):
@@ -61,9 +61,9 @@ def load(origin: Source | Model, selection: Selection) -> Subject:
         name = origin.name
     own = len(model.specs) - len(given)
     if not selection.picked and not given:
-        return Subject(name, model, list(range(own)))
+        return Selected(name, model, list(range(own)))
     picked = [number for key in selection.picked for number in _find(key, model.specs[:own], name)]
-    return Subject(name, model, [*dict.fromkeys(picked), *range(own, len(model.specs))])
+    return Selected(name, model, [*dict.fromkeys(picked), *range(own, len(model.specs))])
 
 
 def _read(source: Source, texts: list[tuple[SpecKind, str]]) -> Model:

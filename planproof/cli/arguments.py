@@ -6,11 +6,15 @@ import argparse
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from kripke.text.diagnostics import Diagnostic, InputError
 from kripke.text.source import Source, read_source, read_stream
 from planproof.cli.terminal import show_raw
 from planproof.files import check_outputs, write_file
+
+if TYPE_CHECKING:
+    from planproof.plans.verification import LoadedDomain
 
 #: A task may refer to such a file, or a library may hold it, without its being named on the command line.
 _INPUT_SUFFIXES = (".yaml", ".yml", ".json", ".pddl", ".toml")
@@ -47,6 +51,28 @@ def check_output_flags(outputs: Mapping[str, str | None], inputs: Iterable[str |
         if name and name.lower().endswith(_INPUT_SUFFIXES) and os.path.exists(name):
             raise InputError(Diagnostic("cannot write the file: it may be an input; choose another name", name))
     check_outputs(outputs.values(), inputs)
+
+
+def refuse(mistakes: Mapping[str, object]) -> None:
+    """Each key is the message for a mistake of usage, and its value says whether that was made."""
+    for message, made in mistakes.items():
+        if made:
+            raise InputError.at(None, message)
+
+
+def add_context_flags(parser: argparse._ActionsContainer) -> None:
+    add = parser.add_argument
+    add("--domain", metavar="FILE", help="the actions, in PDDL, YAML or JSON")
+    add("--problem", metavar="FILE", help="the objects, initial facts and goal; an input is then a plan alone")
+    add("--library", action="append", default=[], metavar="DIR", help="a folder of library domains; may be repeated")
+
+
+def read_context(args: argparse.Namespace) -> LoadedDomain | None:
+    if not args.domain:
+        return None
+    from planproof.plans.verification import load_domain
+
+    return load_domain(read_input(args.domain), read_input(args.problem) if args.problem else None)
 
 
 def add_json_flag(parser: argparse._ActionsContainer) -> None:

@@ -8,14 +8,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from kripke.text.diagnostics import Diagnostic, InputError
-from planproof.cli.arguments import add_jobs_flag, read_input, seconds, whole_number
+from planproof.cli.arguments import (
+    add_jobs_flag,
+    read_input,
+    seconds,
+    whole_number,
+)
 from planproof.cli.exits import ERROR, PASSED
-from planproof.cli.llm_flags import add_llm_flags, check_llm_flags, llm_options
+from planproof.cli.llm_flags import add_llm_flags, add_translator_flag, check_llm_flags, llm_options
 from planproof.cli.terminal import output_style, show, show_error, show_json
 from planproof.evaluation.batch import evaluate
 from planproof.evaluation.planbench import Case, read_cases
 from planproof.evaluation.table import caveats, evaluation_text
-from planproof.plans.verification import TRANSLATORS
+from planproof.reports.json_data import envelope
 
 EXAMPLES = """\
 examples:
@@ -30,8 +35,7 @@ exit codes: 0 the run finished, whatever its scores; 2 bad input, or the service
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("inputs", nargs="+", metavar="PLANBENCH.json", help="PlanBench's task_3_plan_verification.json files")
-    help = "offline (default; nothing leaves the machine), llm-task, llm-smv or llm-judge"
-    add("--translator", choices=TRANSLATORS, default="offline", metavar="NAME", help=help)
+    add_translator_flag(parser)
     add("--limit", type=whole_number(1), metavar="N", help="stop after N tasks, taken from each file in turn")
     add("--out", metavar="DIR", help="add each result to DIR/results.jsonl, and resume from what is there")
     add("--timeout", type=seconds, metavar="SECONDS", help="for each task, LLM calls included (default: no limit)")
@@ -57,8 +61,6 @@ def run(args: argparse.Namespace) -> int:
         if record.category == "internal":
             errors.append(Diagnostic(f"internal fault on {record.domain} {record.instance_id}: {record.reason}"))
     if args.json:
-        from planproof.reports.json_data import envelope
-
         warnings = [{"kind": "evaluation", "message": text} for text in caveats(evaluation)] if evaluation else []
         common = envelope(args.inputs[0], error=errors[-1] if errors else None)
         show_json(common | {"inputs": args.inputs, "warnings": warnings} | (evaluation.to_json() if evaluation else {}))

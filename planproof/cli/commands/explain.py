@@ -11,10 +11,12 @@ from kripke.text.diagnostics import InputError
 from kripke.text.source import Source
 from planproof.checking.selection import Selection
 from planproof.cli.arguments import (
+    add_context_flags,
     add_json_flag,
     check_output_flags,
     check_standard_input,
-    read_input,
+    read_context,
+    refuse,
     seconds,
     whole_number,
     write_output,
@@ -51,10 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--spec", type=name_or_number, metavar="NAME|N", help="by its name or its number, counted from 0 (default 0)")
     add("--ltl", metavar="TEXT", help="an LTL formula over the model's variables")
     add("--invar", metavar="TEXT", help="an invariant over the model's variables")
-    add = parser.add_argument_group("a plan's context").add_argument
-    add("--domain", metavar="FILE", help="the actions, in PDDL, YAML or JSON")
-    add("--problem", metavar="FILE", help="the objects, initial facts and goal; the input is then a plan alone")
-    add("--library", action="append", default=[], metavar="DIR", help="a folder of library domains; may be repeated")
+    add_context_flags(parser.add_argument_group("a plan's context"))
     add = parser.add_argument_group("search").add_argument
     help = f"explain K steps (default: the shortest counterexample, else {DEFAULT_BOUND} or the plan's length)"
     add("--bound", type=whole_number(0), metavar="K", help=help)
@@ -69,8 +68,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.problem and not args.domain:
-        raise InputError.at(None, "--problem needs --domain")
+    refuse({"--problem needs --domain": args.problem and not args.domain})
     check_standard_input(_inputs(args))
     check_output_flags({"--dimacs": args.dimacs, "--proof": args.proof, "--html": args.html}, _inputs(args))
     return run_inputs([args.input], partial(_explain, args), as_json=args.json, blank=_BLANK)
@@ -84,12 +82,7 @@ def _explain(args: argparse.Namespace, source: Source) -> Report:
     def searched(stats: BoundStats) -> None:
         show_progress(f"bound {stats.k}: {source.name}")
 
-    loaded = None
-    if args.domain:
-        from planproof.plans.verification import load_domain
-
-        loaded = load_domain(read_input(args.domain), read_input(args.problem) if args.problem else None)
-    selection = _selection(args)
+    loaded, selection = read_context(args), _selection(args)
     try:
         subject = read_subject(source, selection, args.library, loaded, args.timeout)
     except Untranslatable as doubt:

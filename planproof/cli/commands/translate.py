@@ -7,16 +7,24 @@ from pathlib import Path
 
 from bmc.result import Notice
 from kripke.deadline import TimeLimitReached, time_limit
-from kripke.text.diagnostics import InputError
 from kripke.text.source import Source
-from planproof.cli.arguments import add_json_flag, check_standard_input, read_input, seconds, write_output
+from planproof.cli.arguments import (
+    add_context_flags,
+    add_json_flag,
+    check_standard_input,
+    read_context,
+    refuse,
+    seconds,
+    write_output,
+)
 from planproof.cli.batch import Report, run_inputs
 from planproof.cli.exits import PASSED, UNDECIDED
-from planproof.cli.llm_flags import add_llm_flags, check_llm_flags, llm_options
+from planproof.cli.llm_flags import add_llm_flags, add_translator_flag, check_llm_flags, llm_options
 from planproof.cli.terminal import tell
 from planproof.files import check_outputs
 from planproof.plans.readers import located_in
-from planproof.plans.verification import load_domain, read_input_task
+from planproof.plans.verification import read_input_task
+from planproof.reports.json_data import warnings_json
 from translator.task import Task, Untranslatable
 
 EXAMPLES = """\
@@ -39,11 +47,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", default="-", metavar="FILE", help="where to write (default: standard output)")
     help = "default: by the output's suffix (.smv, .txt), else task; smv for llm-smv"
     add("--to", choices=("task", "smv", "english"), help=help)
-    help = "offline (default; nothing leaves the machine), llm-task or llm-smv"
-    add("--translator", choices=("offline", "llm-task", "llm-smv"), default="offline", metavar="NAME", help=help)
-    add("--domain", metavar="FILE", help="the actions, in PDDL, YAML or JSON")
-    add("--problem", metavar="FILE", help="the objects, initial facts and goal; the input is then a plan alone")
-    add("--library", action="append", default=[], metavar="DIR", help="a folder of library domains; may be repeated")
+    add_translator_flag(parser, ("offline", "llm-task", "llm-smv"))
+    add_context_flags(parser)
     add("--timeout", type=seconds, metavar="SECONDS", help="for the whole translation (default: no limit)")
     add_json_flag(parser)
     add_llm_flags(parser)
@@ -59,9 +64,7 @@ def run(args: argparse.Namespace) -> int:
         "an LLM translator reads English, so it takes no --domain": args.domain and args.translator != "offline",
         "--samples compares verdicts, and translate gives none": args.samples != 1,
     }
-    for message, made in mistakes.items():
-        if made:
-            raise InputError.at(None, message)
+    refuse(mistakes)
     inputs = [args.input, args.domain, args.problem, args.reply]
     check_standard_input(inputs)
     check_outputs([None if args.output == "-" else args.output], inputs)
@@ -80,8 +83,7 @@ def run(args: argparse.Namespace) -> int:
             write_output(args.output, text, inputs)
         for notice in [] if args.json else notices:
             tell(f"{source.name}: warning: {notice.message}")
-        warnings = [{"kind": notice.kind, "message": notice.message} for notice in notices]
-        return Report(PASSED, data=data | {"translation": text, "warnings": warnings})
+        return Report(PASSED, data=data | {"translation": text, "warnings": warnings_json(notices)})
 
     return run_inputs([args.input], work, as_json=args.json, blank=_BLANK)
 
@@ -89,9 +91,7 @@ def run(args: argparse.Namespace) -> int:
 def _translate(source: Source, args: argparse.Namespace, form: str) -> tuple[str, list[Notice]]:
     if args.translator != "offline":
         return _translate_with_llm(source, args, form)
-    problem = read_input(args.problem) if args.problem else None
-    loaded = load_domain(read_input(args.domain), problem) if args.domain else None
-    return _written(read_input_task(source, args.library, loaded), form), []
+    return _written(read_input_task(source, args.library, read_context(args)), form), []
 
 
 def _translate_with_llm(source: Source, args: argparse.Namespace, form: str) -> tuple[str, list[Notice]]:

@@ -13,21 +13,24 @@ from kripke.deadline import TimeLimitReached, time_limit
 from kripke.text.diagnostics import Diagnostic, InputError
 from kripke.text.source import Source, with_source_line
 from planproof.cli.arguments import (
+    add_context_flags,
     add_jobs_flag,
     add_json_flag,
     check_output_flags,
     check_standard_input,
+    read_context,
     read_input,
+    refuse,
     seconds,
     write_output,
 )
 from planproof.cli.batch import Report, run_inputs
 from planproof.cli.exits import ERROR, INTERRUPTED, verdict_code
-from planproof.cli.llm_flags import add_llm_flags, check_llm_flags, llm_options
+from planproof.cli.llm_flags import add_llm_flags, add_translator_flag, check_llm_flags, llm_options
 from planproof.cli.terminal import output_style, show, show_progress, tell
 from planproof.plans.result import VerifyResult, with_grid
 from planproof.plans.verdict import plan_options
-from planproof.plans.verification import TRANSLATORS, LoadedDomain, load_domain, verify_input
+from planproof.plans.verification import LoadedDomain, verify_input
 from planproof.reports.text.style import Style
 from translator.llm.options import LlmOptions
 
@@ -43,21 +46,17 @@ examples:
 exit codes: 0 every plan valid, 1 some plan invalid, 2 bad input, 3 some plan unknown
 """
 
-_EXAMPLE_FOLDER = os.path.join(os.path.dirname(os.path.dirname(os.path.dirname(__file__))), "examples")
+_EXAMPLE = os.path.join(os.path.dirname(os.path.dirname(os.path.dirname(__file__))), "examples", "bakery.txt")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s [options] TASK...\n       %(prog)s [options] --domain FILE --problem FILE PLAN..."
-    parser.add_argument(
-        "inputs", nargs="*", metavar="TASK", help="English, a task file, or a plan; - is standard input"
-    )
-    add = parser.add_argument_group("input").add_argument
-    add("--domain", metavar="FILE", help="the actions, in PDDL, YAML or JSON; read once for all plans")
-    add("--problem", metavar="FILE", help="the objects, initial facts and goal; each input is then a plan alone")
-    help = "offline (default; nothing leaves the machine), llm-task, llm-smv or llm-judge"
-    add("--translator", choices=TRANSLATORS, default="offline", metavar="NAME", help=help)
-    add("--library", action="append", default=[], metavar="DIR", help="a folder of library domains; may be repeated")
-    add("--example", action="store_true", help="print and verify the bundled example")
+    help = "English, a task file, or a plan; - is standard input"
+    parser.add_argument("inputs", nargs="*", metavar="TASK", help=help)
+    given = parser.add_argument_group("input")
+    add_context_flags(given)
+    add_translator_flag(given)
+    given.add_argument("--example", action="store_true", help="print and verify the bundled example")
 
     search = parser.add_argument_group("search")
     help = "for each plan, from reading to verdict (default: no limit)"
@@ -106,7 +105,7 @@ class _Refused(Exception):
 
 
 def run(args: argparse.Namespace) -> int:
-    names = _input_names(args)
+    names = [_EXAMPLE] if args.example else args.inputs
     read = [*names, args.domain, args.problem, args.reply]
     _check_usage(args, names, read)
     job = _job(args, len(names))
@@ -133,26 +132,17 @@ def run(args: argparse.Namespace) -> int:
     return code
 
 
-def _input_names(args: argparse.Namespace) -> list[str]:
-    if not args.example:
-        return list(args.inputs)
-    if args.inputs or args.domain:
-        raise InputError.at(None, "--example takes no other input")
-    return [os.path.join(_EXAMPLE_FOLDER, min(name for name in os.listdir(_EXAMPLE_FOLDER) if name.endswith(".txt")))]
-
-
 def _check_usage(args: argparse.Namespace, names: list[str], read: list[str | None]) -> None:
     offline = args.translator == "offline"
     mistakes = {
+        "--example takes no other input": args.example and (args.inputs or args.domain),
         "name a plan to verify" if args.problem else "name a task to verify, or try --example": not names,
         "--problem needs --domain": args.problem and not args.domain,
         "an LLM translator reads English, so it takes no --domain": args.domain and not offline,
         "--emit-smv writes one model, so it takes one input": args.emit_smv and len(names) > 1,
         "llm-judge makes no model for --emit-smv to write": args.emit_smv and args.translator == "llm-judge",
     }
-    for message, made in mistakes.items():
-        if made:
-            raise InputError.at(None, message)
+    refuse(mistakes)
     check_standard_input(read)
     check_llm_flags(args)
     if offline and llm_options(args) != LlmOptions():
@@ -163,9 +153,8 @@ def _check_usage(args: argparse.Namespace, names: list[str], read: list[str | No
 def _job(args: argparse.Namespace, inputs: int) -> _Job:
     loaded, late, fatal = None, None, []
     try:
-        if args.domain:
-            with time_limit(args.timeout):
-                loaded = load_domain(read_input(args.domain), read_input(args.problem) if args.problem else None)
+        with time_limit(args.timeout):
+            loaded = read_context(args)
     except TimeLimitReached as error:
         late = VerifyResult("unknown", f"{error} while reading the domain and the problem", "undecided")
     except InputError as error:
@@ -197,11 +186,9 @@ def _verify(job: _Job, source: Source) -> Report:
         return Report(ERROR, error=job.fatal[0])
     options = replace(job.options, progress=searched) if job.live else job.options
     try:
-        result = (
-            job.late
-            if job.late is not None
-            else verify_input(source, options, job.translator, job.llm, job.library, job.loaded)
-        )
+        result = job.late
+        if result is None:
+            result = verify_input(source, options, job.translator, job.llm, job.library, job.loaded)
     except InputError as error:
         from translator.llm.faults import ServiceRefused
 

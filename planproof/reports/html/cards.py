@@ -51,6 +51,7 @@ class Card(NamedTuple):
     warnings: Sequence[Notice] = ()
     #: What sets the failing run of a plan apart from its other runs.
     scenario: Sequence[str] = ()
+    #: It follows the details, which a plan's summary leads into.
     confirmation: str = ""
     graph: Drawing | None = None
     timeline: Timeline | None = None
@@ -104,8 +105,9 @@ def spec_card(spec: SpecData, graph: StateGraph | None = None) -> Card:
     title, summary = spec_title(spec.text), verdict_summary(spec.trace, spec.proof, spec.reason)
     if spec.witness is not None:
         summary += f" The trace is a witness of {trace_shape(spec.witness)}."
-    card = Card(title, _label(spec), spec.verdict, summary, (), spec.warnings, (), _confirmation(spec))
-    return _with_trace(card._replace(search=search(spec.bounds)), graph, spec.trace or spec.witness)
+    summary = f"{summary} {_confirmation(spec)}".rstrip()
+    card = Card(title, _label(spec), spec.verdict, summary, (), spec.warnings, search=search(spec.bounds))
+    return _with_trace(card, graph, spec.trace or spec.witness)
 
 
 def plan_card(result: PlanData) -> Card:

@@ -1,5 +1,6 @@
 """DOT export, and rich display in a notebook."""
 
+import pickle
 import re
 from html.parser import HTMLParser
 
@@ -90,3 +91,13 @@ def test_an_unchecked_verdict_claims_no_proof():
     texts = Parsed(opinion).texts
     assert "The plan is valid (not verified)" in texts
     assert not any("Every step" in text or "Proved" in text for text in texts)
+
+
+@pytest.mark.parametrize("name", ["valid", "invalid"])
+def test_a_plan_is_shown_with_its_confirmation_and_without_compiling_it_again(name, monkeypatch):
+    result = planproof.verify(ROOT / "examples" / "agents" / f"{name}.yaml")
+    unpickled = Parsed(pickle.loads(pickle.dumps(result)))
+    monkeypatch.setattr("planproof.plans.grid.compile_task", None)
+    shown = Parsed(result)
+    assert {f"Confirmed by {result.confirmed_by}.", "Steps against facts"} <= set(shown.texts)
+    assert unpickled.texts == shown.texts
