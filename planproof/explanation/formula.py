@@ -20,7 +20,7 @@ from kripke.values import BOOLEAN
 from ltl.formula import Always, Atom, Eventually, Formula, Next, Not, atoms, map_atoms, subformulas
 from ltl.normal import negation_normal_form
 from planproof.results.explanation import subscript
-from smvparse.write.notation import Notation, Term
+from smvparse.write.notation import Notation, Printable
 
 T = TypeVar("T")
 
@@ -229,11 +229,11 @@ class _TimedNames(dict[Expr | str, str]):
         return default
 
 
-def _text(term: Term, time: int | str) -> str:
+def _text(term: Printable, time: int | str) -> str:
     return _symbolic(Notation(_TimedNames(time)).text(term))
 
 
-def _conjunct(term: Term, time: int | str) -> str:
+def _conjunct(term: Printable, time: int | str) -> str:
     return _symbolic(Notation(_TimedNames(time)).conjunct(term))
 
 

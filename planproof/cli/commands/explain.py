@@ -6,7 +6,8 @@ import argparse
 from functools import partial
 
 from bmc.export.inspection import ENCODINGS
-from bmc.result import DEFAULT_BOUND, BoundStats
+from bmc.options import DEFAULT_BOUND
+from bmc.result import BoundStats
 from kripke.text.diagnostics import InputError
 from kripke.text.source import Source
 from planproof.checking.selection import Selection

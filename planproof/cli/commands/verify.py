@@ -8,7 +8,8 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from bmc.result import BoundStats, Options
+from bmc.options import Options
+from bmc.result import BoundStats
 from kripke.deadline import TimeLimitReached, time_limit
 from kripke.text.diagnostics import Diagnostic, InputError
 from kripke.text.source import Source, with_source_line
