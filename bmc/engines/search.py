@@ -75,11 +75,3 @@ class BoundedSearch:
         if self._options.simplify:
             return SimplifyingUnroller(self._system, atoms(self._formula), self._cnf, deadline)
         return Unroller(self._system, atoms(self._formula), self._cnf)
-
-
-def CompleteSearch(system: System, formula: Formula[int], options: Options, bounds: list[BoundStats]) -> BoundedSearch:
-    """The former name of both searches in `completeness.py`."""
-    from bmc.engines import completeness
-
-    search = completeness.ExhaustiveSearch if options.engine == "exhaustive" else completeness.CompleteSearch
-    return search(system, formula, options, bounds)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from bmc.encodings.tableau import Reachability
-from bmc.engines.liveness.stabilising_constraints import TailProof
+from bmc.engines.liveness.stabilising_constraints import SuffixProof
 from bmc.sat.cnf import Cnf, CnfSolver
 from bmc.sat.query import Query
 from bmc.unroll.unroller import Unroller
@@ -27,7 +27,7 @@ class Certificate(NamedTuple):
     #: Pairs of times at which the step case takes the states to differ.
     distinct: tuple[tuple[int, int], ...] = ()
     #: For k-liveness: why the question may leave out the paths that it does.
-    tail: TailProof | None = None
+    suffix: SuffixProof | None = None
 
     def conjuncts(self) -> list[int]:
         system, bad = self.question
@@ -35,8 +35,8 @@ class Certificate(NamedTuple):
 
     def check(self, deadline: float) -> None:
         """Raises InternalError unless the claim holds."""
-        if self.tail is not None:
-            self.tail.check(deadline)
+        if self.suffix is not None:
+            self.suffix.check(deadline)
         if self.depth == 1 and not self.distinct:
             self._check_inductive(self.conjuncts(), deadline)
         else:

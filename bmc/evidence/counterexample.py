@@ -20,9 +20,9 @@ from math import inf
 from time import monotonic
 from typing import NamedTuple
 
+from bmc.circuit.concretisation import close_loop, concretise, last_state
 from bmc.circuit.gates import TRUE
 from bmc.circuit.initial import initial_state, starting_at
-from bmc.circuit.lifting import close_loop, last_state, widen
 from bmc.circuit.system import Run, System, cone_of_influence
 from bmc.engines.engine import Found, Outcome
 from bmc.sat.solver import OutOfTime
@@ -72,7 +72,7 @@ class Abstraction:
             found = shorter
         if self.system.latches.keys() == self._whole.latches.keys():
             return found
-        run = widen(found.run, self.system, self._whole, deadline)
+        run = concretise(found.run, self.system, self._whole, deadline)
         if run.loop_start is None or close_loop(self._whole, run, run.steps, deadline) is not None:
             return found._replace(run=run)
         self.system = self._whole._replace(justice=self.system.justice)

@@ -21,12 +21,12 @@ class Meanings:
         self._meanings, self._circuit, self._atoms = psi.cnf.meanings or {}, psi.path.system.circuit, atoms
         self._gates: dict[int, str] = {}
 
-    def signal(self, variable: int) -> TimedNode | None:
+    def timed_node(self, variable: int) -> TimedNode | None:
         meaning = self._meanings.get(variable)
         return meaning if isinstance(meaning, TimedNode) else None
 
     def __getitem__(self, variable: int) -> str:
-        timed = self.signal(variable)
+        timed = self.timed_node(variable)
         if timed is None or timed.name is not None:
             return str(self._meanings.get(variable, "auxiliary"))
         if timed.node not in self._gates:

@@ -8,9 +8,9 @@ state is dead, and IC3 says whether it can be reached; its invariant rules out m
 
 from __future__ import annotations
 
+from bmc.circuit.concretisation import concretise
 from bmc.circuit.gates import FALSE, ITE, TRUE
 from bmc.circuit.initial import state_literals
-from bmc.circuit.lifting import widen
 from bmc.circuit.simulation import Simulation
 from bmc.circuit.system import Run, System, cone_of_influence
 from bmc.encodings.tableau import Reachability
@@ -102,7 +102,7 @@ class DeadEndSearch:
     def _reach(self, deadline: float) -> None:
         outcome = next_outcome(self._slots.copy(), deadline)
         if isinstance(outcome, Found):
-            self._found = widen(outcome.run, self._system, self._whole, deadline)
+            self._found = concretise(outcome.run, self._system, self._whole, deadline)
         else:
             assert isinstance(outcome, Proved) and outcome.certificate is not None
             outcome.certificate.check(deadline)

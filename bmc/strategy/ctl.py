@@ -9,9 +9,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from bmc.circuit.concretisation import close_loop, concretise
 from bmc.circuit.gates import FALSE, TRUE
 from bmc.circuit.initial import initial_state, starting_at, state_literals
-from bmc.circuit.lifting import close_loop, widen
 from bmc.circuit.simulation import Simulation
 from bmc.circuit.system import Run, System, cone_of_influence
 from bmc.engines.engine import Found, GaveUp, Proved
@@ -61,7 +61,7 @@ def from_every_start(
         if isinstance(outcome, Proved):
             outcome = any_fair_path(cone_of_influence(started, ()), options, deadline)
             if isinstance(outcome, Found):
-                return Found(widen(Run(state), system, whole, deadline), shortest=True)
+                return Found(concretise(Run(state), system, whole, deadline), shortest=True)
         if isinstance(outcome, GaveUp):
             return outcome
     return GaveUp(f"it holds in the initial states that {MOST_SEARCHES} searches covered, but there are more")
@@ -70,7 +70,7 @@ def from_every_start(
 def _on_whole_system(witnesses: list[Run], cone: System, whole: System, deadline: float) -> tuple[Run, ...]:
     runs, spare = [], _MOST_ADDED_STEPS
     for witness in witnesses:
-        run = widen(witness, cone, whole, deadline)
+        run = concretise(witness, cone, whole, deadline)
         closed = run if run.loop_start is None else close_loop(whole, run, run.steps + spare, deadline)
         if closed is None:
             return ()

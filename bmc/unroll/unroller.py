@@ -105,9 +105,3 @@ class Unroller:
         so_far = self._substitutions[time][1 : transition.state.variables + 1]
         substitution = self._substitutions[time] = transition.step.copy(self.cnf, so_far, time)
         return [substitution[function] for function in transition.next_state]
-
-
-def Unrolling(system: System, observed: Iterable[int], cnf: Cnf, simplify: bool) -> Unroller:
-    """The former name."""
-    assert not simplify
-    return Unroller(system, observed, cnf)

@@ -61,9 +61,9 @@ class _ShortNames:
     def _name(self, variable: int) -> str:
         if variable == TRUE:
             return "TRUE"
-        signal = self._meanings.signal(variable)
-        if signal is not None and signal.name is not None:
-            name = re.sub(r"\Abit (\d+) of (?:the index of )?(\S+)\Z", r"\2.\1", signal.name)
-            return (f"[{name}]" if " " in name else name) + subscript(signal.time)
+        timed = self._meanings.timed_node(variable)
+        if timed is not None and timed.name is not None:
+            name = re.sub(r"\Abit (\d+) of (?:the index of )?(\S+)\Z", r"\2.\1", timed.name)
+            return (f"[{name}]" if " " in name else name) + subscript(timed.time)
         self.numbered.add(variable)
         return f"v{variable}"

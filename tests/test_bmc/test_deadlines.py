@@ -7,7 +7,7 @@ from math import inf
 import pytest
 
 from bmc.checker import Checker
-from bmc.circuit.lifting import close_loop
+from bmc.circuit.concretisation import close_loop
 from bmc.circuit.system import Run
 from bmc.engines.engine import Found
 from bmc.engines.search import BoundedSearch

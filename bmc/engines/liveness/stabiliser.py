@@ -16,8 +16,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import islice
 
+from bmc.circuit.concretisation import last_state
 from bmc.circuit.gates import Circuit
-from bmc.circuit.lifting import last_state
 from bmc.circuit.simulation import Simulation
 from bmc.circuit.system import Run, System
 from bmc.engines.liveness.stabilising_constraints import Cube, Lemma, Stops, Suffix, SuffixProof, Unfair

@@ -56,10 +56,6 @@ class SuffixProof(NamedTuple):
             suffix.learn(lemma)
 
 
-#: The former name.
-TailProof = SuffixProof
-
-
 class Suffix:
     """Queries about two steps of one suffix, any distance apart. The caller speaks in the system's own literals."""
 

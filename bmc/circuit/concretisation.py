@@ -9,7 +9,7 @@ from bmc.sat.solver import check_clock
 from kripke.text.diagnostics import InternalError
 
 
-def widen(run: Run, cone: System, whole: System, deadline: float) -> Run:
+def concretise(run: Run, cone: System, whole: System, deadline: float) -> Run:
     """The run with initial values for the latches outside the cone. Inputs outside it are FALSE."""
     initial = initial_state(whole, deadline, state_literals(cone, run.initial))
     if initial is None:

@@ -50,7 +50,7 @@ def check(body):
         TANK + "LTLSPEC G F level in {0, 5000}",
         SHUTTLE + "LTLSPEC G (called -> F place = 0)",
     ],
-    ids=["values out of order", "a tail that starts late", "either direction", "an unreachable case"],
+    ids=["values out of order", "a suffix that starts late", "either direction", "an unreachable case"],
 )
 def test_thousands_of_ticks_take_a_few_rounds(body):
     result = check(body)
@@ -74,12 +74,12 @@ def test_a_timer_that_need_not_run_out_is_refuted(body):
 @pytest.mark.parametrize(
     "damage",
     [
-        lambda tail: tail._replace(lemmas=tail.lemmas[::-1]),
-        lambda tail: tail._replace(lemmas=(Stops(next(iter(tail.system.latches))),)),
-        lambda tail: tail._replace(lemmas=(Stops(tail.system.inputs[0]),)),
-        lambda tail: tail._replace(lemmas=(Unfair((), tail.system.justice[0]),)),
-        lambda tail: tail._replace(lemmas=(Unfair((-tail.system.justice[0],), tail.system.justice[0]),)),
-        lambda tail: tail._replace(lemmas=(Unfair((), -1),)),
+        lambda suffix: suffix._replace(lemmas=suffix.lemmas[::-1]),
+        lambda suffix: suffix._replace(lemmas=(Stops(next(iter(suffix.system.latches))),)),
+        lambda suffix: suffix._replace(lemmas=(Stops(suffix.system.inputs[0]),)),
+        lambda suffix: suffix._replace(lemmas=(Unfair((), suffix.system.justice[0]),)),
+        lambda suffix: suffix._replace(lemmas=(Unfair((-suffix.system.justice[0],), suffix.system.justice[0]),)),
+        lambda suffix: suffix._replace(lemmas=(Unfair((), -1),)),
     ],
     ids=["out of order", "a bit that swings", "an input", "a fair case", "a signal that goes on", "no such justice"],
 )
@@ -87,4 +87,4 @@ def test_a_lemma_that_does_not_follow_fails_the_check(damage):
     certificate = check(CLOCK + "LTLSPEC G F hour = 12").certificate
     certificate.check(inf)
     with pytest.raises(InternalError):
-        certificate._replace(tail=damage(certificate.tail)).check(inf)
+        certificate._replace(suffix=damage(certificate.suffix)).check(inf)
