@@ -61,3 +61,5 @@ class Failure(NamedTuple):
     #: Where the step is written.
     where: Location | None = None
     scenario: Scenario | None = None
+    #: The step was itself one that is known to have failed, and is judged as an attempt.
+    attempt: bool = False

@@ -14,12 +14,12 @@ from math import prod
 from kripke.text.limits import deep_recursion
 from ltl import formula as ltl
 from translator import task as tasks
-from translator.simulate.analysis import leaves
+from translator.patterns import RuleFormula
+from translator.simulate.analysis import parts_of
 from translator.simulate.state import State
-from translator.simulate.world import Key, Value, World, ground
-from translator.task import Condition, Did, Fact, Rule, Set, Task
+from translator.simulate.world import GroundFact, World, ground
+from translator.task import Condition, Did, Fact, FactValue, Rule, Set, Task
 
-_Node = ltl.Formula[Condition | Did]
 #: What is true or false whatever the plan. None if that depends.
 _Answer = bool | None
 
@@ -48,11 +48,13 @@ def idle_rules(task: Task) -> list[str]:
     return found
 
 
-def _always_kept(world: World, nodes: Sequence[_Node], after: Mapping[Did, Mapping[Key, Value]]) -> bool:
+def _always_kept(
+    world: World, nodes: Sequence[RuleFormula], after: Mapping[Did, Mapping[GroundFact, FactValue]]
+) -> bool:
     """Each position falls under a case: its step is one that the rule names, or, as at the start, it is none."""
-    cases: dict[Did | None, Mapping[Key, Value]] = {None: {}}
+    cases: dict[Did | None, Mapping[GroundFact, FactValue]] = {None: {}}
     cases.update(after.items())
-    answers: dict[_Node, list[_Answer]] = {}
+    answers: dict[RuleFormula, list[_Answer]] = {}
     for node in nodes:
         if isinstance(node, ltl.Atom) and isinstance(node.value, Did):
             answers[node] = [_is_step(node.value, step) for step in cases]
@@ -65,7 +67,7 @@ def _always_kept(world: World, nodes: Sequence[_Node], after: Mapping[Did, Mappi
     return answers[nodes[-1]][0] is True
 
 
-def _answer(node: _Node, here: Sequence[_Answer], everywhere: _Answer) -> _Answer:
+def _answer(node: RuleFormula, here: Sequence[_Answer], everywhere: _Answer) -> _Answer:
     """From the operands at this position, and from the last operand at all positions."""
     match node:
         case ltl.Truth(value):
@@ -109,12 +111,13 @@ def _is_constant(term: object) -> bool:
     return isinstance(term, int) or (isinstance(term, str) and not term.startswith("?"))
 
 
-def _settled(world: World, condition: Condition, known: Mapping[Key, Value]) -> _Answer:
+def _settled(world: World, condition: Condition, known: Mapping[GroundFact, FactValue]) -> _Answer:
     """Tries every value of the facts that are not known."""
-    terms = [leaf for leaf, _ in leaves(condition)]
-    if _is_quantified(condition) or not all(isinstance(term, Fact) or _is_constant(term) for term in terms):
+    parts = [part for part, _ in parts_of(condition)]
+    if any(isinstance(part, tasks.Quantified | str) and not _is_constant(part) for part in parts):
         return None
-    free = [key for key in dict.fromkeys(_keys(condition)) if key not in known]
+    keys = dict.fromkeys(ground(part, {}) for part in parts if isinstance(part, Fact))
+    free = [key for key in keys if key not in known]
     choices = [world.values(predicate) for predicate, _ in free]
     if prod(map(len, choices)) > _MOST_VALUATIONS:
         return None
@@ -123,20 +126,7 @@ def _settled(world: World, condition: Condition, known: Mapping[Key, Value]) -> 
     return first if all(state.holds(condition, {}) == first for state in states) else None
 
 
-def _keys(condition: Condition) -> list[Key]:
-    return [ground(leaf, {}) for leaf, _ in leaves(condition) if isinstance(leaf, Fact)]
-
-
-def _is_quantified(condition: Condition) -> bool:
-    match condition:
-        case tasks.Not(inner):
-            return _is_quantified(inner)
-        case tasks.AllOf(parts) | tasks.AnyOf(parts):
-            return True in [_is_quantified(part) for part in parts]
-    return isinstance(condition, tasks.Quantified)
-
-
-def _certain_effects(world: World, step: Did) -> dict[Key, Value]:
+def _certain_effects(world: World, step: Did) -> dict[GroundFact, FactValue]:
     """The values that facts have after every such step."""
     action = world.task.domain.actions[step.action]
     given = zip(action.parameters, step.arguments or (), strict=False)
@@ -144,7 +134,7 @@ def _certain_effects(world: World, step: Did) -> dict[Key, Value]:
     # An argument that the rule leaves open gets a name that no rule can use.
     binding = {parameter.name: "?" for parameter in action.parameters} | binding
     added = list(_possible_adds(action.effects, binding))
-    known: dict[Key, Value] = {}
+    known: dict[GroundFact, FactValue] = {}
     for effect in action.effects:
         if isinstance(effect, Set) and isinstance(effect.value, int | str):
             key = ground(effect.fact, binding)
@@ -155,7 +145,7 @@ def _certain_effects(world: World, step: Did) -> dict[Key, Value]:
     return known
 
 
-def _possible_adds(effects: Sequence[tasks.Effect], binding: Mapping[str, str]) -> Iterator[Key]:
+def _possible_adds(effects: Sequence[tasks.Effect], binding: Mapping[str, str]) -> Iterator[GroundFact]:
     pending = [(effect, binding) for effect in effects]
     while pending:
         effect, binding = pending.pop()
@@ -168,7 +158,9 @@ def _possible_adds(effects: Sequence[tasks.Effect], binding: Mapping[str, str]) 
                 pending += [(each, binding) for outcome in outcomes for each in outcome]
 
 
-def _advice(world: World, rule: Rule, nodes: Sequence[_Node], after: Mapping[Did, Mapping[Key, Value]]) -> str:
+def _advice(
+    world: World, rule: Rule, nodes: Sequence[RuleFormula], after: Mapping[Did, Mapping[GroundFact, FactValue]]
+) -> str:
     from translator.taskfile.language.printer import LOOSEST, Printer
 
     printer, _ = Printer(world.task.domain, in_rule=True).binding(rule.parameters)

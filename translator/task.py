@@ -17,6 +17,8 @@ from ltl.formula import Formula
 OBJECT = "object"
 #: The object that each parameter stands for.
 Binding = Mapping[str, str]
+#: A string is a value of an enum.
+FactValue = bool | int | str
 
 
 class Parameter(NamedTuple):
@@ -197,7 +199,7 @@ class Problem:
     #: Each object's types.
     objects: Mapping[str, tuple[str, ...]]
     #: A boolean fact that is neither here nor in `unknown` is false.
-    initial: Mapping[Fact, bool | int | str]
+    initial: Mapping[Fact, FactValue]
     goal: Condition
     #: Facts whose initial value is open, within `assumptions`, unless `initial` gives it.
     unknown: tuple[Fact, ...] = ()

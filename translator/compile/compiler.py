@@ -22,14 +22,13 @@ from kripke.model import Model, Spec
 from kripke.text.limits import deep_recursion
 from ltl.formula import Always, Atom
 from translator.compile.control.sequencers import Schedule, Sequencer, sequencer_for
-from translator.compile.draft import Declarations
-from translator.compile.grounding.actions import Actions, GroundAction
-from translator.compile.grounding.conditions import Conditions, Requirement
+from translator.compile.draft import ModelDraft
+from translator.compile.grounding.actions import ActionGrounder, GroundAction
+from translator.compile.grounding.conditions import ConditionGrounder, Requirement
 from translator.compile.grounding.costs import plan_cost
-from translator.compile.grounding.facts import Facts
-from translator.compile.grounding.objects import Objects, well_formed_action
-from translator.compile.grounding.reach import Call
-from translator.compile.rules.watching import Rules, WatchedRule
+from translator.compile.grounding.facts import FactVariables
+from translator.compile.grounding.objects import Objects, bind_step
+from translator.compile.rules.watching import RuleCompiler, RuleInstance
 from translator.task import Step, Task
 from translator.wording.phrasing import condition_words, step_words
 
@@ -49,13 +48,13 @@ class CompiledTask(NamedTuple):
     cost: float | None
     #: No start, outcome or order is left open.
     one_run: bool
-    facts: Facts
+    facts: FactVariables
     sequencer: Sequencer
     schedule: Schedule
     #: None for a malformed step.
     steps: Sequence[GroundAction | None]
     goal: Sequence[Requirement]
-    rules: Sequence[WatchedRule]
+    rules: Sequence[RuleInstance]
 
 
 @deep_recursion()
@@ -65,32 +64,27 @@ def compile_task(task: Task) -> CompiledTask:
     Raises Untranslatable for an unsupported rule, and TimeLimitReached once the job's time is up.
     """
     domain, problem = task.domain, task.problem
-    out, objects = Declarations(), Objects(domain, problem)
-    calls = _calls(task, objects)
-    sequencer = sequencer_for(task.plan, out)
-    facts = Facts(task, objects, [call for call in calls if call], sequencer.in_order, out)
-    conditions = Conditions(facts, out)
-    actions = Actions(conditions, out)
+    draft, objects = ModelDraft(), Objects(domain, problem)
+    calls = [bind_step(step, domain, objects) for step in task.plan]
+    sequencer = sequencer_for(task.plan, draft)
+    facts = FactVariables(task, objects, [call for call in calls if call], sequencer.in_order, draft)
+    conditions = ConditionGrounder(facts)
+    actions = ActionGrounder(conditions)
     steps = [call and actions.ground(call) for call in calls]
     steps = [each.attempted() if each and step.failed else each for each, step in zip(steps, task.plan, strict=True)]
     goal = conditions.requirements(problem.goal, {})
     schedule = sequencer.schedule([_applicable(step) for step in steps], _titles(task, steps))
-    watcher = Rules(conditions, calls, schedule, out)
-    rules = [watched for rule in (*domain.rules, *problem.rules) for watched in watcher.watch(rule)]
-    assumptions = _assumptions(task, conditions, out)
-    _assign_facts(facts, steps, schedule, out)
-    spec = _property(schedule, goal, rules, out)
-    out.comments[None] = _heading(task)
-    model = out.model(assumptions, spec)
+    monitors = RuleCompiler(conditions, calls, schedule)
+    rules = [each for rule in (*domain.rules, *problem.rules) for each in monitors.instances(rule)]
+    assumptions = _assumptions(task, conditions, draft)
+    _assign_facts(facts, steps, schedule, draft)
+    spec = _property(schedule, goal, rules, draft)
+    draft.comments[None] = _heading(task)
+    model = draft.model(assumptions, spec)
     forks = any(step and step.forks for step in steps)
     one_run = sequencer.in_order and not forks and not any(map(facts.is_unknown, facts.variables))
     cost = plan_cost(steps, facts, model, one_run)
     return CompiledTask(model, spec, len(steps), cost, one_run, facts, sequencer, schedule, steps, goal, rules)
-
-
-def _calls(task: Task, objects: Objects) -> list[Call | None]:
-    actions = [well_formed_action(step, task.domain, objects) for step in task.plan]
-    return [action and (action, step.arguments) for action, step in zip(actions, task.plan, strict=True)]
 
 
 def _applicable(step: GroundAction | None) -> Expr:
@@ -107,29 +101,31 @@ def _titles(task: Task, steps: Sequence[GroundAction | None]) -> list[str]:
     ]
 
 
-def _assumptions(task: Task, conditions: Conditions, out: Declarations) -> tuple[Expr, ...]:
+def _assumptions(task: Task, conditions: ConditionGrounder, draft: ModelDraft) -> tuple[Expr, ...]:
     constraints = []
     for assumption in task.problem.assumptions:
         constraint = conditions.ground(assumption, {})
         if constraint is not TRUE:
             constraints.append(constraint)
-            out.comments.setdefault(constraint, condition_words(task.domain, assumption, {}))
+            draft.comments.setdefault(constraint, condition_words(task.domain, assumption, {}))
     return tuple(constraints)
 
 
-def _assign_facts(facts: Facts, steps: Sequence[GroundAction | None], schedule: Schedule, out: Declarations) -> None:
+def _assign_facts(
+    facts: FactVariables, steps: Sequence[GroundAction | None], schedule: Schedule, draft: ModelDraft
+) -> None:
     """Each fact's `case` lists only the steps that touch it."""
     branches: dict[Var, list[tuple[Expr, Expr]]] = {var: [] for var in facts.variables.values() if var.role == "state"}
-    for step, does in _occasions(facts.task, steps, schedule, out):
-        out.spend(len(step.updates))
+    for step, does in _occasions(facts.task, steps, schedule, draft):
+        draft.spend(len(step.updates))
         for variable, guard, value in step.updates:
             branches[variable].append((does if guard is TRUE else apply("&", does, guard), value))
     for variable, changes in branches.items():
-        out.next_values[variable] = case([*changes, (TRUE, variable)]) if changes else variable
+        draft.next_values[variable] = case([*changes, (TRUE, variable)]) if changes else variable
 
 
 def _occasions(
-    task: Task, steps: Sequence[GroundAction | None], schedule: Schedule, out: Declarations
+    task: Task, steps: Sequence[GroundAction | None], schedule: Schedule, draft: ModelDraft
 ) -> Iterator[tuple[GroundAction, Expr]]:
     """Each step and when it happens. The repeats of a step with many updates count as one, and share its branches."""
     repeats: dict[int, tuple[Step, GroundAction, list[Expr]]] = {}
@@ -140,23 +136,25 @@ def _occasions(
             yield ground, does
     for step, ground, times in repeats.values():
         name, comment = " ".join(("do", step.action, *step.arguments)), f"the step is: {step_words(task.domain, step)}"
-        yield ground, times[0] if len(times) == 1 else out.define(name, any_of(times), comment)
+        yield ground, times[0] if len(times) == 1 else draft.define(name, any_of(times), comment)
 
 
-def _property(schedule: Schedule, goal: Sequence[Requirement], rules: Sequence[WatchedRule], out: Declarations) -> Spec:
-    reached = out.define("goal", all_of([requirement.expr for requirement in goal]), "the goal holds")
-    kept = _none_of("rules_kept", [rule.broken for rule in rules], "no rule is broken", out)
-    fulfilled = _none_of("rules_fulfilled", [rule.unfulfilled for rule in rules], "no rule is left open", out)
+def _property(
+    schedule: Schedule, goal: Sequence[Requirement], rules: Sequence[RuleInstance], draft: ModelDraft
+) -> Spec:
+    reached = draft.define("goal", all_of([requirement.expr for requirement in goal]), "the goal holds")
+    kept = _none_of("rules_kept", [rule.broken for rule in rules], "no rule is broken", draft)
+    fulfilled = _none_of("rules_fulfilled", [rule.unfulfilled for rule in rules], "no rule is left open", draft)
     at_end = apply("->", schedule.finished, all_of([reached, fulfilled]))
     formula = Always(Atom(all_of([schedule.unblocked, kept, at_end])))
     text = f"every step is applicable, {'every rule is kept, ' if rules else ''}and the goal holds at the end"
-    out.comments[formula] = text
+    draft.comments[formula] = text
     return Spec("ltl", formula, text)
 
 
-def _none_of(name: str, faults: list[Expr], comment: str, out: Declarations) -> Expr:
+def _none_of(name: str, faults: list[Expr], comment: str, draft: ModelDraft) -> Expr:
     fault = any_of(faults)
-    return TRUE if fault is FALSE else out.define(name, negate(fault), comment)
+    return TRUE if fault is FALSE else draft.define(name, negate(fault), comment)
 
 
 def _heading(task: Task) -> str:

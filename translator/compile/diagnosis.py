@@ -12,13 +12,12 @@ from kripke.text.limits import deep_recursion
 from kripke.trace import Trace
 from ltl.formula import Always, Atom
 from translator.compile.compiler import CompiledTask
-from translator.compile.grounding.bindings import bound
+from translator.compile.grounding.bindings import substituted
 from translator.compile.grounding.conditions import Requirement
-from translator.compile.grounding.objects import step_fault
-from translator.compile.grounding.reach import call_binding
-from translator.compile.rules.watching import WatchedRule
+from translator.compile.grounding.objects import BoundStep, step_fault
+from translator.compile.rules.watching import RuleInstance
 from translator.failure import Cause, Failure, FailureKind, Outcome, Scenario
-from translator.task import Compare, Fact, Not
+from translator.task import Compare, Fact, FactValue, Not
 from translator.wording.phrasing import condition_words, effect_words, step_words
 
 _CONDITIONS_OF_A_RULE_SHOWN = 6
@@ -27,7 +26,7 @@ _CONDITIONS_OF_A_RULE_SHOWN = 6
 @deep_recursion()
 def diagnose(compiled: CompiledTask, trace: Trace) -> Failure:
     """`trace` is a shortest counterexample to the compiled spec, so the failure is in its last state."""
-    run = _Run(compiled, trace)
+    run = _Diagnosis(compiled, trace)
     failure = run.failure()
     # A malformed step is malformed in every run.
     if failure.kind == "malformed" and compiled.sequencer.in_order:
@@ -35,7 +34,7 @@ def diagnose(compiled: CompiledTask, trace: Trace) -> Failure:
     return failure._replace(scenario=run.scenario())
 
 
-def start_of(compiled: CompiledTask, trace: Trace) -> dict[Fact, bool | int | str]:
+def start_of(compiled: CompiledTask, trace: Trace) -> dict[Fact, FactValue]:
     """The value that each of the model's unknown facts has at the start of the trace."""
     facts = compiled.facts
     return {
@@ -67,7 +66,7 @@ def outcomes_of(compiled: CompiledTask, trace: Trace) -> tuple[Outcome, ...]:
 def spec_against_earlier(compiled: CompiledTask, failure: Failure) -> Spec | None:
     """A spec that is false where another run, of the same length, fails in a way that comes before `failure`.
 
-    None if there can be no such run. The order is that of `_Run.failure`.
+    None if there can be no such run. The order is that of `_Diagnosis.failure`.
     """
     if compiled.one_run or (failure.kind == "rule" and failure.step is not None):
         return None
@@ -79,7 +78,7 @@ def spec_against_earlier(compiled: CompiledTask, failure: Failure) -> Spec | Non
     return None if fault is FALSE else Spec("ltl", Always(Atom(negate(fault))), "no failure comes earlier")
 
 
-class _Run:
+class _Diagnosis:
     def __init__(self, compiled: CompiledTask, trace: Trace) -> None:
         self._compiled = compiled
         self._facts = compiled.facts
@@ -120,19 +119,20 @@ class _Run:
         causes = self._causes(ground.requirements)
         if not causes and ground.cost is None:
             action = self._task.domain.actions[step.action]
-            binding = call_binding((action, step.arguments))
-            costs = [bound(part, binding) for part in action.cost if isinstance(part, Fact)]
+            binding = BoundStep(action, step.arguments).binding
+            costs = [substituted(part, binding) for part in action.cost if isinstance(part, Fact)]
             missing = [self._facts.words(cost) for cost in costs if cost not in self._task.problem.costs]
             causes = [Cause(f"the cost {words} is defined") for words in missing]
         return _with_causes(self._at("precondition", index), causes) if causes else None
 
     def _at(self, kind: FailureKind, index: int) -> Failure:
-        return Failure(kind, index + 1, self._words(index), where=self._task.plan[index].where)
+        step = self._task.plan[index]
+        return Failure(kind, index + 1, self._words(index), where=step.where, attempt=step.failed)
 
     def _words(self, index: int) -> str:
         return step_words(self._task.domain, self._task.plan[index])
 
-    def _with_rules(self, failure: Failure, rules: Sequence[WatchedRule]) -> Failure:
+    def _with_rules(self, failure: Failure, rules: Sequence[RuleInstance]) -> Failure:
         """The message says how the first rule's conditions stand, and since when."""
         said = []
         for condition in map(_without_not, rules[0].conditions[:_CONDITIONS_OF_A_RULE_SHOWN]):

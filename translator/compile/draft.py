@@ -15,7 +15,7 @@ BOOLEANS = BooleanDomain()
 _ROLES = ("state", "frozen", "input")
 
 
-class Declarations:
+class ModelDraft:
     def __init__(self) -> None:
         self.init_values: dict[Var, Expr] = {}
         self.next_values: dict[Var, Expr] = {}

@@ -7,32 +7,29 @@ from collections.abc import Iterator, Sequence
 from translator.task import AllOf, AnyOf, Arithmetic, Compare, Condition, Derivation, Fact, Not, Quantified, Term
 
 
-def leaves(condition: Condition) -> Iterator[tuple[Term, bool]]:
-    """Each fact, name and number in the condition, and whether it stands under a negation."""
+def parts_of(condition: Condition) -> Iterator[tuple[Condition | Term, bool]]:
+    """The condition and all that is in it, down to facts, names and numbers, each with whether it is negated."""
     pending: list[tuple[Condition | Term, bool]] = [(condition, False)]
     while pending:
         part, negated = pending.pop()
+        yield part, negated
         match part:
-            case Not(inner):
-                pending.append((inner, not negated))
+            case Not(inner) | Quantified(_, _, inner):
+                pending.append((inner, negated != isinstance(part, Not)))
             case AllOf(parts) | AnyOf(parts):
                 pending += [(inner, negated) for inner in parts]
-            case Quantified(_, _, body):
-                pending.append((body, negated))
             case Compare(_, left, right) | Arithmetic(_, left, right):
                 pending += [(left, negated), (right, negated)]
-            case _:
-                yield part, negated
 
 
 def strata(derivations: Sequence[Derivation]) -> dict[str, int]:
     """A derived predicate's stratum is above those of the predicates that it negates."""
     level = {derivation.predicate: 0 for derivation in derivations}
     reads = [
-        (predicate, leaf.predicate, negated)
+        (predicate, part.predicate, negated)
         for predicate, _, condition in derivations
-        for leaf, negated in leaves(condition)
-        if isinstance(leaf, Fact) and leaf.predicate in level
+        for part, negated in parts_of(condition)
+        if isinstance(part, Fact) and part.predicate in level
     ]
     for _ in range(len(level)):
         before = dict(level)

@@ -11,38 +11,38 @@ from translator.failure import FailureKind
 from translator.simulate.rules import History
 from translator.simulate.state import State
 from translator.simulate.steps import step_changes
-from translator.simulate.world import Key, Value, World
-from translator.task import AllOf, Fact, Problem, Task
+from translator.simulate.world import GroundFact, World
+from translator.task import AllOf, Fact, FactValue, Problem, Task
 
 #: Picks one of the steps that are ready, or one of a step's outcomes. Both count from 1.
 Choose = Callable[[Literal["step", "outcome"], Sequence[int]], int]
 #: The value of each unknown fact.
-Start = Mapping[Fact, Value]
+Start = Mapping[Fact, FactValue]
 
 #: What a step costs besides its conditions and effects.
 _WORK_OF_A_STEP = 5
 
 
-class Run(NamedTuple):
+class PlanRun(NamedTuple):
     """One run, as far as its first failure."""
 
     start: Start
     #: The steps done, counted from 1.
     order: tuple[int, ...]
     #: What each of them gave a value to.
-    changes: tuple[Mapping[Key, Value], ...]
+    changes: tuple[Mapping[GroundFact, FactValue], ...]
     #: None if the run is valid.
     kind: FailureKind | None = None
     #: As `Failure.step`.
     step: int | None = None
 
 
-def runs(task: Task) -> Iterator[Run]:
+def runs(task: Task) -> Iterator[PlanRun]:
     """Every run of the plan. There is none if the assumptions are contradictory."""
     return every_run(World(task))
 
 
-def every_run(world: World) -> Iterator[Run]:
+def every_run(world: World) -> Iterator[PlanRun]:
     for start in starts(world):
         odometer = _Odometer()
         yield play(world, start, odometer.choose)
@@ -73,14 +73,14 @@ def initial_state(world: World, start: Start) -> State:
     return State(world, {(fact.predicate, fact.arguments): value for fact, value in given})
 
 
-def play(world: World, start: Start, choose: Choose) -> Run:
+def play(world: World, start: Start, choose: Choose) -> PlanRun:
     """The rules are judged once the run has stopped, and it is cut back to where the first one broke."""
     task, state = world.task, initial_state(world, start)
     history = History((*task.domain.rules, *task.problem.rules), state)
     agenda, choose_outcome = _Agenda(task), partial(choose, "outcome")
     world.spend(len(task.plan))
     order: list[int] = []
-    changes: list[Mapping[Key, Value]] = []
+    changes: list[Mapping[GroundFact, FactValue]] = []
     kind: FailureKind | None = None
     while agenda.ready:
         world.spend(_WORK_OF_A_STEP)
@@ -95,8 +95,8 @@ def play(world: World, start: Start, choose: Choose) -> Run:
         order.append(number)
         changes.append(change)
     if (taken := history.first_break()) is not None:
-        return Run(start, tuple(order[:taken]), tuple(changes[:taken]), "rule", order[taken - 1] if taken else 0)
-    run = Run(start, tuple(order), tuple(changes))
+        return PlanRun(start, tuple(order[:taken]), tuple(changes[:taken]), "rule", order[taken - 1] if taken else 0)
+    run = PlanRun(start, tuple(order), tuple(changes))
     if kind is not None:
         return run._replace(kind=kind, step=number)
     if not state.holds(task.problem.goal, {}):

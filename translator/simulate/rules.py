@@ -15,11 +15,11 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from ltl import formula as ltl
-from translator.simulate.analysis import leaves
+from translator.patterns import RuleFormula
+from translator.simulate.analysis import parts_of
 from translator.simulate.state import State
 from translator.task import Binding, Condition, Did, Fact, Rule, Step
 
-_Node = ltl.Formula[Condition | Did]
 _Rows = tuple[int, int]
 
 
@@ -35,7 +35,7 @@ class _Watcher:
 class _Instance(NamedTuple):
     """A rule for one binding of its parameters."""
 
-    nodes: Sequence[_Node]
+    nodes: Sequence[RuleFormula]
     #: A `Did` is given by the marks that a step must have.
     atoms: Mapping[Any, _Watcher | list[Hashable]]
 
@@ -100,7 +100,7 @@ class History:
         self._state.world.spend(len(instance.nodes) * (3 + length // 1000))
         past = (1 << length) - 1
         everywhere = past << 1 | 1 if attempt else past
-        rows: dict[_Node, _Rows] = {}
+        rows: dict[RuleFormula, _Rows] = {}
         for node in instance.nodes:
             atom = instance.atoms.get(node)
             if atom is None:
@@ -120,7 +120,7 @@ class History:
         value = node.value
         if isinstance(value, Did):
             return _marks(value.action, [name and binding.get(name, name) for name in value.arguments or ()])
-        names = [name for leaf, _ in leaves(value) for name in (leaf.arguments if isinstance(leaf, Fact) else [leaf])]
+        names = [name for part, _ in parts_of(value) for name in (part.arguments if isinstance(part, Fact) else [part])]
         key = node, *[name for parameter, name in binding.items() if parameter in names]
         if key not in self._watchers:
             self._watchers[key] = _Watcher(value, binding)
@@ -136,7 +136,7 @@ def _marks(action: str, arguments: Sequence[str | None]) -> list[Hashable]:
     return [action, *[(action, place, name) for place, name in enumerate(arguments) if name is not None]]
 
 
-def _rows(node: _Node, parts: Sequence[_Rows], everywhere: int, ended: bool) -> _Rows:
+def _rows(node: RuleFormula, parts: Sequence[_Rows], everywhere: int, ended: bool) -> _Rows:
     def negated(rows: _Rows) -> _Rows:
         return everywhere ^ rows[1], everywhere ^ rows[0]
 

@@ -12,8 +12,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from typing import Any
 
 from translator import task as tasks
-from translator.simulate.world import Key, Value, World, ground
-from translator.task import Binding, Condition, Fact, Parameter, Term
+from translator.simulate.world import GroundFact, World, ground
+from translator.task import Binding, Condition, Fact, FactValue, Parameter, Term
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul,
@@ -25,21 +25,21 @@ _Column = tuple[str] | tuple[str, int, str]
 
 
 class State:
-    def __init__(self, world: World, facts: Mapping[Key, Value]) -> None:
+    def __init__(self, world: World, facts: Mapping[GroundFact, FactValue]) -> None:
         world.spend(len(facts) // 4)
         self.world = world
         #: The facts that are not false, without the derived ones.
         self.facts = {key: value for key, value in facts.items() if value is not False}
         self._columns: defaultdict[_Column, dict[tuple[str, ...], None]] | None = None
-        self._derived: dict[Key, bool] = {}
+        self._derived: dict[GroundFact, bool] = {}
         #: For a fact or a column, the derived facts and the watchers that have read it.
         self._readers: defaultdict[Hashable, dict[Any, None]] = defaultdict(dict)
         self._reader: Hashable = None
         #: The stratum whose fixed point is being found, and its facts that are still to be tried.
         self._stratum = -1
-        self._untried: dict[Key, None] = {}
+        self._untried: dict[GroundFact, None] = {}
 
-    def update(self, changes: Mapping[Key, Value]) -> list[Any]:
+    def update(self, changes: Mapping[GroundFact, FactValue]) -> list[Any]:
         """Returns all that is outdated by the changes, the watchers included."""
         outdated: list[Any] = []
         for key, value in changes.items():
@@ -97,7 +97,7 @@ class State:
                         return deciding
                 return not deciding
 
-    def value(self, term: Term, binding: Binding) -> Value:
+    def value(self, term: Term, binding: Binding) -> FactValue:
         if isinstance(term, Fact):
             key = ground(term, binding)
             self._read(key)
@@ -160,7 +160,7 @@ class State:
         if self._reader is not None:
             self._readers[what][self._reader] = None
 
-    def _derive(self, key: Key) -> bool:
+    def _derive(self, key: GroundFact) -> bool:
         """A least fixed point, over just the facts that this one leads to: each is false until shown true."""
         if key in self._derived:
             return self._derived[key]
@@ -197,7 +197,7 @@ class State:
         return False
 
 
-def number(value: Value) -> int:
+def number(value: FactValue) -> int:
     """A task is refused if a name that is no number could matter as one, so here any number will do for it."""
     try:
         return int(value)
@@ -205,7 +205,7 @@ def number(value: Value) -> int:
         return 0
 
 
-def _columns_of(key: Key) -> list[_Column]:
+def _columns_of(key: GroundFact) -> list[_Column]:
     predicate, arguments = key
     return [(predicate,), *[(predicate, place, name) for place, name in enumerate(arguments)]]
 

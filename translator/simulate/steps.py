@@ -7,22 +7,22 @@ from typing import NamedTuple
 
 from translator import task as tasks
 from translator.simulate.state import OPERATORS, State, number
-from translator.simulate.world import Key, Value, ground
-from translator.task import Binding, Effect, Fact, Step
+from translator.simulate.world import GroundFact, ground
+from translator.task import Binding, Effect, Fact, FactValue, Step
 
 
 class _Write(NamedTuple):
     """One effect on one fact. For an increase, `value` is the amount."""
 
-    key: Key
-    value: Value
+    key: GroundFact
+    value: FactValue
     is_increase: bool = False
 
 
 #: The effects that happen in a state. A list among them is a choice of outcomes.
 _Effects = list["_Write | list[_Effects]"]
 #: What an outcome does to an enum or integer: the values that it gives it, and the sum of its increases, if any.
-_Fate = tuple[frozenset[Value], int | None]
+_Fate = tuple[frozenset[FactValue], int | None]
 _UNTOUCHED: set[_Fate] = {(frozenset(), None)}
 
 
@@ -32,7 +32,7 @@ class _Unpriced(Exception):
 
 def step_changes(
     state: State, step: Step, binding: Binding, choose: Callable[[Sequence[int]], int]
-) -> dict[Key, Value] | None:
+) -> dict[GroundFact, FactValue] | None:
     """The facts' new values, or None if the step is not applicable. `choose` picks among outcomes, counted from 1."""
     action = state.world.task.domain.actions[step.action]
     if not state.holds(action.precondition, binding):
@@ -46,8 +46,8 @@ def step_changes(
             results = given if increase is None else given | {_increased(state, key, increase)}
             if len(results) > 1 or any(result not in state.world.values(key[0]) for result in results):
                 return None
-    changes: dict[Key, Value] = {}
-    increases: dict[Key, int] = {}
+    changes: dict[GroundFact, FactValue] = {}
+    increases: dict[GroundFact, int] = {}
     for key, value, is_increase in [] if step.failed else _chosen(effects, choose):
         if is_increase:
             increases[key] = increases.get(key, 0) + number(value)
@@ -56,7 +56,7 @@ def step_changes(
     return changes | {key: _increased(state, key, amount) for key, amount in increases.items()}
 
 
-def _increased(state: State, key: Key, amount: int) -> int:
+def _increased(state: State, key: GroundFact, amount: int) -> int:
     return number(state.value(Fact(*key), {})) + amount
 
 
@@ -88,11 +88,11 @@ def _unfolded(state: State, effects: Sequence[Effect], binding: Binding) -> _Eff
     return found
 
 
-def _fates(state: State, effects: _Effects) -> dict[Key, set[_Fate]]:
+def _fates(state: State, effects: _Effects) -> dict[GroundFact, set[_Fate]]:
     """All that may happen to each enum and integer. Taking one fact at a time avoids trying every mix of outcomes."""
-    fates: dict[Key, set[_Fate]] = {}
+    fates: dict[GroundFact, set[_Fate]] = {}
     for effect in effects:
-        further: dict[Key, set[_Fate]]
+        further: dict[GroundFact, set[_Fate]]
         if isinstance(effect, list):
             outcomes = [_fates(state, outcome) for outcome in effect]
             touched = {key for outcome in outcomes for key in outcome}

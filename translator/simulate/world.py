@@ -9,11 +9,10 @@ from math import inf
 from kripke.deadline import check_time
 from translator import task as tasks
 from translator.simulate.analysis import alternatives, is_transitivity, strata
-from translator.task import Binding, Fact, Parameter, Step, Task
+from translator.task import Binding, Fact, FactValue, Parameter, Step, Task
 
-Value = bool | int | str
 #: A ground fact: its predicate and its arguments. A plain tuple hashes several times faster than a `Fact`.
-Key = tuple[str, tuple[str, ...]]
+GroundFact = tuple[str, tuple[str, ...]]
 
 _WORK_BETWEEN_CLOCK_READINGS = 5_000
 #: Up to this many objects, transitivity is evaluated as it is written, which checks the compiler's shortcut too.
@@ -61,7 +60,7 @@ class World:
             if self.work > self.allowance:
                 raise TooMuchWork
 
-    def values(self, predicate: str) -> Sequence[Value]:
+    def values(self, predicate: str) -> Sequence[FactValue]:
         return self.task.domain.predicates[predicate].values or (False, True)
 
     def objects(self, parameter: Parameter) -> dict[str, int]:
@@ -93,5 +92,5 @@ class World:
         return None if step.fault is not None or action is None else self.bind(action.parameters, step.arguments)
 
 
-def ground(fact: Fact, binding: Binding) -> Key:
+def ground(fact: Fact, binding: Binding) -> GroundFact:
     return fact.predicate, tuple([binding.get(name, name) for name in fact.arguments])

@@ -13,7 +13,7 @@ from planproof.plans.verification import verify
 from planproof.testing.tasks import planning_tasks
 from smvparse.reader import read_model
 from translator.compile import compile_task
-from translator.compile.grounding.bindings import bound
+from translator.compile.grounding.bindings import substituted
 from translator.simulate.play import initial_state, runs
 from translator.simulate.rules import History
 from translator.simulate.state import State
@@ -65,7 +65,7 @@ def test_strips_plans_and_the_cause_of_each_unmet_condition(task):
         step = task.plan[failure.step - 1]
         action = task.domain.actions[step.action]
         binding = dict(zip([name for name, _ in action.parameters], step.arguments, strict=True))
-        needed = [bound(fact, binding) for fact in action.precondition.conditions]
+        needed = [substituted(fact, binding) for fact in action.precondition.conditions]
     states = states_of(task, run)
     expected = {
         fact_words(task.domain, fact): max(

@@ -12,7 +12,7 @@ from kripke.expr import FALSE, TRUE, Const, Expr, all_of, any_of, apply, case, c
 from kripke.trace import Trace
 from kripke.values import EnumDomain, RangeDomain
 from translator.compile.control.dependencies import prerequisites, windows
-from translator.compile.draft import Declarations
+from translator.compile.draft import ModelDraft
 from translator.task import Step
 
 
@@ -42,33 +42,33 @@ class Sequencer(Protocol):
         """The step, counted from 0, that each step of the trace does. The trace has not yet come to rest."""
 
 
-def sequencer_for(plan: Sequence[Step], declarations: Declarations) -> Sequencer:
+def sequencer_for(plan: Sequence[Step], draft: ModelDraft) -> Sequencer:
     if any(step.after is not None for step in plan):
         before = prerequisites(plan)
         if before[0] or not all(before[index][-1:] == [index - 1] for index in range(1, len(plan))):
-            return Interleaving(before, windows(plan, before), declarations)
-    return Stages(len(plan), declarations)
+            return InterleavingSequencer(before, windows(plan, before), draft)
+    return StageSequencer(len(plan), draft)
 
 
-class Stages:
+class StageSequencer:
     """One step after another. `stage` is s0 at the start, and s1, s2, ... after each step."""
 
     in_order = True
 
-    def __init__(self, steps: int, declarations: Declarations) -> None:
-        self._declarations = declarations
-        self._symbols = [declarations.symbol(f"s{number}") for number in range(steps + 1)]
+    def __init__(self, steps: int, draft: ModelDraft) -> None:
+        self._draft = draft
+        self._symbols = [draft.symbol(f"s{number}") for number in range(steps + 1)]
         domain = _enum(self._symbols)
-        self._stage = declarations.variable("stage", "how many steps are done", domain, initial=self._symbols[0])
+        self._stage = draft.variable("stage", "how many steps are done", domain, initial=self._symbols[0])
 
     def schedule(self, applicable: Sequence[Expr], titles: Sequence[str]) -> Schedule:
-        define, does = self._declarations.define, []
+        define, does = self._draft.define, []
         at = [apply("=", self._stage, symbol) for symbol in self._symbols]
         for index, title in enumerate(titles):
             can = define(f"can_{index + 1}", applicable[index], title)
             does.append(define(f"do_{index + 1}", apply("&", at[index], can)))
         moves = zip(does, self._symbols[1:], strict=True)
-        self._declarations.next_values[self._stage] = case([*moves, (TRUE, self._stage)])
+        self._draft.next_values[self._stage] = case([*moves, (TRUE, self._stage)])
         advances = define("advances", any_of(does), "the step whose turn it is can be done")
         finished = define("finished", at[-1], "every step is done")
         return Schedule(at[:-1], does, finished, finished, any_of([advances, finished]))
@@ -77,7 +77,7 @@ class Stages:
         return list(range(trace.steps))
 
 
-class Interleaving:
+class InterleavingSequencer:
     """Any order in which each step follows those that it waits for.
 
     The input `pick` names a step. That step is done if it is ready, and otherwise the first one that is.
@@ -88,27 +88,27 @@ class Interleaving:
 
     in_order = False
 
-    def __init__(self, before: Sequence[Sequence[int]], windows: Sequence[range], declarations: Declarations) -> None:
+    def __init__(self, before: Sequence[Sequence[int]], windows: Sequence[range], draft: ModelDraft) -> None:
         self._before = before
         self._windows = windows
-        self._declarations = declarations
-        declare, numbers = declarations.variable, range(1, len(before) + 1)
+        self._draft = draft
+        declare, numbers = draft.variable, range(1, len(before) + 1)
         self._clock = declare("clock", "how many turns have passed", RangeDomain(0, len(before)), initial=const(0))
         self._done = [declare(f"done_{number}", f"step {number} is done", initial=FALSE) for number in numbers]
-        self._names = [declarations.symbol(f"step_{number}") for number in numbers]
+        self._names = [draft.symbol(f"step_{number}") for number in numbers]
         self._pick = declare("pick", "the step that the scheduler prefers", _enum(self._names), role="input")
 
     def schedule(self, applicable: Sequence[Expr], titles: Sequence[str]) -> Schedule:
-        define, can, ready, does = self._declarations.define, [], [], []
+        define, can, ready, does = self._draft.define, [], [], []
         for index, title in enumerate(titles):
             can.append(define(f"can_{index + 1}", applicable[index], title))
             ready.append(define(f"ready_{index + 1}", self._is_ready(index)))
         turn = define("turn", self._turn(ready), "the preferred step, or else the first that is ready")
         for index, (name, done) in enumerate(zip(self._names, self._done, strict=True)):
             does.append(define(f"do_{index + 1}", all_of([ready[index], apply("=", turn, name), can[index]])))
-            self._declarations.next_values[done] = any_of([done, does[index]])
+            self._draft.next_values[done] = any_of([done, does[index]])
         running, tick = apply("<", self._clock, const(len(titles))), apply("+", self._clock, const(1))
-        self._declarations.next_values[self._clock] = case([(running, tick), (TRUE, self._clock)])
+        self._draft.next_values[self._clock] = case([(running, tick), (TRUE, self._clock)])
         over = define("over", negate(running), "no turn is left")
         stuck = any_of([all_of([is_ready, negate(able)]) for is_ready, able in zip(ready, can, strict=True)])
         return Schedule(

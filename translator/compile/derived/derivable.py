@@ -11,7 +11,7 @@ from itertools import count, product
 from typing import NamedTuple
 
 from kripke.digraph import strong_components
-from translator.compile.grounding.bindings import FactIndex, bound, unified
+from translator.compile.grounding.bindings import FactIndex, substituted, unified
 from translator.compile.grounding.objects import Objects
 from translator.task import AllOf, AnyOf, Binding, Compare, Condition, Derivation, Fact, Not, Parameter, Quantified
 
@@ -115,7 +115,7 @@ class Derivable:
             case Not(inner):
                 return self._options(inner, not positive, names)
             case Fact(predicate) if positive and (predicate in self._stored or predicate in self._derived):
-                return [(bound(condition, names),)]
+                return [(substituted(condition, names),)]
             case Compare(operator, str(left), str(right)) if operator == ("=" if positive else "!="):
                 if (left in names) != (right in names):
                     return [((names[left], right) if left in names else (names[right], left),)]

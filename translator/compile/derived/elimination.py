@@ -12,10 +12,10 @@ from heapq import heapify, heappop, heappush
 from kripke.expr import FALSE, TRUE, Apply, Expr, all_of, any_of, negate
 
 #: Each unknown's coefficient. The constant term is the coefficient of TRUE.
-Row = dict[Expr, Expr]
+Equation = dict[Expr, Expr]
 
 
-def linear(expr: Expr, unknowns: Collection[Expr], positive: bool = True) -> Row | None:
+def linear(expr: Expr, unknowns: Collection[Expr], positive: bool = True) -> Equation | None:
     """The row of `expr`, or of its negation. None if it negates an unknown, or needs two at once."""
     if expr in unknowns:
         return {expr: TRUE} if positive else None
@@ -24,7 +24,7 @@ def linear(expr: Expr, unknowns: Collection[Expr], positive: bool = True) -> Row
     if expr.operator == "!":
         return linear(expr.arguments[0], unknowns, not positive)
     known: list[Expr] = []
-    rows: list[Row] = []
+    rows: list[Equation] = []
     for part in expr.arguments:
         if (row := linear(part, unknowns, positive)) is None:
             return None
@@ -43,7 +43,7 @@ def linear(expr: Expr, unknowns: Collection[Expr], positive: bool = True) -> Row
     return {key: any_of(factors) for key, factors in options.items() if factors}
 
 
-def elimination_order(rows: Mapping[Expr, Row], most_terms: int) -> list[Expr] | None:
+def elimination_order(rows: Mapping[Expr, Equation], most_terms: int) -> list[Expr] | None:
     """Whichever unknown adds the fewest terms goes next. None if they come to more than `most_terms`."""
     unknowns = list(rows)
     place = {unknown: number for number, unknown in enumerate(unknowns)}
@@ -76,7 +76,7 @@ def elimination_order(rows: Mapping[Expr, Row], most_terms: int) -> list[Expr] |
 
 
 def solve(
-    rows: Mapping[Expr, Row], order: list[Expr], name: Callable[[Expr, Expr, Expr | None], Expr]
+    rows: Mapping[Expr, Equation], order: list[Expr], name: Callable[[Expr, Expr, Expr | None], Expr]
 ) -> dict[Expr, Expr]:
     """Uses up `rows`. Whatever is read twice passes through `name(unknown, value, key)`, so that no term is copied.
 

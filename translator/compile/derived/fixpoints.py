@@ -17,8 +17,8 @@ from kripke.text.diagnostics import InputError
 from kripke.text.limits import limit
 from translator.compile.derived.elimination import elimination_order, linear, solve
 from translator.compile.derived.transitive import definition
-from translator.compile.draft import BOOLEANS, Declarations
-from translator.compile.grounding.facts import Facts
+from translator.compile.draft import BOOLEANS
+from translator.compile.grounding.facts import FactVariables
 from translator.task import Binding, Condition, Derivation, Fact
 
 #: Up to here, rounds are as small as elimination, and easier to read.
@@ -26,11 +26,9 @@ _FEW_ROUNDS = 4
 
 
 class DerivedFacts:
-    def __init__(
-        self, facts: Facts, declarations: Declarations, ground: Callable[[Condition, Binding, bool], Expr]
-    ) -> None:
+    def __init__(self, facts: FactVariables, ground: Callable[[Condition, Binding, bool], Expr]) -> None:
         self._facts = facts
-        self._declarations = declarations
+        self._draft = facts.draft
         self._ground = ground
         derivations: dict[str, list[Derivation]] = {}
         for derivation in facts.task.domain.derivations:
@@ -100,7 +98,7 @@ class DerivedFacts:
         fits, (start, end) = self._facts.objects.fits, fact.arguments
         first, second = link.parameters
         if fits(start, first.types) and fits(start, among) and fits(end, among):
-            for binding in self._facts.reach.search.bindings([second], link.condition, True, {first.name: start}):
+            for binding in self._facts.bindings([second], link.condition, True, {first.name: start}):
                 middle = binding[second.name]
                 if fits(middle, among) and (holds := self._ground(link.condition, binding, True)) is not FALSE:
                     yield all_of([holds, self.expr(Fact(fact.predicate, (middle, end)), True)])
@@ -128,19 +126,13 @@ class DerivedFacts:
         if rounds > _FEW_ROUNDS and self._eliminate(group, bodies, values, rounds * sum(len(reads[f]) for f in group)):
             return
         values.update(dict.fromkeys([self._placeholders[fact] for fact in group], FALSE))
-        last_read: dict[Fact, list[Expr]] = {}
         for number in range(1, rounds + 1):
             for fact in group:
-                read = [values[self._placeholders[other]] for other in reads[fact]]
-                if last_read.get(fact) != read:
-                    last_read[fact] = read
-                    self._declarations.spend(len(read) + 1)
-                    value = _substitute(bodies[fact], values)
-                    if not isinstance(value, Const):
-                        value = self._define(fact, value, number if number < rounds else None)
-                    values[self._placeholders[fact]] = value
-                self._solved[fact] = values[self._placeholders[fact]]
-            self._declarations.spend(len(group))
+                self._draft.spend(len(reads[fact]) + 1)
+                value = _with_values(bodies[fact], values)
+                if not isinstance(value, Const):
+                    value = self._define(fact, value, number if number < rounds else None)
+                values[self._placeholders[fact]] = self._solved[fact] = value
 
     def _eliminate(
         self, group: Sequence[Fact], bodies: Mapping[Fact, Expr], values: dict[Expr, Expr], most_terms: int
@@ -149,7 +141,7 @@ class DerivedFacts:
         unknowns = {self._placeholders[fact]: fact for fact in group}
         rows = {}
         for unknown, fact in unknowns.items():
-            if (row := linear(_substitute(bodies[fact], values), unknowns)) is None:
+            if (row := linear(_with_values(bodies[fact], values), unknowns)) is None:
                 return False
             rows[unknown] = row
         if (order := elimination_order(rows, min(most_terms, limit("expansion")))) is None:
@@ -159,7 +151,7 @@ class DerivedFacts:
         return True
 
     def _name_part(self, unknown: Expr, value: Expr, key: Expr | None) -> Expr:
-        self._declarations.spend(len(value.operands) + 1)
+        self._draft.spend(len(value.operands) + 1)
         fact = self._stands_for[unknown]
         if key is None:
             return value if isinstance(value, Const) else self._define(fact, value)
@@ -167,7 +159,7 @@ class DerivedFacts:
             return value
         given = "" if key is TRUE else f" if {self._facts.words(self._stands_for[key])}"
         name = " ".join((fact.predicate, *fact.arguments, "way"))
-        return self._declarations.define(name, value, f"enough for {self._facts.words(fact)}{given}")
+        return self._draft.define(name, value, f"enough for {self._facts.words(fact)}{given}")
 
     def _feedback(self, group: Sequence[Fact], reads: Mapping[Fact, Mapping[Fact, bool]]) -> set[Fact]:
         place = {fact: number for number, fact in enumerate(group)}
@@ -184,13 +176,11 @@ class DerivedFacts:
     def _define(self, fact: Fact, value: Expr, in_round: int | None = None) -> Define:
         suffix = "" if in_round is None else f" round {in_round}"
         name = " ".join((fact.predicate, *fact.arguments))
-        return self._declarations.define(
-            name + suffix, value, f"{self._facts.words(fact)} (derived{suffix and ','}{suffix})"
-        )
+        return self._draft.define(name + suffix, value, f"{self._facts.words(fact)} (derived{suffix and ','}{suffix})")
 
 
-def _substitute(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
+def _with_values(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
     if not isinstance(expr, Apply) or expr.operator not in ("!", "&", "|"):
         return values.get(expr, expr)
-    parts = [_substitute(part, values) for part in expr.arguments]
+    parts = [_with_values(part, values) for part in expr.arguments]
     return negate(parts[0]) if expr.operator == "!" else all_of(parts) if expr.operator == "&" else any_of(parts)

@@ -9,11 +9,10 @@ from typing import Literal, NamedTuple
 from kripke.expr import FALSE, TRUE, Expr, Var, all_of, any_of, apply, const, negate
 from kripke.text.diagnostics import InputError
 from kripke.values import RangeDomain
-from translator.compile.draft import Declarations
-from translator.compile.grounding.bindings import bound
-from translator.compile.grounding.conditions import Conditions, Requirement
-from translator.compile.grounding.reach import Call, call_binding
-from translator.compile.grounding.terms import Ground
+from translator.compile.grounding.bindings import substituted
+from translator.compile.grounding.conditions import ConditionGrounder, Requirement
+from translator.compile.grounding.objects import BoundStep
+from translator.compile.grounding.terms import GroundTerm
 from translator.task import Binding, Charge, Effect, Fact, Increase, OneOf, Set, When
 
 
@@ -69,19 +68,18 @@ class _Addend(NamedTuple):
 
     context: _Context
     sign: Literal["+", "-"]
-    amount: Ground
+    amount: GroundTerm
 
 
-class Actions:
-    def __init__(self, conditions: Conditions, declarations: Declarations) -> None:
+class ActionGrounder:
+    def __init__(self, conditions: ConditionGrounder) -> None:
         self.conditions = conditions
-        self.declarations = declarations
         self.derived = {derivation.predicate for derivation in conditions.facts.task.domain.derivations}
         self._grounded: dict[tuple[str, tuple[str, ...]], GroundAction] = {}
         self._selectors: dict[tuple[int, int], Var] = {}
 
-    def ground(self, call: Call) -> GroundAction:
-        key = call[0].name, call[1]
+    def ground(self, call: BoundStep) -> GroundAction:
+        key = call.action.name, call.arguments
         if key not in self._grounded:
             self._grounded[key] = self._ground(call)
         return self._grounded[key]
@@ -89,20 +87,20 @@ class Actions:
     def selector(self, ordinal: int, outcomes: int) -> Var:
         """Steps happen one at a time, so they can share their inputs."""
         if (ordinal, outcomes) not in self._selectors:
-            self._selectors[ordinal, outcomes] = self.declarations.variable(
+            self._selectors[ordinal, outcomes] = self.conditions.facts.draft.variable(
                 "outcome", f"which of its {outcomes} outcomes a step has", RangeDomain(1, outcomes), role="input"
             )
         return self._selectors[ordinal, outcomes]
 
-    def _ground(self, call: Call) -> GroundAction:
-        action, binding = call[0], call_binding(call)
+    def _ground(self, call: BoundStep) -> GroundAction:
+        action, binding = call.action, call.binding
         needs = self.conditions.requirements(action.precondition, binding)
         effects = _Effects(self)
         effects.add(action.effects, binding, _ALWAYS)
         effects.add_up()
         needs += effects.requirements()
         costs = self.conditions.facts.task.problem.costs
-        amounts = [costs.get(bound(part, binding)) if isinstance(part, Fact) else part for part in action.cost]
+        amounts = [costs.get(substituted(part, binding)) if isinstance(part, Fact) else part for part in action.cost]
         cost = None if None in amounts else sum(amount or 0 for amount in amounts)
         return GroundAction(needs, effects.updates + effects.deletes, effects.forks, cost, effects.charges)
 
@@ -110,7 +108,7 @@ class Actions:
 class _Effects:
     """The effects of one ground action, flattened."""
 
-    def __init__(self, actions: Actions) -> None:
+    def __init__(self, actions: ActionGrounder) -> None:
         self.updates: list[Update] = []
         self.deletes: list[Update] = []
         self.forks: list[Fork] = []
@@ -119,7 +117,8 @@ class _Effects:
         self._actions = actions
         self._conditions = actions.conditions
         self._facts = actions.conditions.facts
-        self._assigned: dict[Fact, list[tuple[_Context, Ground]]] = {}
+        self._terms = actions.conditions.terms
+        self._assigned: dict[Fact, list[tuple[_Context, GroundTerm]]] = {}
         self._outcome_counts: dict[Var, int] = {}
         self._addends: dict[Fact, list[_Addend]] = {}
 
@@ -127,49 +126,49 @@ class _Effects:
         for effect in effects:
             match effect:
                 case Set(fact):
-                    self._set(bound(fact, binding), effect, binding, context)
+                    self._set(substituted(fact, binding), effect, binding, context)
                 case Increase(fact):
-                    self._increase(bound(fact, binding), effect, binding, context)
+                    self._increase(substituted(fact, binding), effect, binding, context)
                 case When(condition, inner, parameters):
                     quantified = context.quantified or bool(parameters)
-                    search = self._facts.reach.search if parameters else None
-                    for longer in search.bindings(parameters, condition, True, binding) if search else [binding]:
+                    for longer in self._facts.bindings(parameters, condition, True, binding):
                         holds = all_of([context.condition, self._conditions.ground(condition, longer, quantified)])
                         if holds is not FALSE:
                             self.add(inner, longer, _Context(holds, context.outcomes, quantified))
                 case OneOf():
                     self._fork(effect, binding, context)
                 case Charge(amount):
-                    self._charge(bound(amount, binding) if isinstance(amount, Fact) else amount, context)
+                    self._charge(substituted(amount, binding) if isinstance(amount, Fact) else amount, context)
 
     def add_up(self) -> None:
         """Once all effects are in, the increases of each fact become one update."""
-        terms = self._conditions.terms
         for fact, addends in self._addends.items():
-            total = terms.ground(fact, {}, False)
+            total = self._terms.ground(fact, {}, False)
             for context, sign, amount in addends:
-                total = terms.calculate(
-                    sign, total, amount if len(addends) == 1 else terms.either(context.guard, amount, 0)
+                total = self._terms.calculate(
+                    sign, total, amount if len(addends) == 1 else self._terms.either(context.guard, amount, 0)
                 )
             happens = any_of([addend.context.guard for addend in addends])
-            self.updates.append(Update(self._facts.variable(fact), happens, terms.expr(total)))
+            self.updates.append(Update(self._facts.variable(fact), happens, self._terms.expr(total)))
 
     def requirements(self) -> list[Requirement]:
         """Whatever the outcome, each cost must be defined, and each enum or integer get one value that it can hold."""
-        terms, found = self._conditions.terms, [*self._priced]
+        found = [*self._priced]
         for fact in dict.fromkeys([*self._assigned, *self._addends]):
             assigned, addends = self._assigned.get(fact, []), self._addends.get(fact, [])
             values, words = self._facts.predicate(fact).values or (), self._facts.words(fact)
             span = f"{values[0]}..{values[-1]}" if isinstance(values, range) else f"{{{', '.join(values)}}}"
-            fits = all_of(any_of([negate(when.condition), terms.within(value, values)]) for when, value in assigned)
-            self._actions.declarations.spend(len(assigned) * (len(assigned) + len(addends) ** 2))
+            fits = all_of(
+                any_of([negate(when.condition), self._terms.within(value, values)]) for when, value in assigned
+            )
+            self._facts.draft.spend(len(assigned) * (len(assigned) + len(addends) ** 2))
             agree = all_of(
-                any_of([negate(one.condition), negate(other.condition), terms.compare("=", value, other_value)])
+                any_of([negate(one.condition), negate(other.condition), self._terms.compare("=", value, other_value)])
                 for (one, value), (other, other_value) in combinations(assigned, 2)
                 if _compatible(one, other)
             )
             if addends:
-                fits = all_of([fits, *[terms.within(total, values) for total in self._extremes(fact, {})]])
+                fits = all_of([fits, *[self._terms.within(total, values) for total in self._extremes(fact, {})]])
                 agree = all_of([agree, *[self._is_the_total(fact, when, value) for when, value in assigned]])
             found += [
                 Requirement(fits, f"{words} stays within {span}", {}),
@@ -177,30 +176,36 @@ class _Effects:
             ]
         return [requirement for requirement in found if requirement.expr is not TRUE]
 
-    def _is_the_total(self, fact: Fact, when: _Context, value: Ground) -> Expr:
+    def _is_the_total(self, fact: Fact, when: _Context, value: GroundTerm) -> Expr:
         """Whether a value that the step gives a fact is also what the increases that happen with it add up to."""
         return all_of(
-            any_of([negate(when.condition), negate(other.condition), self._conditions.terms.compare("=", value, total)])
+            any_of([negate(when.condition), negate(other.condition), self._terms.compare("=", value, total)])
             for other, _, _ in self._addends[fact]
             if _compatible(when, other)
             for total in self._extremes(fact, dict(when.outcomes + other.outcomes))
         )
 
-    def _extremes(self, fact: Fact, taken: Mapping[Var, int]) -> list[Ground]:
+    def _extremes(self, fact: Fact, taken: Mapping[Var, int]) -> list[GroundTerm]:
         """The least and the greatest that the increases can make of a fact, if the step takes these outcomes."""
-        addends, start = self._addends[fact], self._conditions.terms.ground(fact, {}, False)
+        addends, start = self._addends[fact], self._terms.ground(fact, {}, False)
         signs: list[Literal["<", ">"]] = ["<", ">"] if any(each.context.outcomes for each in addends) else ["<"]
         return [self._extreme(sign, start, addends, 0, taken) for sign in signs]
 
     def _extreme(
-        self, sign: Literal["<", ">"], total: Ground, addends: Sequence[_Addend], depth: int, taken: Mapping[Var, int]
-    ) -> Ground:
+        self,
+        sign: Literal["<", ">"],
+        total: GroundTerm,
+        addends: Sequence[_Addend],
+        depth: int,
+        taken: Mapping[Var, int],
+    ) -> GroundTerm:
         """Forks are independent of one another, so each adds the extreme of its own outcomes."""
-        terms = self._conditions.terms
         forks: dict[Var, dict[int, list[_Addend]]] = {}
         for addend in addends:
             if len(addend.context.outcomes) == depth:
-                total = terms.calculate(addend.sign, total, terms.either(addend.context.condition, addend.amount, 0))
+                total = self._terms.calculate(
+                    addend.sign, total, self._terms.either(addend.context.condition, addend.amount, 0)
+                )
             else:
                 selector, number = addend.context.outcomes[depth]
                 forks.setdefault(selector, {}).setdefault(number, []).append(addend)
@@ -208,17 +213,17 @@ class _Effects:
             numbers = [taken[selector]] if selector in taken else range(1, self._outcome_counts[selector] + 1)
             best, *others = [self._extreme(sign, 0, outcomes.get(each, ()), depth + 1, taken) for each in numbers]
             for other in others:
-                best = terms.either(terms.compare(sign, other, best), other, best)
-            total = terms.calculate("+", total, best)
+                best = self._terms.either(self._terms.compare(sign, other, best), other, best)
+            total = self._terms.calculate("+", total, best)
         return total
 
     def _increase(self, fact: Fact, effect: Increase, binding: Binding, context: _Context) -> None:
-        values, terms = self._facts.predicate(fact).values, self._conditions.terms
+        values = self._facts.predicate(fact).values
         if not isinstance(values, range):
             raise InputError.at(
                 None, f"an effect cannot increase '{self._facts.words(fact)}'; it is no integer", "type"
             )
-        amount = terms.converted(terms.ground(effect.amount, binding, context.quantified), values)
+        amount = self._terms.converted(self._terms.ground(effect.amount, binding, context.quantified), values)
         self._addends.setdefault(fact, []).append(_Addend(context, effect.operator, amount))
 
     def _charge(self, amount: Fact | float, context: _Context) -> None:
@@ -250,11 +255,11 @@ class _Effects:
                 update = Update(self._facts.variable(fact), context.guard, const(bool(value)))
                 (self.updates if value else self.deletes).append(update)
             return
-        terms, variable = self._conditions.terms, self._facts.variable(fact)
-        ground = terms.converted(terms.ground(value, binding, context.quantified), values)
+        variable = self._facts.variable(fact)
+        ground = self._terms.converted(self._terms.ground(value, binding, context.quantified), values)
         self._assigned.setdefault(fact, []).append((context, ground))
-        if terms.within(ground, values) is not FALSE:
-            self.updates.append(Update(variable, context.guard, terms.expr(ground)))
+        if self._terms.within(ground, values) is not FALSE:
+            self.updates.append(Update(variable, context.guard, self._terms.expr(ground)))
 
 
 def _compatible(one: _Context, other: _Context) -> bool:

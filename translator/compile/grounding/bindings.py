@@ -9,14 +9,14 @@ from math import inf, prod
 from translator.compile.grounding.objects import Objects
 from translator.task import AllOf, AnyOf, Binding, Compare, Condition, Fact, Not, Parameter, Quantified
 
-Arguments = tuple[str, ...]
+_Row = tuple[str, ...]
 
 
-def bound(fact: Fact, binding: Binding) -> Fact:
+def substituted(fact: Fact, binding: Binding) -> Fact:
     return Fact(fact.predicate, tuple([binding.get(name, name) for name in fact.arguments]))
 
 
-def unified(pattern: Fact, arguments: Arguments, binding: Binding) -> Binding | None:
+def unified(pattern: Fact, arguments: _Row, binding: Binding) -> Binding | None:
     """The binding, extended so that the pattern has these arguments. None if there is no way."""
     if len(arguments) != len(pattern.arguments):
         return None
@@ -32,8 +32,8 @@ class FactIndex:
 
     def __init__(self) -> None:
         self.facts: set[Fact] = set()
-        self._rows: dict[str, list[Arguments]] = {}
-        self._indexes: dict[str, dict[tuple[int, ...], dict[Arguments, list[Arguments]]]] = {}
+        self._rows: dict[str, list[_Row]] = {}
+        self._indexes: dict[str, dict[tuple[int, ...], dict[_Row, list[_Row]]]] = {}
 
     def add(self, fact: Fact) -> None:
         if fact not in self.facts:
@@ -42,7 +42,7 @@ class FactIndex:
             for places, index in self._indexes.get(fact.predicate, {}).items():
                 _file(index, places, fact.arguments)
 
-    def matches(self, pattern: Fact, binding: Binding) -> Sequence[Arguments]:
+    def matches(self, pattern: Fact, binding: Binding) -> Sequence[_Row]:
         """The arguments of the facts that agree with the pattern's objects and bound parameters."""
         known = {
             place: binding.get(name, name)
@@ -57,7 +57,7 @@ class FactIndex:
         return indexes[places].get(tuple(known.values()), ())
 
 
-def _file(index: dict[Arguments, list[Arguments]], places: tuple[int, ...], row: Arguments) -> None:
+def _file(index: dict[_Row, list[_Row]], places: tuple[int, ...], row: _Row) -> None:
     if not places or places[-1] < len(row):
         index.setdefault(tuple([row[place] for place in places]), []).append(row)
 
@@ -82,7 +82,7 @@ class BindingSearch:
         """`outer` extended to the parameters, in the objects' order of declaration."""
         names = [parameter.name for parameter in parameters]
         members = [self._objects.members(parameter.types) for parameter in parameters]
-        rows: dict[Arguments, None] = {}
+        rows: dict[_Row, None] = {}
         for partial in self._extend(condition, positive, _without(outer, names), names):
             columns = [
                 fitting if name not in partial else (partial[name],) if partial[name] in fitting else ()

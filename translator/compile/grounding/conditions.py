@@ -7,10 +7,9 @@ from typing import NamedTuple, assert_never
 from kripke.expr import FALSE, TRUE, Expr, all_of, any_of, const, negate
 from kripke.text.diagnostics import InputError
 from translator.compile.derived.fixpoints import DerivedFacts
-from translator.compile.draft import Declarations
-from translator.compile.grounding.bindings import bound
-from translator.compile.grounding.facts import Facts
-from translator.compile.grounding.terms import Terms
+from translator.compile.grounding.bindings import substituted
+from translator.compile.grounding.facts import FactVariables
+from translator.compile.grounding.terms import TermGrounder
 from translator.task import AllOf, AnyOf, Binding, Compare, Condition, Fact, Not, Quantified
 
 
@@ -24,14 +23,14 @@ class Requirement(NamedTuple):
     positive: bool = True
 
 
-class Conditions:
+class ConditionGrounder:
     """With `fold`, as inside every quantifier and derivation, a fact that no step can change becomes a constant."""
 
-    def __init__(self, facts: Facts, declarations: Declarations) -> None:
+    def __init__(self, facts: FactVariables) -> None:
         self.facts = facts
-        self.terms = Terms(facts)
-        self._spend = declarations.spend
-        self._derived = DerivedFacts(facts, declarations, self.ground)
+        self.terms = TermGrounder(facts)
+        self._spend = facts.draft.spend
+        self._derived = DerivedFacts(facts, self.ground)
 
     def requirements(self, condition: Condition, binding: Binding) -> list[Requirement]:
         """The condition split at its conjunctions and universal quantifiers."""
@@ -49,7 +48,7 @@ class Conditions:
                     pending += [(inner, binding, positive, fold) for inner in reversed(parts)]
                     continue
                 case Quantified(quantifier, parameters, body) if (quantifier == "forall") == positive:
-                    doubtful = self.facts.reach.search.bindings(parameters, body, not positive, binding)
+                    doubtful = self.facts.bindings(parameters, body, not positive, binding)
                     pending += [(body, longer, positive, True) for longer in reversed(doubtful)]
                     continue
             expr = self.ground(part, binding, fold)
@@ -60,7 +59,7 @@ class Conditions:
         self._spend(1)
         match condition:
             case Fact():
-                return self._fact(bound(condition, binding), fold)
+                return self._fact(substituted(condition, binding), fold)
             case Not(inner):
                 return negate(self.ground(inner, binding, fold))
             case AllOf(parts) | AnyOf(parts):
@@ -69,7 +68,7 @@ class Conditions:
                 sides = self.terms.ground(left, binding, fold), self.terms.ground(right, binding, fold)
                 return self.terms.compare(sign, *sides)
             case Quantified(quantifier, parameters, body):
-                deciding = self.facts.reach.search.bindings(parameters, body, quantifier == "exists", binding)
+                deciding = self.facts.bindings(parameters, body, quantifier == "exists", binding)
                 return self._junction(quantifier == "forall", [(body, longer) for longer in deciding], True)
         assert_never(condition)
 

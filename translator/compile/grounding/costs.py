@@ -9,12 +9,12 @@ from kripke.expr import TRUE, Const
 from kripke.model import Model
 from kripke.values import Value
 from translator.compile.grounding.actions import GroundAction
-from translator.compile.grounding.facts import Facts
+from translator.compile.grounding.facts import FactVariables
 from translator.compile.grounding.reach import simple_effects
 from translator.task import Charge, Domain
 
 
-def plan_cost(steps: Sequence[GroundAction | None], facts: Facts, model: Model, one_run: bool) -> float | None:
+def plan_cost(steps: Sequence[GroundAction | None], facts: FactVariables, model: Model, one_run: bool) -> float | None:
     """None if the domain has no costs, or if they may differ from run to run."""
     if not _has_costs(facts.task.domain):
         return None

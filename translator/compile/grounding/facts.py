@@ -8,33 +8,39 @@ from functools import cached_property
 from kripke.expr import Const, Var, const
 from kripke.text.diagnostics import InputError
 from kripke.values import Domain, EnumDomain, RangeDomain, Value
-from translator.compile.draft import BOOLEANS, Declarations
-from translator.compile.grounding.objects import Objects
-from translator.compile.grounding.reach import Call, Reach, changed_predicates
-from translator.task import Fact, Predicate, Task
+from translator.compile.draft import BOOLEANS, ModelDraft
+from translator.compile.grounding.objects import BoundStep, Objects
+from translator.compile.grounding.reach import RelaxedReachability, changed_predicates
+from translator.task import Binding, Condition, Fact, FactValue, Parameter, Predicate, Task
 from translator.wording.phrasing import fact_words
 
 #: Integers in SMV are 32 bits wide, and the least of them cannot be written.
 LARGEST_INTEGER = 2**31 - 1
 
 
-class Facts:
+class FactVariables:
     def __init__(
-        self, task: Task, objects: Objects, calls: Sequence[Call], in_order: bool, declarations: Declarations
+        self, task: Task, objects: Objects, calls: Sequence[BoundStep], in_order: bool, draft: ModelDraft
     ) -> None:
         self.task = task
         self.objects = objects
         self.variables: dict[Fact, Var] = {}
         self._calls = calls
         self._in_order = in_order
-        self._declarations = declarations
+        self.draft = draft
         self._unknown = set(task.problem.unknown)
         self._changed_predicates = changed_predicates(calls)
 
     @cached_property
-    def reach(self) -> Reach:
+    def reach(self) -> RelaxedReachability:
         """Only quantifiers and derivations need it, so a STRIPS task never pays for it."""
-        return Reach(self.task, self.objects, self._calls, self._in_order, self._declarations.spend)
+        return RelaxedReachability(self.task, self.objects, self._calls, self._in_order, self.draft.spend)
+
+    def bindings(
+        self, parameters: Sequence[Parameter], condition: Condition, positive: bool, outer: Binding
+    ) -> list[Binding]:
+        """`outer` extended to the parameters, in each way under which the condition may have the value `positive`."""
+        return self.reach.search.bindings(parameters, condition, positive, outer) if parameters else [outer]
 
     def predicate(self, fact: Fact) -> Predicate:
         predicate = self.task.domain.predicates.get(fact.predicate)
@@ -51,7 +57,7 @@ class Facts:
     def is_unknown(self, fact: Fact) -> bool:
         return fact in self._unknown and fact not in self.task.problem.initial
 
-    def fixed_value(self, fact: Fact) -> bool | int | str | None:
+    def fixed_value(self, fact: Fact) -> FactValue | None:
         """The value that the fact has throughout every run, if that is plain without running the plan."""
         value = self._initial_value(fact)
         if value is not None and fact.predicate in self._changed_predicates and self.reach.may_change(fact, value):
@@ -62,7 +68,7 @@ class Facts:
         declared = self.variables.get(fact)
         if declared is None:
             value = self._initial_value(fact)
-            declared = self.variables[fact] = self._declarations.variable(
+            declared = self.variables[fact] = self.draft.variable(
                 " ".join((fact.predicate, *fact.arguments)),
                 self.words(fact) + (" (unknown at the start)" if value is None else ""),
                 self._domain(self.predicate(fact)),
@@ -71,16 +77,16 @@ class Facts:
             )
         return declared
 
-    def constant(self, value: bool | int | str) -> Const:
-        return self._declarations.symbol(value) if isinstance(value, str) else const(value)
+    def constant(self, value: FactValue) -> Const:
+        return self.draft.symbol(value) if isinstance(value, str) else const(value)
 
-    def value_in_task(self, fact: Fact, value: Value) -> bool | int | str:
+    def value_in_task(self, fact: Fact, value: Value) -> FactValue:
         """A variable's value as the task spells it."""
         if isinstance(value, int):
             return value
         return next(word for word in self.predicate(fact).values or () if self.constant(word).value == value)
 
-    def _initial_value(self, fact: Fact) -> bool | int | str | None:
+    def _initial_value(self, fact: Fact) -> FactValue | None:
         """None if it is unknown."""
         predicate, value = self.predicate(fact), self.task.problem.initial.get(fact)
         if value is None:
@@ -111,7 +117,7 @@ class Facts:
         return RangeDomain(values[0], values[-1])
 
 
-def _is_value_of(value: bool | int | str, predicate: Predicate) -> bool:
+def _is_value_of(value: FactValue, predicate: Predicate) -> bool:
     if predicate.values is None or isinstance(value, bool):
         return predicate.values is None and isinstance(value, bool)
     return isinstance(value, int) == isinstance(predicate.values, range) and value in predicate.values

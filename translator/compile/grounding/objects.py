@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from itertools import islice
+from typing import NamedTuple
 
 from kripke.text.suggestions import did_you_mean
 from translator.reading.consistency import with_supertypes
 from translator.reading.wrapping import count_of
-from translator.task import OBJECT, Action, Domain, Problem, Step
+from translator.task import OBJECT, Action, Binding, Domain, Problem, Step
 
 _LISTED_AT_MOST = 8
 
@@ -19,7 +20,6 @@ class Objects:
         self._declared = {**domain.constants, **problem.objects}
         for name in domain.constants.keys() & problem.objects.keys():
             self._declared[name] = tuple(dict.fromkeys(domain.constants[name] + problem.objects[name]))
-        self._ancestors: dict[tuple[str, ...], set[str]] = {}
         self._members: dict[tuple[str, ...], dict[str, int]] = {}
 
     def types_of(self, name: str) -> tuple[str, ...] | None:
@@ -27,31 +27,37 @@ class Objects:
         return self._declared.get(name)
 
     def fits(self, name: str, types: tuple[str, ...]) -> bool:
-        declared = self._declared.get(name)
-        return declared is not None and not self._ancestors_of(declared).isdisjoint(types)
+        return name in self.members(types)
 
     def members(self, types: tuple[str, ...]) -> dict[str, int]:
         """The objects that have any of the types, each with its place in the order of declaration."""
         if types not in self._members:
-            fitting = [name for name in self._declared if self.fits(name, types)]
+            kinds = {own for own in set(self._declared.values()) if with_supertypes(self._supertypes, own) & {*types}}
+            fitting = [name for name, own in self._declared.items() if own in kinds]
             self._members[types] = {name: place for place, name in enumerate(fitting)}
         return self._members[types]
 
-    def _ancestors_of(self, types: tuple[str, ...]) -> set[str]:
-        if types not in self._ancestors:
-            self._ancestors[types] = with_supertypes(self._supertypes, types)
-        return self._ancestors[types]
+
+class BoundStep(NamedTuple):
+    """A well-formed step: its action exists, and its arguments fit."""
+
+    action: Action
+    arguments: tuple[str, ...]
+
+    @property
+    def binding(self) -> Binding:
+        return {parameter.name: name for parameter, name in zip(self.action.parameters, self.arguments, strict=True)}
 
 
-def well_formed_action(step: Step, domain: Domain, objects: Objects) -> Action | None:
-    """The step's action, or None if the step is malformed."""
+def bind_step(step: Step, domain: Domain, objects: Objects) -> BoundStep | None:
+    """None if the step is malformed."""
     action = domain.actions.get(step.action)
     if step.fault is not None or action is None or len(step.arguments) != len(action.parameters):
         return None
     for argument, parameter in zip(step.arguments, action.parameters, strict=True):
         if not objects.fits(argument, parameter.types):
             return None
-    return action
+    return BoundStep(action, step.arguments)
 
 
 def step_fault(step: Step, domain: Domain, objects: Objects) -> str:

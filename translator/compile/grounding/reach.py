@@ -1,4 +1,4 @@
-"""What the plan's steps might change, found without running them.
+"""What the plan's steps might change, found without running them: the delete relaxation of classical planning.
 
 Preconditions are ignored and nothing is ever removed, so the sets here hold more than any run needs. A fact outside
 them keeps its initial value in every run, and may be folded away inside quantifiers and derivations.
@@ -11,22 +11,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from translator.compile.derived.derivable import Derivable
-from translator.compile.grounding.bindings import BindingSearch, FactIndex, bound
-from translator.compile.grounding.objects import Objects
-from translator.task import Action, Binding, Charge, Effect, Fact, Increase, OneOf, Set, Task, When
-
-#: A well-formed step.
-Call = tuple[Action, tuple[str, ...]]
+from translator.compile.grounding.bindings import BindingSearch, FactIndex, substituted
+from translator.compile.grounding.objects import BoundStep, Objects
+from translator.task import Action, Binding, Charge, Effect, Fact, FactValue, Increase, OneOf, Set, Task, When
 
 _LISTING_PER_QUESTION = 32
 
 
-def call_binding(call: Call) -> Binding:
-    action, arguments = call
-    return {parameter.name: argument for parameter, argument in zip(action.parameters, arguments, strict=True)}
-
-
-def changed_predicates(calls: Sequence[Call]) -> set[str]:
+def changed_predicates(calls: Sequence[BoundStep]) -> set[str]:
     actions = {action.name: action for action, _ in calls}.values()
     return {effect.fact.predicate for effect in simple_effects(actions) if not isinstance(effect, Charge)}
 
@@ -44,9 +36,9 @@ def simple_effects(actions: Iterable[Action]) -> Iterator[Set | Increase | Charg
                 yield simple
 
 
-class Reach:
+class RelaxedReachability:
     def __init__(
-        self, task: Task, objects: Objects, calls: Sequence[Call], in_order: bool, spend: Callable[[int], None]
+        self, task: Task, objects: Objects, calls: Sequence[BoundStep], in_order: bool, spend: Callable[[int], None]
     ) -> None:
         self._possible = FactIndex()
         self._altered: set[Fact] = set()
@@ -74,19 +66,19 @@ class Reach:
     def _is_listed(self, predicate: str) -> bool:
         return predicate in self._stored or predicate in self._derivable.listed
 
-    def may_change(self, fact: Fact, initial: bool | int | str) -> bool:
+    def may_change(self, fact: Fact, initial: FactValue) -> bool:
         return fact in (self._possible.facts if initial is False else self._altered)
 
-    def _saturate(self, calls: Sequence[Call], in_order: bool) -> None:
+    def _saturate(self, calls: Sequence[BoundStep], in_order: bool) -> None:
         """One pass covers steps that come in order. Otherwise any step may build on any other."""
         size_when_seen: dict[tuple[str, tuple[str, ...]], int] = {}
         while True:
             size = len(self._possible.facts)
             for call in calls:
-                key = call[0].name, call[1]
+                key = call.action.name, call.arguments
                 if size_when_seen.get(key) != len(self._possible.facts):
                     size_when_seen[key] = len(self._possible.facts)
-                    self._note(call[0].effects, call_binding(call))
+                    self._note(call.action.effects, call.binding)
             if in_order or size == len(self._possible.facts):
                 return
 
@@ -94,9 +86,9 @@ class Reach:
         for effect in effects:
             match effect:
                 case Set(fact, True):
-                    self._possible.add(bound(fact, binding))
+                    self._possible.add(substituted(fact, binding))
                 case Set(fact) | Increase(fact):
-                    self._altered.add(bound(fact, binding))
+                    self._altered.add(substituted(fact, binding))
                 case When(condition, inner, parameters):
                     for longer in self.search.bindings(parameters, condition, True, binding):
                         self._note(inner, longer)

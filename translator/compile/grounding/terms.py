@@ -9,14 +9,14 @@ from typing import Literal, NamedTuple
 
 from kripke.expr import FALSE, TRUE, Expr, all_of, any_of, apply, case, const, negate
 from kripke.text.diagnostics import InputError
-from translator.compile.grounding.bindings import bound
-from translator.compile.grounding.facts import LARGEST_INTEGER, Facts
+from translator.compile.grounding.bindings import substituted
+from translator.compile.grounding.facts import LARGEST_INTEGER, FactVariables
 from translator.task import Arithmetic, Binding, Fact, Term
 
-Comparison = Literal["=", "!=", "<", "<=", ">", ">="]
+_Relation = Literal["=", "!=", "<", "<=", ">", ">="]
 
 _ARITHMETIC: dict[str, Callable[[int, int], int]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
-_ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_RELATIONS = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 class Varying(NamedTuple):
@@ -26,37 +26,37 @@ class Varying(NamedTuple):
     values: range | tuple[str, ...]
 
 
-Ground = int | str | Varying
+GroundTerm = int | str | Varying
 
 
-class Terms:
-    def __init__(self, facts: Facts) -> None:
+class TermGrounder:
+    def __init__(self, facts: FactVariables) -> None:
         self._facts = facts
 
-    def ground(self, term: Term, binding: Binding, fold: bool) -> Ground:
+    def ground(self, term: Term, binding: Binding, fold: bool) -> GroundTerm:
         if isinstance(term, Fact):
-            return self._fact(bound(term, binding), fold)
+            return self._fact(substituted(term, binding), fold)
         if isinstance(term, Arithmetic):
             left, right = self.ground(term.left, binding, fold), self.ground(term.right, binding, fold)
             return self.calculate(term.operator, left, right)
         return binding.get(term, term) if isinstance(term, str) else term
 
-    def expr(self, value: Ground) -> Expr:
+    def expr(self, value: GroundTerm) -> Expr:
         if isinstance(value, int) and abs(value) > LARGEST_INTEGER:
             raise _too_large()
         return value.expr if isinstance(value, Varying) else self._facts.constant(value)
 
-    def compare(self, sign: Comparison, left: Ground, right: Ground) -> Expr:
+    def compare(self, sign: _Relation, left: GroundTerm, right: GroundTerm) -> Expr:
         if sign == "!=":
             return negate(self.compare("=", left, right))
         if sign == "=" and not (_is_number(left) or _is_number(right)):
             return self._same_symbol(left, right)
         left, right = _number(left), _number(right)
         if isinstance(left, int) and isinstance(right, int):
-            return const(left == right if sign == "=" else _ORDER[sign](left, right))
+            return const(_RELATIONS[sign](left, right))
         return apply(sign, self.expr(left), self.expr(right))
 
-    def converted(self, value: Ground, values: range | tuple[str, ...]) -> Ground:
+    def converted(self, value: GroundTerm, values: range | tuple[str, ...]) -> GroundTerm:
         """The value, as an integer or as a symbol like `values`."""
         if isinstance(values, range):
             return _number(value)
@@ -64,7 +64,7 @@ class Terms:
             raise InputError.at(None, f"an integer cannot be stored in a fact with values {', '.join(values)}", "type")
         return str(value) if isinstance(value, int) else value
 
-    def within(self, value: Ground, values: range | tuple[str, ...]) -> Expr:
+    def within(self, value: GroundTerm, values: range | tuple[str, ...]) -> Expr:
         """Whether a value that has been `converted` is one of `values`."""
         if not isinstance(value, Varying):
             return const(value in values)
@@ -76,14 +76,14 @@ class Terms:
             return TRUE
         return any_of([self._same_symbol(value, symbol) for symbol in values])
 
-    def _fact(self, fact: Fact, fold: bool) -> Ground:
+    def _fact(self, fact: Fact, fold: bool) -> GroundTerm:
         values = self._facts.predicate(fact).values
         if values is None:
             raise InputError.at(None, f"'{self._facts.words(fact)}' is true or false, and has no other value", "type")
         fixed = self._facts.fixed_value(fact) if fold else None
         return Varying(self._facts.variable(fact), values) if fixed is None else fixed
 
-    def either(self, condition: Expr, then: Ground, otherwise: Ground) -> Ground:
+    def either(self, condition: Expr, then: GroundTerm, otherwise: GroundTerm) -> GroundTerm:
         """One integer or the other."""
         if condition is TRUE or condition is FALSE:
             return then if condition is TRUE else otherwise
@@ -92,7 +92,7 @@ class Terms:
             case([(condition, self.expr(then)), (TRUE, self.expr(otherwise))]), range(min(ends), max(ends) + 1)
         )
 
-    def calculate(self, sign: Literal["+", "-", "*"], left: Ground, right: Ground) -> Ground:
+    def calculate(self, sign: Literal["+", "-", "*"], left: GroundTerm, right: GroundTerm) -> GroundTerm:
         left, right = _number(left), _number(right)
         results = [_ARITHMETIC[sign](one, other) for one in _ends(left) for other in _ends(right)]
         if max(map(abs, results)) > LARGEST_INTEGER:
@@ -101,7 +101,7 @@ class Terms:
             return results[0]
         return Varying(apply(sign, self.expr(left), self.expr(right)), range(min(results), max(results) + 1))
 
-    def _same_symbol(self, left: Ground, right: Ground) -> Expr:
+    def _same_symbol(self, left: GroundTerm, right: GroundTerm) -> Expr:
         if not isinstance(left, Varying):
             left, right = right, left
         if not isinstance(left, Varying):
@@ -109,11 +109,11 @@ class Terms:
         return apply("=", left.expr, self.expr(right)) if isinstance(right, Varying) or right in left.values else FALSE
 
 
-def _is_number(value: Ground) -> bool:
+def _is_number(value: GroundTerm) -> bool:
     return isinstance(value.values, range) if isinstance(value, Varying) else isinstance(value, int)
 
 
-def _number(value: Ground) -> int | Varying:
+def _number(value: GroundTerm) -> int | Varying:
     if isinstance(value, str):
         if not re.fullmatch(r"[-+]?[0-9]{1,20}", value):
             raise InputError.at(None, f"'{value}' is used as an integer, but is not one", "type")

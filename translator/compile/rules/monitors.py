@@ -13,21 +13,21 @@ from typing import NamedTuple
 
 from kripke.expr import FALSE, TRUE, Expr, Var, all_of, any_of, apply, case, const, negate
 from ltl import formula as ltl
-from translator.compile.draft import Declarations
+from translator.compile.draft import ModelDraft
+from translator.patterns import RuleFormula
 from translator.task import Condition, Did, Untranslatable
 
-Node = ltl.Formula[Condition | Did]
 #: A subformula's number, and whether it is meant to be true.
-Claim = tuple[int, bool]
+_Claim = tuple[int, bool]
 #: Claims of which at least one must hold in the next state, and whether the end of the run excuses them.
-Debt = tuple[frozenset[Claim], bool]
+_Debt = tuple[frozenset[_Claim], bool]
 #: A conjunction of clauses: for each debt, what must hold now if it is not to be incurred.
-Clauses = dict[Debt, Expr]
+_Clauses = dict[_Debt, Expr]
 
-_NO_DEBT: Debt = (frozenset(), False)
+_NO_DEBT: _Debt = (frozenset(), False)
 
 
-class Standing(NamedTuple):
+class RuleStatus(NamedTuple):
     """How a rule stands in a state."""
 
     #: The run so far breaks it, whatever follows.
@@ -40,17 +40,17 @@ class Monitor:
     """The variables that watch one rule. They rest once the plan is over."""
 
     def __init__(
-        self, title: str, formula: Node, atom: Callable[[Condition | Did], Expr], over: Expr, out: Declarations
+        self, title: str, formula: RuleFormula, atom: Callable[[Condition | Did], Expr], over: Expr, draft: ModelDraft
     ) -> None:
         self._title = title
         self._over = over
-        self._out = out
+        self._draft = draft
         self._nodes = ltl.subformulas(formula)
         self._number = {node: number for number, node in enumerate(self._nodes)}
-        self._unfolded: dict[Claim, Clauses] = {}
+        self._unfolded: dict[_Claim, _Clauses] = {}
         #: The value in the current state of each subformula that has no future operator.
-        self._now: dict[Node, Expr] = {}
-        out.spend(len(self._nodes))
+        self._now: dict[RuleFormula, Expr] = {}
+        draft.spend(len(self._nodes))
         for node in self._nodes:
             if isinstance(node, ltl.Atom):
                 self._now[node] = atom(node.value)
@@ -59,9 +59,9 @@ class Monitor:
             elif isinstance(node, ltl.PAST_OPERATORS):
                 reason = f"the rule '{title}' has a future operator inside a past one, which is not supported"
                 raise Untranslatable(reason, "unsupported")
-        self.standing = self._standing(formula, True)
+        self.status = self._status(formula, True)
 
-    def _value_now(self, node: Node, parts: Sequence[Expr]) -> Expr:
+    def _value_now(self, node: RuleFormula, parts: Sequence[Expr]) -> Expr:
         match node:
             case ltl.Truth(value):
                 return const(value)
@@ -97,25 +97,25 @@ class Monitor:
         self._follow(memory, value)
         return value
 
-    def _standing(self, node: Node, positive: bool) -> Standing:
+    def _status(self, node: RuleFormula, positive: bool) -> RuleStatus:
         """Parts that are joined outside every temporal operator are watched apart, which keeps the monitor small."""
         if isinstance(node, ltl.Not):
-            return self._standing(node.operand, not positive)
+            return self._status(node.operand, not positive)
         if node in self._now or not isinstance(node, ltl.And | ltl.Or | ltl.Implies):
             return self._watch((self._number[node], positive))
-        parts = [self._standing(part, sign) for part, sign in _signed_operands(node, positive)]
+        parts = [self._status(part, sign) for part, sign in _signed_operands(node, positive)]
         if isinstance(node, ltl.And) == positive:
-            return Standing(any_of([part.broken for part in parts]), any_of([part.unfulfilled for part in parts]))
+            return RuleStatus(any_of([part.broken for part in parts]), any_of([part.unfulfilled for part in parts]))
         lost = [FALSE if part.broken is FALSE else self._since(TRUE, part.broken) for part in parts]
         failing = [any_of([was_lost, part.unfulfilled]) for was_lost, part in zip(lost, parts, strict=True)]
-        return Standing(all_of(lost), all_of(failing))
+        return RuleStatus(all_of(lost), all_of(failing))
 
-    def _watch(self, claim: Claim) -> Standing:
+    def _watch(self, claim: _Claim) -> RuleStatus:
         start = frozenset([claim])
         # What is owed again at every step, as `G p` is, needs no variable.
         for_ever = self._unfold(claim).get((start, True)) is FALSE
-        owed: dict[frozenset[Claim], Expr] = {start: TRUE if for_ever else self._owed(True)}
-        arrivals: dict[frozenset[Claim], list[Expr]] = {start: []}
+        owed: dict[frozenset[_Claim], Expr] = {start: TRUE if for_ever else self._owed(True)}
+        arrivals: dict[frozenset[_Claim], list[Expr]] = {start: []}
         broken: list[Expr] = []
         unfulfilled: list[Expr] = []
         pending = [start]
@@ -133,17 +133,17 @@ class Monitor:
         for claims, variable in owed.items():
             if isinstance(variable, Var):
                 self._follow(variable, any_of(arrivals[claims]))
-        return Standing(any_of(broken), any_of(unfulfilled))
+        return RuleStatus(any_of(broken), any_of(unfulfilled))
 
-    def _unfold_any(self, claims: frozenset[Claim]) -> Clauses:
+    def _unfold_any(self, claims: frozenset[_Claim]) -> _Clauses:
         return self._either([self._unfold(claim) for claim in sorted(claims)])
 
-    def _unfold(self, claim: Claim) -> Clauses:
+    def _unfold(self, claim: _Claim) -> _Clauses:
         if claim not in self._unfolded:
             self._unfolded[claim] = self._unfold_node(self._nodes[claim[0]], claim[1])
         return self._unfolded[claim]
 
-    def _unfold_node(self, node: Node, positive: bool) -> Clauses:
+    def _unfold_node(self, node: RuleFormula, positive: bool) -> _Clauses:
         if node in self._now:
             return _both([{_NO_DEBT: self._now[node] if positive else negate(self._now[node])}])
         if isinstance(node, ltl.Next):
@@ -156,15 +156,15 @@ class Monitor:
         if not isinstance(node, ltl.FUTURE_OPERATORS):
             return _both(parts) if isinstance(node, ltl.And) == positive else self._either(parts)
         must_end = isinstance(node, ltl.Eventually | ltl.Until) == positive
-        again: Clauses = {(frozenset([(self._number[node], positive)]), not must_end): FALSE}
+        again: _Clauses = {(frozenset([(self._number[node], positive)]), not must_end): FALSE}
         if must_end:
             return self._either([parts[-1], _both([*parts[:-1], again])])
         return _both([parts[-1], self._either([*parts[:-1], again])])
 
-    def _either(self, options: Sequence[Clauses]) -> Clauses:
-        clauses: Clauses = {_NO_DEBT: FALSE}
+    def _either(self, options: Sequence[_Clauses]) -> _Clauses:
+        clauses: _Clauses = {_NO_DEBT: FALSE}
         for option in options:
-            self._out.spend(_CLAUSE_WEIGHT * len(clauses) * len(option))
+            self._draft.spend(_CLAUSE_WEIGHT * len(clauses) * len(option))
             clauses = _both(
                 [
                     {(owed | other_owed, excused or other_excused): any_of([holds, other_holds])}
@@ -178,24 +178,24 @@ class Monitor:
         return self._variable("owed", "something is owed by this state", initial)
 
     def _variable(self, kind: str, meaning: str, initial: bool) -> Var:
-        return self._out.variable(f"rule {kind}", f"for '{self._title}': {meaning}", initial=const(initial))
+        return self._draft.variable(f"rule {kind}", f"for '{self._title}': {meaning}", initial=const(initial))
 
     def _follow(self, variable: Var, value: Expr) -> None:
-        self._out.next_values[variable] = case([(self._over, variable), (TRUE, value)])
+        self._draft.next_values[variable] = case([(self._over, variable), (TRUE, value)])
 
 
 #: About how many terms of the model a clause turns into.
 _CLAUSE_WEIGHT = 8
 
 
-def _signed_operands(node: Node, positive: bool) -> list[tuple[Node, bool]]:
+def _signed_operands(node: RuleFormula, positive: bool) -> list[tuple[RuleFormula, bool]]:
     """Each operand, and whether it is meant to be true, when the node is read with negations pushed inwards."""
     flipped = 1 if isinstance(node, ltl.Not | ltl.Implies) else 0
     return [(part, positive != (place < flipped)) for place, part in enumerate(node.operands)]
 
 
-def _both(parts: Sequence[Clauses]) -> Clauses:
-    gathered: dict[Debt, list[Expr]] = {}
+def _both(parts: Sequence[_Clauses]) -> _Clauses:
+    gathered: dict[_Debt, list[Expr]] = {}
     for clauses in parts:
         for debt, holds in clauses.items():
             if holds is not TRUE:

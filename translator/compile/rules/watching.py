@@ -11,14 +11,13 @@ from typing import NamedTuple
 from kripke.expr import FALSE, TRUE, Expr, any_of, case
 from kripke.text.diagnostics import InputError
 from translator.compile.control.sequencers import Schedule
-from translator.compile.draft import Declarations
-from translator.compile.grounding.conditions import Conditions, Requirement
-from translator.compile.grounding.reach import Call
+from translator.compile.grounding.conditions import ConditionGrounder, Requirement
+from translator.compile.grounding.objects import BoundStep
 from translator.compile.rules.monitors import Monitor
 from translator.task import Binding, Condition, Did, Rule
 
 
-class WatchedRule(NamedTuple):
+class RuleInstance(NamedTuple):
     name: str
     #: The name, with the objects that the parameters stand for.
     title: str
@@ -28,24 +27,22 @@ class WatchedRule(NamedTuple):
     conditions: Sequence[Requirement]
 
 
-class Rules:
-    def __init__(
-        self, conditions: Conditions, calls: Sequence[Call | None], schedule: Schedule, declarations: Declarations
-    ) -> None:
+class RuleCompiler:
+    def __init__(self, conditions: ConditionGrounder, calls: Sequence[BoundStep | None], schedule: Schedule) -> None:
         self._conditions = conditions
         self._calls = calls
         self._schedule = schedule
-        self._declarations = declarations
+        self._draft = conditions.facts.draft
         self._flags: dict[Did, Expr] = {}
         self._steps: dict[tuple[str, tuple[int, ...]], dict[tuple[str | None, ...], list[Expr]]] = {}
 
-    def watch(self, rule: Rule) -> list[WatchedRule]:
+    def instances(self, rule: Rule) -> list[RuleInstance]:
         names = [parameter.name for parameter in rule.parameters]
         members = [self._conditions.facts.objects.members(parameter.types) for parameter in rule.parameters]
-        self._declarations.spend(prod(map(len, members)))
-        return [self._watch(rule, dict(zip(names, row, strict=True))) for row in product(*members)]
+        self._draft.spend(prod(map(len, members)))
+        return [self._instance(rule, dict(zip(names, row, strict=True))) for row in product(*members)]
 
-    def _watch(self, rule: Rule, binding: Binding) -> WatchedRule:
+    def _instance(self, rule: Rule, binding: Binding) -> RuleInstance:
         read: list[Requirement] = []
 
         def atom(value: Condition | Did) -> Expr:
@@ -57,14 +54,14 @@ class Rules:
         objects = ", ".join(f"{name[1:]} = {value}" for name, value in binding.items())
         title = f"{rule.name} ({objects})" if objects else rule.name
         rests = self._schedule.over if self._failed is FALSE else any_of([self._schedule.over, self._failed])
-        broken, unfulfilled = Monitor(title, rule.formula, atom, rests, self._declarations).standing
+        broken, unfulfilled = Monitor(title, rule.formula, atom, rests, self._draft).status
         if self._failed is not FALSE and unfulfilled is not FALSE:
             unfulfilled = self._before_failure(unfulfilled, title)
         if broken is not FALSE:
-            broken = self._declarations.define("rule broken", broken, f"'{title}' is broken")
+            broken = self._draft.define("rule broken", broken, f"'{title}' is broken")
         if unfulfilled is not FALSE:
-            unfulfilled = self._declarations.define("rule open", unfulfilled, f"'{title}' fails if the run ends here")
-        return WatchedRule(rule.name, title, broken, unfulfilled, read)
+            unfulfilled = self._draft.define("rule open", unfulfilled, f"'{title}' fails if the run ends here")
+        return RuleInstance(rule.name, title, broken, unfulfilled, read)
 
     @cached_property
     def _failed(self) -> Expr:
@@ -75,8 +72,8 @@ class Rules:
 
     def _before_failure(self, unfulfilled: Expr, title: str) -> Expr:
         """A step that failed neither settles what a rule is owed nor adds to it."""
-        memory = self._declarations.variable("was open", f"'{title}' was open in the previous state", initial=FALSE)
-        value = self._declarations.next_values[memory] = case([(self._failed, memory), (TRUE, unfulfilled)])
+        memory = self._draft.variable("was open", f"'{title}' was open in the previous state", initial=FALSE)
+        value = self._draft.next_values[memory] = case([(self._failed, memory), (TRUE, unfulfilled)])
         return value
 
     def _did(self, pattern: Did, binding: Binding) -> Expr:
@@ -97,13 +94,13 @@ class Rules:
         if (action, places) not in self._steps:
             index = self._steps[action, places] = {}
             for call, does in zip(self._calls, self._schedule.does, strict=True):
-                if call is not None and call[0].name == action:
-                    index.setdefault(tuple(call[1][place] for place in places), []).append(does)
+                if call is not None and call.action.name == action:
+                    index.setdefault(tuple(call.arguments[place] for place in places), []).append(does)
         return self._steps[action, places].get(tuple(arguments[place] for place in places), [])
 
     def _flag(self, name: str, comment: str, steps: list[Expr]) -> Expr:
         if not steps:
             return FALSE
-        flag = self._declarations.variable(name, comment, initial=FALSE)
-        self._declarations.next_values[flag] = case([(self._schedule.over, flag), (TRUE, any_of(steps))])
+        flag = self._draft.variable(name, comment, initial=FALSE)
+        self._draft.next_values[flag] = case([(self._schedule.over, flag), (TRUE, any_of(steps))])
         return flag
