@@ -1,1 +1,6 @@
-"""The planning task model: English, PDDL, task files and LLM replies to a task or a model."""
+"""Planning tasks: from text to a task, and from a task to a Kripke structure and a property.
+
+Read `task` first. `english`, `pddl`, `taskfile` and `llm` each read one kind of input into it, and `plan_text` and
+`tool_calls` read a plan alone. `compile` encodes a task, and explains a counterexample as a `failure`. `simulate` is
+the independent check on that. `patterns` gives named rules their meaning, and `wording` puts a task into English.
+"""

@@ -22,6 +22,8 @@ from translator.task import Condition, Did, Fact, FactValue, Rule, Set, Task
 
 #: What is true or false whatever the plan. None if that depends.
 _Answer = bool | None
+#: The values that some facts are sure to have.
+_Known = Mapping[GroundFact, FactValue]
 
 _MOST_VALUATIONS = 256
 _MOST_CASES = 5_000
@@ -48,11 +50,9 @@ def idle_rules(task: Task) -> list[str]:
     return found
 
 
-def _always_kept(
-    world: World, nodes: Sequence[RuleFormula], after: Mapping[Did, Mapping[GroundFact, FactValue]]
-) -> bool:
+def _always_kept(world: World, nodes: Sequence[RuleFormula], after: Mapping[Did, _Known]) -> bool:
     """Each position falls under a case: its step is one that the rule names, or, as at the start, it is none."""
-    cases: dict[Did | None, Mapping[GroundFact, FactValue]] = {None: {}}
+    cases: dict[Did | None, _Known] = {None: {}}
     cases.update(after.items())
     answers: dict[RuleFormula, list[_Answer]] = {}
     for node in nodes:
@@ -111,7 +111,7 @@ def _is_constant(term: object) -> bool:
     return isinstance(term, int) or (isinstance(term, str) and not term.startswith("?"))
 
 
-def _settled(world: World, condition: Condition, known: Mapping[GroundFact, FactValue]) -> _Answer:
+def _settled(world: World, condition: Condition, known: _Known) -> _Answer:
     """Tries every value of the facts that are not known."""
     parts = [part for part, _ in parts_of(condition)]
     if any(isinstance(part, tasks.Quantified | str) and not _is_constant(part) for part in parts):
@@ -158,9 +158,7 @@ def _possible_adds(effects: Sequence[tasks.Effect], binding: Mapping[str, str]) 
                 pending += [(each, binding) for outcome in outcomes for each in outcome]
 
 
-def _advice(
-    world: World, rule: Rule, nodes: Sequence[RuleFormula], after: Mapping[Did, Mapping[GroundFact, FactValue]]
-) -> str:
+def _advice(world: World, rule: Rule, nodes: Sequence[RuleFormula], after: Mapping[Did, _Known]) -> str:
     from translator.taskfile.language.printer import LOOSEST, Printer
 
     printer, _ = Printer(world.task.domain, in_rule=True).binding(rule.parameters)
@@ -169,13 +167,17 @@ def _advice(
         for condition, (step, known) in product(conditions, after.items()):
             if (answer := _settled(world, condition, known)) != _settled(world, condition, {}):
                 words, action = printer.condition(condition), printer.formula(ltl.Atom(step), LOOSEST)
-                earlier = ltl.map_atoms(
+                awaited = ltl.Eventually(ltl.Atom(condition)) in nodes
+                shift, aim = (
+                    (ltl.Next, "wait for a later step") if awaited else (ltl.Yesterday, "read it before the step")
+                )
+                meant = ltl.map_atoms(
                     rule.formula,
-                    lambda atom: ltl.Yesterday(ltl.Atom(atom)) if atom == condition else ltl.Atom(atom),  # noqa: B023
+                    lambda atom: shift(ltl.Atom(atom)) if atom == condition else ltl.Atom(atom),  # noqa: B023
                 )
                 return (
                     f"a rule reads facts after the step, and `{words}` is always {str(answer).lower()} "
-                    f"after `{action}`. To read it before the step, write `{printer.rule(earlier)}`"
+                    f"after `{action}`. To {aim}, write `{printer.rule(meant)}`"
                 )
     for condition in conditions:
         if (answer := _settled(world, condition, {})) is not None:

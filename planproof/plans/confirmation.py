@@ -13,7 +13,7 @@ from kripke.deadline import TimeLimitReached
 from kripke.text.diagnostics import InternalError
 from kripke.text.limits import deep_recursion
 from translator.failure import Failure
-from translator.simulate.play import Run, Start, every_run, is_possible, play, unknown_facts
+from translator.simulate.play import PlanRun, Start, every_run, is_possible, play, unknown_facts
 from translator.simulate.world import TooMuchWork, World
 from translator.task import Task
 
@@ -85,7 +85,7 @@ def _completed(world: World, start: Start) -> Start:
     return start
 
 
-def _samples(world: World, start: Start) -> Iterator[Run]:
+def _samples(world: World, start: Start) -> Iterator[PlanRun]:
     """Random runs, the same ones every time."""
     from random import Random
 
@@ -101,7 +101,7 @@ def _samples(world: World, start: Start) -> Iterator[Run]:
         yield play(world, start, lambda _, options: random.choice(options))
 
 
-def _expect(run: Run, failure: Failure | None) -> None:
+def _expect(run: PlanRun, failure: Failure | None) -> None:
     claimed = (None, None) if failure is None else (failure.kind, failure.step)
     if (run.kind, run.step) != claimed:
         raise InternalError(

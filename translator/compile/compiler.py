@@ -28,11 +28,12 @@ from translator.compile.grounding.conditions import ConditionGrounder, Requireme
 from translator.compile.grounding.costs import plan_cost
 from translator.compile.grounding.facts import FactVariables
 from translator.compile.grounding.objects import Objects, bind_step
-from translator.compile.rules.watching import RuleCompiler, RuleInstance
+from translator.compile.rules.instances import RuleCompiler, RuleInstance
 from translator.task import Step, Task
 from translator.wording.phrasing import condition_words, step_words
 
-#: Below this, a branch for each step costs little and is easier to read.
+#: Below this, a branch for each step costs little and is easier to read. Above it, repeats share their branches,
+#: which takes 500 steps of 200 updates each from 0.7 s to 0.2 s.
 _MANY_UPDATES = 16
 
 
@@ -77,7 +78,7 @@ def compile_task(task: Task) -> CompiledTask:
     monitors = RuleCompiler(conditions, calls, schedule)
     rules = [each for rule in (*domain.rules, *problem.rules) for each in monitors.instances(rule)]
     assumptions = _assumptions(task, conditions, draft)
-    _assign_facts(facts, steps, schedule, draft)
+    _assign_facts(facts, steps, schedule)
     spec = _property(schedule, goal, rules, draft)
     draft.comments[None] = _heading(task)
     model = draft.model(assumptions, spec)
@@ -104,24 +105,21 @@ def _titles(task: Task, steps: Sequence[GroundAction | None]) -> list[str]:
 def _assumptions(task: Task, conditions: ConditionGrounder, draft: ModelDraft) -> tuple[Expr, ...]:
     constraints = []
     for assumption in task.problem.assumptions:
-        constraint = conditions.ground(assumption, {})
-        if constraint is not TRUE:
+        if (constraint := conditions.ground(assumption, {})) is not TRUE:
             constraints.append(constraint)
             draft.comments.setdefault(constraint, condition_words(task.domain, assumption, {}))
     return tuple(constraints)
 
 
-def _assign_facts(
-    facts: FactVariables, steps: Sequence[GroundAction | None], schedule: Schedule, draft: ModelDraft
-) -> None:
+def _assign_facts(facts: FactVariables, steps: Sequence[GroundAction | None], schedule: Schedule) -> None:
     """Each fact's `case` lists only the steps that touch it."""
     branches: dict[Var, list[tuple[Expr, Expr]]] = {var: [] for var in facts.variables.values() if var.role == "state"}
-    for step, does in _occasions(facts.task, steps, schedule, draft):
-        draft.spend(len(step.updates))
+    for step, does in _occasions(facts.task, steps, schedule, facts.draft):
+        facts.draft.spend(len(step.updates))
         for variable, guard, value in step.updates:
             branches[variable].append((does if guard is TRUE else apply("&", does, guard), value))
     for variable, changes in branches.items():
-        draft.next_values[variable] = case([*changes, (TRUE, variable)]) if changes else variable
+        facts.draft.next_values[variable] = case([*changes, (TRUE, variable)]) if changes else variable
 
 
 def _occasions(

@@ -68,7 +68,7 @@ class ModelDraft:
     def model(self, init: tuple[Expr, ...], spec: Spec) -> Model:
         # NuSMV takes a variable with one value for a constant, and refuses to assign it.
         for declared in self._variables:
-            if declared.domain is not BOOLEANS and _has_one_value(declared.domain):
+            if isinstance(declared.domain, EnumDomain | RangeDomain) and len(declared.domain.values) == 1:
                 self.init_values.pop(declared, None)
                 self.next_values.pop(declared, None)
         return Model(
@@ -80,7 +80,3 @@ class ModelDraft:
             specs=(spec,),
             comments=self.comments,
         )
-
-
-def _has_one_value(domain: Domain) -> bool:
-    return isinstance(domain, EnumDomain | RangeDomain) and len(domain.values) == 1

@@ -13,8 +13,8 @@ from planproof.reports.text.plan import result_text
 from translator.compile import compiler
 from translator.compile.control import sequencers
 from translator.compile.derived import fixpoints as derived
-from translator.compile.grounding import actions, conditions, facts, reach, terms
-from translator.compile.rules import monitors
+from translator.compile.grounding import actions, conditions, facts, relaxation, terms
+from translator.compile.rules import instances, monitors
 
 DOMAIN = {
     "objects": {"service": ["api", "web"]},
@@ -35,6 +35,7 @@ DOMAIN = {
         "wake_if_locked": {"effects": "live(api) if locked"},
         "pay_each": {"effects": "budget -= 1 for s in service"},
         "try(service)": {"effects": [{"one_of": ["built(service)", []]}]},
+        "bet": {"effects": [{"one_of": ["budget += 0", "budget -= 2"]}]},
         "rest": {"requires": "not busy"},
     },
 }
@@ -48,9 +49,9 @@ RACE = [{"action": "build api", "after": []}, {"action": "deploy api", "after": 
 #: Name: (where, the code, its faulty version, a task that it misjudges).
 FAULTS = {
     "deletes are lost": (
-        (actions.Actions, "_ground"), " + effects.deletes", "", task("lock; unlock", goal="locked")),
+        (actions.ActionGrounder, "_ground"), " + effects.deletes", "", task("lock; unlock", goal="locked")),
     "deletes beat adds": (
-        (actions.Actions, "_ground"), "effects.updates + effects.deletes", "effects.deletes + effects.updates",
+        (actions.ActionGrounder, "_ground"), "effects.updates + effects.deletes", "effects.deletes + effects.updates",
         task("relock", goal="not locked")),
     "an effect ignores its condition": (
         (actions._Effects, "add"), "_Context(holds,", "_Context(TRUE,",
@@ -58,14 +59,14 @@ FAULTS = {
     "increases count once": (
         (actions._Effects, "add_up"), "in addends:", "in addends[:1]:", task("pay_each", goal="budget = 2")),
     "a comparison always holds": (
-        (terms.Terms, "compare"), "return apply(sign,", "return TRUE if sign == '>=' else apply(sign,",
+        (terms.TermGrounder, "compare"), "return apply(sign,", "return TRUE if sign == '>=' else apply(sign,",
         task("pay_each", goal="budget >= 2")),
     "the frame forgets": (
         (compiler, "_assign_facts"), "(TRUE, variable)]", "(TRUE, FALSE)]", task("lock; build api", goal="not locked")),
     "a precondition is dropped": (
         (compiler, "_applicable"), "step.requirements", "step.requirements[:1]", task("build api; lock; deploy api")),
     "a negation is dropped": (
-        (conditions.Conditions, "requirements"), "expr if positive else negate(expr)", "expr",
+        (conditions.ConditionGrounder, "requirements"), "expr if positive else negate(expr)", "expr",
         task("build api; deploy api")),
     "the goal is not asked for": (
         (compiler, "_property"), "[reached, fulfilled]", "[fulfilled]", task("lock", goal="live(api)")),
@@ -75,20 +76,26 @@ FAULTS = {
         (monitors.Monitor, "_since"), "return value", "return memory",
         task("lock; unlock", rules="G H not locked")),
     "the scheduler knows one order": (
-        (sequencers.Interleaving, "_is_ready"), "for earlier in self._before[index]", "for earlier in range(index)",
+        (sequencers.InterleavingSequencer, "_is_ready"), "for earlier in self._before[index]",
+        "for earlier in range(index)",
         task(RACE)),
     "stages skip a step": (
-        (sequencers.Stages, "schedule"), "self._symbols[1:]", "[self._symbols[-1]] * len(does)",
+        (sequencers.StageSequencer, "schedule"), "self._symbols[1:]", "[self._symbols[-1]] * len(does)",
         task("lock; deploy api")),
     "a derived fact is taken for a stored one": (
         (derived.DerivedFacts, "defines"), "return ", "return False and ", task("build api; deploy api; rest")),
     "a changing fact is folded away": (
-        (reach.Reach, "may_change"), "return fact in", "return False and fact in",
+        (relaxation.RelaxedReachability, "may_change"), "return fact in", "return False and fact in",
         task("build api; start_built", goal="not live(api)")),
     "an outcome is lost": (
         (actions._Effects, "_fork"), "len(effect.outcomes) == 1", "True", task("try api; deploy api")),
+    "only the greatest total is kept in range": (
+        (actions._Effects, "_extremes"), '["<", ">"] if', '[">"] if', task("bet; bet")),
+    "a failed attempt pays a debt": (
+        (instances.RuleCompiler, "_before_failure"), "return value", "return unfulfilled",
+        task(["lock", {"action": "unlock", "failed": True}], rules="eventually unlock after lock")),
     "an unknown fact starts false": (
-        (facts.Facts, "_initial_value"), "if fact in self._unknown:", "if False:",
+        (facts.FactVariables, "_initial_value"), "if fact in self._unknown:", "if False:",
         task("build api; deploy api", unknown="locked")),
 }  # fmt: skip
 

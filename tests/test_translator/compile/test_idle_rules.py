@@ -48,6 +48,7 @@ def test_the_suggested_rule_catches_the_plan(rule):
     ("rule", "advice"),
     [
         ("G (hold(order) -> O held(order))", "after the step"),
+        ("G (hold(order) -> F held(order))", "To wait for a later step, write `eventually X held(order) after"),
         ("never swap(a, b) and held(a)", "after the step"),
         ("never cancel(order) and held(order) after hold(order)", "after the step"),
         ("never cancel and hold", "one step"),

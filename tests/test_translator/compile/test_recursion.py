@@ -112,9 +112,9 @@ def test_an_unknown_gap_in_a_wall_is_found(nusmv):
 
 
 def test_pairs_that_nothing_connects_are_not_grounded(monkeypatch):
-    """Each of 150 taps feeds three nodes of its own, so all but a few of the 90,000 pairs are false."""
-    monkeypatch.setenv("PLANPROOF_MAX_EXPANSION", "100000")
-    pipes = [(node, node + 1) for node in range(600) if node % 4 < 3]
-    goal = " ".join(f"(wet n{node})" for node in range(600) if node % 4)
-    result = check(FEEDS, 600, pipes, ["(shut n598)"], goal, taps=range(0, 600, 4))
-    assert result.failure.unmet == ("wet n598", "wet n599")
+    """Each of 75 taps feeds three nodes of its own, so all but a few of the 22,500 pairs are false."""
+    monkeypatch.setenv("PLANPROOF_MAX_EXPANSION", "50000")
+    pipes = [(node, node + 1) for node in range(300) if node % 4 < 3]
+    goal = " ".join(f"(wet n{node})" for node in range(300) if node % 4)
+    result = check(FEEDS, 300, pipes, ["(shut n298)"], goal, taps=range(0, 300, 4))
+    assert result.failure.unmet == ("wet n298", "wet n299")

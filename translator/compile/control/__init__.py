@@ -1,0 +1,1 @@
+"""Which step comes next: `sequencers`, and for a partial order its `dependencies`."""

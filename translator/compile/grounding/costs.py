@@ -10,7 +10,7 @@ from kripke.model import Model
 from kripke.values import Value
 from translator.compile.grounding.actions import GroundAction
 from translator.compile.grounding.facts import FactVariables
-from translator.compile.grounding.reach import simple_effects
+from translator.compile.grounding.relaxation import simple_effects
 from translator.task import Charge, Domain
 
 

@@ -10,7 +10,7 @@ from kripke.text.diagnostics import InputError
 from kripke.values import Domain, EnumDomain, RangeDomain, Value
 from translator.compile.draft import BOOLEANS, ModelDraft
 from translator.compile.grounding.objects import BoundStep, Objects
-from translator.compile.grounding.reach import RelaxedReachability, changed_predicates
+from translator.compile.grounding.relaxation import RelaxedReachability, changed_predicates
 from translator.task import Binding, Condition, Fact, FactValue, Parameter, Predicate, Task
 from translator.wording.phrasing import fact_words
 

@@ -90,6 +90,7 @@ class RuleCompiler:
         return self._flags[did]
 
     def _steps_like(self, action: str, arguments: tuple[str | None, ...]) -> list[Expr]:
+        """The steps are indexed, since a search for each instance of a rule would take quadratic time."""
         places = tuple(place for place, name in enumerate(arguments) if name is not None)
         if (action, places) not in self._steps:
             index = self._steps[action, places] = {}
