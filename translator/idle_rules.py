@@ -163,14 +163,13 @@ def _advice(world: World, rule: Rule, nodes: Sequence[RuleFormula], after: Mappi
 
     printer, _ = Printer(world.task.domain, in_rule=True).binding(rule.parameters)
     conditions = [node.value for node in nodes if isinstance(node, ltl.Atom) and not isinstance(node.value, Did)]
+    awaited = [n.operand.value for n in nodes if isinstance(n, ltl.Eventually) and isinstance(n.operand, ltl.Atom)]
     if not _always_kept(world, nodes, {step: {} for step in after}):
         for condition, (step, known) in product(conditions, after.items()):
             if (answer := _settled(world, condition, known)) != _settled(world, condition, {}):
                 words, action = printer.condition(condition), printer.formula(ltl.Atom(step), LOOSEST)
-                awaited = ltl.Eventually(ltl.Atom(condition)) in nodes
-                shift, aim = (
-                    (ltl.Next, "wait for a later step") if awaited else (ltl.Yesterday, "read it before the step")
-                )
+                shift = ltl.Next if condition in awaited else ltl.Yesterday
+                aim = "wait for a later step" if condition in awaited else "read it before the step"
                 meant = ltl.map_atoms(
                     rule.formula,
                     lambda atom: shift(ltl.Atom(atom)) if atom == condition else ltl.Atom(atom),  # noqa: B023

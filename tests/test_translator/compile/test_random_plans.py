@@ -5,7 +5,7 @@ from dataclasses import replace
 from hypothesis import given, settings
 
 from bmc.checker import Checker
-from bmc.result import Options
+from bmc.options import Options
 from kripke.text.source import Source
 from ltl.formula import atoms
 from ltl.semantics import holds_on_finite_trace
