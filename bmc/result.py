@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from kripke.model import Spec
 from kripke.trace import Trace
@@ -61,10 +60,3 @@ class SpecResult:
     confirmed_by: str | None = None
     #: A path that shows a true existential CTL spec, already replayed on the model.
     witness: Trace | None = None
-
-
-def __getattr__(name: str) -> Any:
-    """Finds the names that have moved to `bmc.options`, until their last users are updated."""
-    if name not in ("Options", "DEFAULT_BOUND"):
-        raise AttributeError(name)
-    return getattr(import_module("bmc.options"), name)
