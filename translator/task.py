@@ -39,19 +39,19 @@ class Fact:
 @dataclass(frozen=True, slots=True)
 class Arithmetic:
     operator: Literal["+", "-", "*"]
-    left: Term
-    right: Term
+    left: TaskTerm
+    right: TaskTerm
 
 
 #: A string is an object, a parameter, or a value of an enum. Among integers, an object named `3` is that number.
-Term = Fact | Arithmetic | int | str
+TaskTerm = Fact | Arithmetic | int | str
 
 
 @dataclass(frozen=True, slots=True)
 class Compare:
     operator: Literal["=", "!=", "<", "<=", ">", ">="]
-    left: Term
-    right: Term
+    left: TaskTerm
+    right: TaskTerm
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +87,7 @@ class Set:
     """
 
     fact: Fact
-    value: bool | Term = True
+    value: bool | TaskTerm = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +98,7 @@ class Increase:
     """
 
     fact: Fact
-    amount: Term
+    amount: TaskTerm
     operator: Literal["+", "-"] = "+"
 
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from translator.task import AllOf, AnyOf, Arithmetic, Compare, Condition, Derivation, Fact, Not, Quantified, Term
+from translator.task import AllOf, AnyOf, Arithmetic, Compare, Condition, Derivation, Fact, Not, Quantified, TaskTerm
 
 
-def parts_of(condition: Condition) -> Iterator[tuple[Condition | Term, bool]]:
+def parts_of(condition: Condition) -> Iterator[tuple[Condition | TaskTerm, bool]]:
     """The condition and all that is in it, down to facts, names and numbers, each with whether it is negated."""
-    pending: list[tuple[Condition | Term, bool]] = [(condition, False)]
+    pending: list[tuple[Condition | TaskTerm, bool]] = [(condition, False)]
     while pending:
         part, negated = pending.pop()
         yield part, negated

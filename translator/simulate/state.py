@@ -13,7 +13,7 @@ from typing import Any
 
 from translator import task as tasks
 from translator.simulate.world import GroundFact, World, ground
-from translator.task import Binding, Condition, Fact, FactValue, Parameter, Term
+from translator.task import Binding, Condition, Fact, FactValue, Parameter, TaskTerm
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul,
@@ -97,7 +97,7 @@ class State:
                         return deciding
                 return not deciding
 
-    def value(self, term: Term, binding: Binding) -> FactValue:
+    def value(self, term: TaskTerm, binding: Binding) -> FactValue:
         if isinstance(term, Fact):
             key = ground(term, binding)
             self._read(key)

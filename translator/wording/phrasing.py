@@ -26,7 +26,7 @@ from translator.task import (
     Quantified,
     Set,
     Step,
-    Term,
+    TaskTerm,
     When,
 )
 
@@ -97,7 +97,7 @@ def _nested(domain: Domain, condition: Condition, binding: Binding, positive: bo
     return words if isinstance(condition, Fact | Compare) else f"({words})"
 
 
-def _term_words(domain: Domain, term: Term, binding: Binding, nested: bool = False) -> str:
+def _term_words(domain: Domain, term: TaskTerm, binding: Binding, nested: bool = False) -> str:
     if isinstance(term, Fact):
         return fact_words(domain, Fact(term.predicate, tuple([binding.get(name, name) for name in term.arguments])))
     if isinstance(term, Arithmetic):

@@ -11,7 +11,7 @@ from kripke.expr import FALSE, TRUE, Expr, all_of, any_of, apply, case, const, n
 from kripke.text.diagnostics import InputError
 from translator.compile.grounding.bindings import substituted
 from translator.compile.grounding.facts import LARGEST_INTEGER, FactVariables
-from translator.task import Arithmetic, Binding, Fact, Term
+from translator.task import Arithmetic, Binding, Fact, TaskTerm
 
 _Relation = Literal["=", "!=", "<", "<=", ">", ">="]
 
@@ -33,7 +33,7 @@ class TermGrounder:
     def __init__(self, facts: FactVariables) -> None:
         self._facts = facts
 
-    def ground(self, term: Term, binding: Binding, fold: bool) -> GroundTerm:
+    def ground(self, term: TaskTerm, binding: Binding, fold: bool) -> GroundTerm:
         if isinstance(term, Fact):
             return self._fact(substituted(term, binding), fold)
         if isinstance(term, Arithmetic):

@@ -21,7 +21,7 @@ from translator.task import (
     Parameter,
     Predicate,
     Quantified,
-    Term,
+    TaskTerm,
 )
 from translator.taskfile.language.symbols import SymbolTable
 from translator.taskfile.language.syntax import COMPARISONS, INTEGER, Comprehension, Parser, Syntax, as_comprehension
@@ -195,7 +195,7 @@ class Scope:
             raise self.error(syntax, "`=` compares values; for two conditions, use `<->`")
         return self.argument(syntax)
 
-    def value(self, syntax: Syntax, predicate: Predicate) -> Term:
+    def value(self, syntax: Syntax, predicate: Predicate) -> TaskTerm:
         """A term that may be the value of an enum or integer fact."""
         values = predicate.values
         if not isinstance(values, tuple):
@@ -218,7 +218,7 @@ class Scope:
             return bool(members) and all(INTEGER.match(member) for member in members)
         return syntax.kind in ("word", "quoted") and INTEGER.match(syntax.text) is not None
 
-    def integer(self, syntax: Syntax) -> Term:
+    def integer(self, syntax: Syntax) -> TaskTerm:
         if syntax.kind in _ARITHMETIC:
             operator = cast(Literal["+", "-", "*"], syntax.kind)
             return Arithmetic(operator, self.integer(syntax.parts[0]), self.integer(syntax.parts[1]))

@@ -23,7 +23,7 @@ from translator.task import (
     Parameter,
     Quantified,
     Set,
-    Term,
+    TaskTerm,
 )
 from translator.taskfile.language.rules import OPERATORS
 from translator.taskfile.language.syntax import NAME, RESERVED
@@ -79,7 +79,7 @@ class Printer:
     def fact(self, fact: Fact) -> str:
         return call(fact.predicate, [self.argument(argument) for argument in fact.arguments])
 
-    def term(self, term: Term, needed: int = _SUM) -> str:
+    def term(self, term: TaskTerm, needed: int = _SUM) -> str:
         if isinstance(term, Fact):
             text = self.fact(term)
             needs_call = not re.fullmatch(r"[^\W\d]\S*", text) or text in self.names.values()
