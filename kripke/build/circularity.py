@@ -27,5 +27,6 @@ def cycle_among(same_state: Mapping[Var, Expr], next_state: Mapping[Var, Expr]) 
             return [(operand, True) for operand in node.operands]
         return [(operand, False) for operand in node.operands if operand.reads & READS_NEXT]
 
-    roots = [(var, True) for var, value in (*next_state.items(), *same_state.items()) if not isinstance(value, Const)]
+    assigned = (*next_state.items(), *same_state.items())
+    roots: list[_Reading] = [(var, True) for var, value in assigned if not isinstance(value, Const)]
     return [node for node, _ in find_cycle(roots, needs) if isinstance(node, Var)]
