@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from kripke.deadline import check_time
 from translator.english.text.words import split_words
 from translator.task import OBJECT
 
@@ -42,6 +43,8 @@ class Phrasebook:
         self.phrases = tuple(phrases)
         self._namer = lru_cache(maxsize=1024)(namer)
         self._longest_name = longest_name
+        #: Cached, since the tasks of one domain repeat their facts and steps.
+        self.readings = lru_cache(maxsize=50_000)(self._readings)
         self.words = Counter(word for phrase in self.phrases for word in literals(phrase.pattern))
         # Filed under its rarest word, a phrase is tried only on texts that may fit it.
         self._by_word: dict[str, list[tuple[Phrase, set[str]]]] = {}
@@ -52,8 +55,9 @@ class Phrasebook:
     def extended(self, phrases: Iterable[Phrase]) -> Phrasebook:
         return Phrasebook((*self.phrases, *phrases), self._namer, self._longest_name)
 
-    def readings(self, text: str) -> list[Reading]:
+    def _readings(self, text: str) -> list[Reading]:
         """Every phrase that fits, with at most two ways for each: enough to show that the text is ambiguous."""
+        check_time()
         words = split_words(text.replace(",", " ,") if "," in self.words else text)
         present = dict.fromkeys(words).keys()
         found = {

@@ -58,9 +58,8 @@ def _language(rules: tuple[Sentence, ...], own: tuple[LibraryDomain, ...]) -> La
     if not rules:
         raise Untranslatable("the text gives no rules before its initial facts")
     comparisons = [compare(rules, domain) for domain in own]
-    for comparison in comparisons:
-        if comparison.same:
-            return comparison.domain.language
+    if same := next((each for each in comparisons if each.same), None):
+        return same.domain.language
     refusal = None
     if any(sentence.words.startswith("to perform ") or " is performed" in sentence.words for sentence in rules):
         from translator.english.rules.learning import learn
@@ -80,10 +79,9 @@ def _language(rules: tuple[Sentence, ...], own: tuple[LibraryDomain, ...]) -> La
     )
 
 
+@lru_cache(maxsize=4096)
 def _read_example(block: layout.Block, language: Language) -> None:
     """A worked example says nothing about the task, so long as every line of it is part of the example."""
-    if block.text in language.examples:
-        return
     statement = layout.read_statement(block.sentences())
     wider = with_unused_facts(language, statement.initial, statement)
     wider.read_facts(statement.initial)
@@ -96,4 +94,3 @@ def _read_example(block: layout.Block, language: Language) -> None:
         else:
             unmet = layout.Listing(sentence.words, [sentence])
             with_unused_facts(wider, unmet, statement).read_facts(unmet)
-    language.examples.add(block.text)

@@ -200,9 +200,9 @@ def test_an_uncertain_step_is_refused(step):
     assert refusal(task(plan=f"ship tea lima\n{step}")).startswith(f'cannot read line 10, "{step}": ')
 
 
-@pytest.mark.parametrize("fact", ["sunny oslo", "tea likes oslo", "route oslo lima tea", "box tea"])
+@pytest.mark.parametrize("fact", ["sunny lima", "rye likes lima", "route lima rye lima", "box tea"])
 def test_an_initial_fact_that_no_rule_uses_holds_throughout(fact):
-    initial = f"packed tea, {fact}, open oslo and open lima"
+    initial = f"packed tea, packed rye, {fact}, open oslo and open lima"
     assert judge(read(task(initial=initial, goal=f"at tea oslo and {fact}"))) == VALID
     assert f'"{fact}" fits no fact' in refusal(task(goal=f"at tea oslo and {fact}"))
 
@@ -276,14 +276,14 @@ def test_a_coded_fact_may_be_new_in_the_initial_facts_or_the_goal():
 
 
 def test_an_unused_fact_is_false_of_other_objects():
-    text = task(initial="packed tea, open oslo and p7 oslo", goal="p7 tea")
+    text = task(initial="packed tea, open oslo, open lima and p7 lima", goal="p7 tea")
     assert judge(read(text)) == (None, {"p7 tea"})
     assert 'may be a way to say "sunny tea"' in refusal(text.replace("p7", "sunny"))
 
 
 def test_an_unused_fact_may_have_is_where_the_rules_do():
-    text = task(needs="port_b is open", initial="oslo is open, oslo is a harbour and tea is green")
-    assert meaning(read(text))[0] == {"oslo is open", "oslo is a harbour", "tea is green"}
+    text = task(needs="port_b is open", initial="oslo is open, lima is open, lima is a harbour and tea is green")
+    assert meaning(read(text))[0] == {"oslo is open", "lima is open", "lima is a harbour", "tea is green"}
 
 
 def test_worked_examples_may_use_facts_that_the_rules_have_dropped():
@@ -326,7 +326,7 @@ def test_a_numbered_sibling_of_a_known_object_is_an_object():
     ("changes", "why"),
     [
         ({"goal": ""}, "the goal names no fact"),
-        ({"goal": "at tea there"}, '"there" is not an object'),
+        ({"goal": "at tea there"}, '"there" may stand for other objects'),
         ({"goal": "at box tea oslo"}, '"tea" and "box tea" may be one object or two'),
         ({"initial": "packed tea, open Oslo and open OSLO"}, '"Oslo" and "OSLO" may be one name or two'),
         ({"goal": "at box box box"}, "may mean at(box, box box) or at(box box, box)"),

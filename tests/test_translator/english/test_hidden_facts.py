@@ -21,12 +21,13 @@ REMARKS = """\
  and {0}|, {0}|, including {0}|, plus {0}|, like {0}|, as is {0}|, so is {0}|, ditto {0}|, {0} too|, {0} likewise
  with {0}| as well as {0}| & {0}|/{0}|+{0}|-and-{0}| ({0} too)|, along with {0}|, {0} included|, notably {0}| {0}
 , {0} is frozen|, frozen {0}|, lokced {0}|, {0} is lockd|, lkd {0}|, {0} locked|, {0} is LOCKED too|, {0}: locked
-, {1} mirrors {0}|, {0} is similar| through {0}|, others|, etc|, globally|, lockdown|. So is {0}|; also {0}"""
+, {1} mirrors {0}|, {0} is similar| through {0}|, others|, etc|, globally|, lockdown|. So is {0}|; also {0}
+, l0ck {0}|, fr0zen {0}|, l0ckdown"""
 DESCRIPTIONS = """\
 the host|hosts|the hosts|every host|all hosts|all_hosts|everyhost|each|everything|everthing|my host|our host|mine
 the target|the target host|remaining host|the fleet|the rest|the latter|it|that host|api's host|api's|servers|both
 the other host|next host|host|the whole host|any-host|whichever|theirs|the same|another|first host|the destination
-the_host|my-host|host1-9"""
+the_host|my-host|host1-9|cluster|fleet|destination|she"""
 WRAPPERS = """\
 {}|{}.|# {}|## {}|### Note: {}|- {}|- [ ] {}|**{}**|`{}`|> {}|<!-- {} -->|({})|Note: {}|1. {}|9. {}|_{}_|{}:|[{}]
 {}\\n====|{}\\n----|```\\n{}\\n```|## Plan: {}|## Initial state: {}|Step 0: {}|[STATEMENT] {}"""
@@ -146,6 +147,46 @@ def test_names_one_slip_apart_are_refused_only_where_they_decide_something():
 )
 def test_words_that_are_no_name_do_not_make_a_plan_invalid(plan, goal):
     assert refusal(task(FORMS[0], "beta is locked", "alpha", plan, goal)).startswith("cannot read line ")
+
+
+@pytest.mark.parametrize(
+    ("start", "host"),
+    [
+        ("w2 is locked", "web2"),
+        ("web is locked, web1 is locked", "web2"),
+        ("web2a is locked", "web2"),
+        ("tennesee is locked", "tenessee"),
+    ],
+)
+def test_a_short_form_a_stem_or_a_doubled_letter_may_be_the_same_name(start, host):
+    assert "may be one object or two" in refusal(task(FORMS[0], start, host))
+
+
+def test_a_fact_may_have_been_used_up_under_another_spelling():
+    def text(other):
+        start, plan = f"alpha is free, {other} is free", f"Deploy api to alpha\nDeploy api to {other}"
+        rule = "Once deploy is performed the following facts will be false: host is free.\nInitial"
+        return task("{} is free", start, "alpha", plan).replace("be false", "be true").replace("Initial", rule)
+
+    assert passes(text("beta"))
+    assert passes(text("host 2"))
+    assert '"alpha" and "alhpa" may be one object or two' in refusal(text("alhpa"))
+
+
+@pytest.mark.parametrize("remark", ["barring alpha", "minus alpha", "alpha is excluded", "beta replaces alpha"])
+def test_a_remark_may_take_back_a_fact_about_its_objects(remark):
+    def text(host):
+        start = f"alpha is free, beta is free, gamma is free, {remark}"
+        return task("{} is free", start, host).replace("be false", "be true")
+
+    assert f'"{remark}" fits no fact of the rules, and may take back "alpha is free"' in refusal(text("alpha"))
+    assert passes(text("gamma"))
+
+
+def test_the_start_may_say_what_kind_each_object_is():
+    assert passes(task(FORMS[1], "service api, host alpha, host beta, locked beta", "alpha"))
+    assert passes(task(FORMS[0], "beta is locked, alpha is a host", "alpha"))
+    assert not passes(task(FORMS[1], "locked beta and host alpha", "alpha"))
 
 
 def test_a_slip_between_two_rules_is_refused():

@@ -1,9 +1,14 @@
-"""Checks each use of "not stated, so false". It is safe only if nothing that is stated may mean that very fact."""
+"""Follows the plan, and checks that no other reading of the text would change a fact that it or the goal tests.
+
+A fact has the value that it was last given, and is false if it was given none. So no later word of the text may be
+about the same fact: neither one with other names that may mean the same objects, nor a remark.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import Literal
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
+from typing import Literal, NamedTuple
 
 from kripke.deadline import check_time
 from translator.english.language import Language
@@ -22,15 +27,18 @@ def check_closed_world(
     initial: Sequence[Fact],
     goal: Sequence[Fact],
     plan: Sequence[Step],
-    remarks: Sequence[str],
+    remarks: Mapping[str, Fact],
 ) -> None:
-    """Follows the plan. `remarks` are the items of the start that are not in the words of the rules."""
+    """`remarks` are the items of the start that are not in the words of the rules."""
     if not (remarks or names.near or len(set(names.styles.values())) > 1):
         return
-    state = _State(names)
+    history = _History(names)
     for fact in initial:
-        state.add(fact, None)
-    settled = set(initial)
+        history.record(fact, True, None)
+    # To give an object the kind of a parameter, as "crate c1" does, takes nothing back.
+    about = {
+        name: item for item, fact in remarks.items() if fact.predicate not in language.nouns for name in fact.arguments
+    }
     uses: list[tuple[Use, Fact, Sentence]] = [
         (use, fact, sentence)
         for step, sentence in zip(plan, statement.steps, strict=True)
@@ -39,22 +47,26 @@ def check_closed_world(
     uses += [("tests", fact, statement.goal.holding(language.describe(fact))) for fact in goal]
     for use, fact, sentence in uses:
         check_time()
-        if remarks and use == "tests" and fact not in settled:
-            why = f"fits no fact of the rules, and may be a way to say {quoted(language.describe(fact))}"
-            raise unreadable(statement.initial.holding(remarks[0]), f"{quoted(remarks[0])} {why}")
-        settled.add(fact)
-        if use == "adds":
-            state.add(fact, sentence)
-        elif rival := state.rival(fact):
-            other, source = rival
-            first, second = next((a, b) for a, b in zip(other.arguments, fact.arguments, strict=True) if a != b)
+        if use != "tests":
+            history.record(fact, use == "adds", sentence)
+            continue
+        last = history.last(fact)
+        if remarks and last is None:
+            item, why = next(iter(remarks)), "may be a way to say"
+        elif about and last and last.step is None and fact not in remarks.values():
+            item, why = next((about[name] for name in fact.arguments if name in about), ""), "may take back"
+        else:
+            item = ""
+        if item:
+            why = f"{quoted(item)} fits no fact of the rules, and {why} {quoted(language.describe(fact))}"
+            raise unreadable(statement.initial.holding(item), why)
+        if rival := history.rival(fact):
+            first, second = next((a, b) for a, b in zip(rival.fact.arguments, fact.arguments, strict=True) if a != b)
             why = (
                 f"{quoted(first)} and {quoted(second)} may be one object or two, "
                 f"which decides whether {quoted(language.describe(fact))} holds in line {sentence.line}"
             )
-            raise unreadable(source or statement.initial.holding(first), why)
-        elif use == "removes":
-            state.remove(fact)
+            raise unreadable(rival.step or statement.initial.holding(first), why)
 
 
 def facts_of(action: Action, arguments: tuple[str, ...]) -> Iterator[tuple[Use, Fact]]:
@@ -69,32 +81,44 @@ def facts_of(action: Action, arguments: tuple[str, ...]) -> Iterator[tuple[Use, 
             yield use, Fact(fact.predicate, tuple(binding.get(name, name) for name in fact.arguments))
 
 
-class _State:
-    """The facts that hold, each with the step that made it so. They are filed by style, so that few are compared."""
+class _Entry(NamedTuple):
+    fact: Fact
+    value: bool
+    time: int
+    #: None at the start.
+    step: Sentence | None
+
+
+class _History:
+    """The last value that each fact was given. Facts are filed by the style of their names, so few are compared."""
 
     def __init__(self, names: Names) -> None:
         self._names = names
-        self._facts: dict[str, dict[tuple[str, ...], dict[Fact, Sentence | None]]] = {}
+        self._clock = count()
+        self._entries: dict[str, dict[tuple[str, ...], dict[Fact, _Entry]]] = {}
 
-    def add(self, fact: Fact, source: Sentence | None) -> None:
-        self._alike(fact)[fact] = source
+    def record(self, fact: Fact, value: bool, step: Sentence | None) -> None:
+        self._alike(fact)[fact] = _Entry(fact, value, next(self._clock), step)
 
-    def remove(self, fact: Fact) -> None:
-        self._alike(fact).pop(fact, None)
+    def last(self, fact: Fact) -> _Entry | None:
+        return self._alike(fact).get(fact)
 
-    def rival(self, fact: Fact) -> tuple[Fact, Sentence | None] | None:
-        """If the fact does not hold, one that does and that may be the same."""
+    def rival(self, fact: Fact) -> _Entry | None:
+        """A fact that may be the same, and that has since been given the other value."""
         alike = self._alike(fact)
-        if fact in alike:
-            return None
+        own = alike.get(fact) or _Entry(fact, False, -1, None)
         has_near_name = any(name in self._names.near for name in fact.arguments)
-        for group in self._facts[fact.predicate].values():
-            if group is not alike or has_near_name:
-                for other, source in group.items():
-                    if all(map(self._names.may_be_one, other.arguments, fact.arguments)):
-                        return other, source
+        if own.value and not has_near_name:
+            return None
+        # If both facts were said to hold, a difference in style is no sign that they are one.
+        may_be_one = self._names.are_near if own.value else self._names.may_be_one
+        for group in self._entries[fact.predicate].values():
+            for other in group.values() if group is not alike or has_near_name else ():
+                is_contrary = other.value != own.value and other.time > own.time
+                if is_contrary and all(map(may_be_one, other.fact.arguments, fact.arguments)):
+                    return other
         return None
 
-    def _alike(self, fact: Fact) -> dict[Fact, Sentence | None]:
+    def _alike(self, fact: Fact) -> dict[Fact, _Entry]:
         styles = tuple(self._names.styles[name] for name in fact.arguments)
-        return self._facts.setdefault(fact.predicate, {}).setdefault(styles, {})
+        return self._entries.setdefault(fact.predicate, {}).setdefault(styles, {})

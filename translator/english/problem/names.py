@@ -11,9 +11,10 @@ from translator.english.language import Language
 from translator.english.text.layout import Statement
 from translator.english.text.sentences import Sentence, quoted, unreadable
 from translator.english.text.spelling import is_slip, near_names, parts, respellings
-from translator.english.text.words import ASIDES, QUANTIFIERS, UNNAMED, VAGUE, is_code
+from translator.english.text.words import ASIDES, COLLECTIVES, QUANTIFIERS, UNNAMED, VAGUE, is_code
 from translator.task import Fact, Step
 
+_COMMON_WORDS = VAGUE | ASIDES | COLLECTIVES
 _SEVERAL = re.compile(r"\d-\D*\d|\+\w|\b[a-z]-[a-z]$")
 _DETERMINER = re.compile(r"(?:the|this|that|my|our|your|their|its)[-_]")
 _PLURAL = re.compile(r"[^\W\d]{2}[^\W\dsui]s$")
@@ -45,7 +46,10 @@ class Names:
         self.styles = dict.fromkeys(names, "") if language.from_library else self._styles(names, language, stepped)
 
     def may_be_one(self, name: str, other: str) -> bool:
-        return name == other or self.styles[name] != self.styles[other] or other in self.near.get(name, ())
+        return self.styles[name] != self.styles[other] or self.are_near(name, other)
+
+    def are_near(self, name: str, other: str) -> bool:
+        return name == other or other in self.near.get(name, ())
 
     def _first_mention(self, name: str) -> Sentence:
         mention = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
@@ -65,7 +69,7 @@ class Names:
                 first, second = name.split()
                 is_label = len(second) == 1 or not second.isalpha()
                 return "noun last" if first not in language.nouns else "label" if is_label else "noun first"
-            if name in language.nouns or name in VAGUE or name in ASIDES or _DETERMINER.match(name):
+            if name in language.nouns or name in _COMMON_WORDS or _DETERMINER.match(name):
                 return "common word"
             return "bare" if name in bare or is_code(name) else "with the"
 
@@ -77,9 +81,9 @@ def _is_general(name: str, nouns: Collection[str], stepped: bool, given: bool) -
     if _points_elsewhere(name) or any(name.removesuffix(noun) in QUANTIFIERS for noun in nouns):
         return True
     if stepped:
-        return False
+        return name in VAGUE and not given
     is_plural = name.endswith("s") and (name[:-1] in nouns or name.removesuffix("es") in nouns)
-    return name in UNNAMED or is_plural or (not given and (name in nouns or name in ASIDES))
+    return name in UNNAMED or is_plural or (not given and (name in nouns or name in ASIDES or name in VAGUE))
 
 
 @lru_cache(maxsize=4096)

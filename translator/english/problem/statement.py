@@ -9,16 +9,15 @@ from itertools import chain, islice
 
 from kripke.text.diagnostics import Location
 from kripke.text.suggestions import nearest
-from translator.english.language import Language
+from translator.english.language import Language, Usage
 from translator.english.phrases import literals
 from translator.english.problem.closed_world import check_closed_world, facts_of
 from translator.english.problem.names import Names
 from translator.english.problem.unused_facts import possible_remarks, with_unused_facts
-from translator.english.rules.shared_subjects import leaning
 from translator.english.text.layout import Statement
 from translator.english.text.sentences import Sentence, quoted, unreadable
 from translator.english.text.spelling import is_slip, parts
-from translator.english.text.words import FUNCTION, VAGUE, family, is_code, is_plain_name, split_list
+from translator.english.text.words import FUNCTION, family, is_code, is_plain_name, split_list
 from translator.task import AllOf, Fact, Problem, Step, Task
 
 _MOST_COMPARED = 200
@@ -36,20 +35,19 @@ def build_task(statement: Statement, language: Language, file: str, title: Sente
         for sentence in statement.steps
     )
     names = dict.fromkeys(name for fact in chain(initial, goal) for name in fact.arguments)
-    _check_doubts(language, initial, goal)
-    _check_shared_subjects(language, statement, initial, goal)
-    _check_words_of_rules(language, names)
-    _check_goal_names(statement, initial, goal)
+    for doubt in language.doubts:
+        if not doubt.is_settled(Usage(statement, initial, goal, names)):
+            raise unreadable(doubt.sentence, doubt.why)
     names.update(_new_names(language, plan, statement.steps, names))
     _check_letter_case(statement, initial)
     _check_names_against_phrases(language, plan, statement.steps, names)
-    remarks = [] if language is of_rules else possible_remarks(of_rules, language, statement, names)
+    remarks = {} if language is of_rules else possible_remarks(of_rules, language, statement, names)
     check_closed_world(
         language, statement, Names(names, language, statement, plan, initial), initial, goal, plan, remarks
     )
     if title:
         _check_title(title, language, names)
-    objects = {name: language.namer(name) for name in names if name not in language.constants}
+    objects = {name: language.namer(name) for name in names if name not in language.domain.constants}
     problem = Problem(objects, dict.fromkeys(initial, True), AllOf(tuple(dict.fromkeys(goal))))
     _check_groups(language, problem, statement)
     return Task(language.domain, problem, plan, language.domain.name if language.from_library else None)
@@ -73,73 +71,31 @@ def _check_title(title: Sentence, language: Language, names: Collection[str]) ->
         raise unreadable(title._replace(words=title.words.lstrip("#")), why)
 
 
-def _check_doubts(language: Language, initial: list[Fact], goal: list[Fact]) -> None:
-    if not language.doubts:
-        return
-    given, wanted = {fact.predicate for fact in initial}, {fact.predicate for fact in goal}
-    for doubt in language.doubts:
-        if doubt.predicate not in given and not (doubt.added and doubt.predicate in wanted):
-            raise unreadable(
-                doubt.sentence, f"{quoted(doubt.words)} may be prose or a slip, as nothing else uses it as a fact"
-            )
-
-
-def _check_shared_subjects(language: Language, statement: Statement, initial: list[Fact], goal: list[Fact]) -> None:
-    if not language.leaning:
-        return
-    free: set[str] = set()
-    for listing, facts in (statement.initial, initial), (statement.goal, goal):
-        places = leaning(listing.words, facts)
-        free.update(fact.predicate for at, fact in enumerate(facts) if at not in places)
-    for doubt in language.leaning:
-        if doubt.predicate not in free:
-            why = "may share the subject of the fact before it; repeat the subject, or put it first in the list"
-            raise unreadable(doubt.sentence, f"{quoted(doubt.words)} {why}")
-
-
-def _check_goal_names(statement: Statement, initial: list[Fact], goal: list[Fact]) -> None:
-    for name in dict.fromkeys(name for fact in goal for name in fact.arguments if name in VAGUE):
-        if not any(name in fact.arguments for fact in initial):
-            raise unreadable(statement.goal.holding(name), f"{quoted(name)} is not an object of the initial facts")
-
-
-def _check_words_of_rules(language: Language, names: Collection[str]) -> None:
-    for word, sentence in language.doubtful_parameters.items():
-        if word in names:
-            why = "may be the parameter or an ordinary word here; give the parameter another name"
-            raise unreadable(sentence, f"{quoted(word)} {why}")
-    for name, sentence in language.constants.items():
-        if name not in names:
-            why = "is neither a parameter of the action, nor an object of the initial facts or the goal"
-            raise unreadable(sentence, f"{quoted(name)} {why}")
-
-
 def _new_names(
     language: Language, plan: tuple[Step, ...], sentences: list[Sentence], names: Collection[str]
 ) -> dict[str, None]:
     """The objects that only the plan names. Unlike others, such a word may be a slip, an adverb or another name."""
     new: dict[str, None] = {}
-    families: set[str] | None = None
+    if all(name in names for step in plan for name in step.arguments):
+        return new
+    families = set(map(family, names))
     for step, sentence in zip(plan, sentences, strict=True):
         for at, name in enumerate(step.arguments):
-            if name in names:
-                continue
-            if families is None:
-                families = set(map(family, names))
-            if family(name) not in families and (step.action, at, name) not in language.fillers:
+            roles = language.parameter_roles[step.action][at] if language.parameter_roles else None
+            # Where no rule mentions a parameter, a step may just repeat its word.
+            is_filler = roles == set() and language.domain.actions[step.action].parameters[at].name == f"?{name}"
+            if family(name) not in families and not is_filler:
                 meant = nearest(name, islice(names, _MOST_COMPARED))
-                if meant or (step.action, at) not in language.introduced or not _is_fresh_name(name, language):
+                is_introduced = roles is not None and roles - {"forbids"} == {"adds"}
+                if meant or not is_introduced or name in language.nouns or not all(map(is_plain_name, name.split())):
                     hint = f"; did you mean {quoted(meant)}?" if meant else ""
-                    why = f"{quoted(name)} is not an object of the initial facts or the goal{hint}"
-                    raise unreadable(sentence, why)
+                    raise unreadable(
+                        sentence, f"{quoted(name)} is not an object of the initial facts or the goal{hint}"
+                    )
                 families.add(family(name))
-            new[name] = None
+            if name not in names:
+                new[name] = None
     return new
-
-
-def _is_fresh_name(name: str, language: Language) -> bool:
-    """A noun alone, as in "walk to the room", may stand for any object."""
-    return name not in language.nouns and all(map(is_plain_name, name.split()))
 
 
 def _check_letter_case(statement: Statement, initial: list[Fact]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
@@ -12,8 +13,9 @@ from translator.english.text.layout import Listing, Statement
 from translator.english.text.sentences import quoted, unreadable
 from translator.english.text.spelling import parts
 from translator.english.text.words import RELATING, family, is_aside, is_code, is_plain_name, split_list, split_words
-from translator.task import Parameter, Predicate
+from translator.task import Fact, Parameter, Predicate
 
+_DIGIT_INSIDE = re.compile(r"[^\W\d_]\d+[^\W\d_]")
 _MOST_ARGUMENTS = 6
 #: Past this many, the list is hardly in the words of the rules.
 _MOST_LEARNT = 100
@@ -29,7 +31,7 @@ def with_unused_facts(
     """
     if language.from_library:
         return language
-    items = [item for item in split_list(listing.words) if not language.has_fact(item)]
+    items = [item for item in split_list(listing.words) if not language.facts.readings(item)]
     if not items:
         return language
     families = set(map(family, _names(language, statement)))
@@ -49,15 +51,28 @@ def with_unused_facts(
     return _extended(language, learnt)
 
 
-def possible_remarks(of_rules: Language, wider: Language, statement: Statement, names: Collection[str]) -> list[str]:
-    """The items of the start that may be English about other facts, as "including alpha" is. A code is not."""
-    remarks = []
+def possible_remarks(
+    of_rules: Language, wider: Language, statement: Statement, names: Collection[str]
+) -> dict[str, Fact]:
+    """The items of the start that may be English about other facts, as "barring alpha" is, with their readings.
+
+    A code is none. But "l0ck" is a code only if the rules too have digits inside their words.
+    Nor is an item that gives an object a parameter's noun, "crate c1", unless it may go on from the fact before it.
+    """
+    rules_mix_digits = any(map(_DIGIT_INSIDE.search, of_rules.facts.words))
+    remarks = {}
+    follows_a_fact = False
     for item, fact in zip(split_list(statement.initial.words), wider.read_facts(statement.initial), strict=True):
-        if not of_rules.has_fact(item) and (not is_code(fact.predicate) or _shortens_a_name(fact.predicate, names)):
-            if not fact.arguments and not is_code(fact.predicate):
-                # It may even take back the fact before it.
+        word = fact.predicate
+        is_kind = word in of_rules.nouns and len(fact.arguments) == 1 and word not in of_rules.domain.predicates
+        is_harmless = is_kind and not (follows_a_fact and item.startswith(word))
+        follows_a_fact = not is_kind
+        if is_harmless or word in of_rules.domain.predicates:
+            continue
+        if not is_code(word) or _shortens_a_name(word, names) or (_DIGIT_INSIDE.search(word) and not rules_mix_digits):
+            if not fact.arguments:
                 raise unreadable(statement.initial.holding(item), f"{quoted(item)} fits no fact of the rules")
-            remarks.append(item)
+            remarks[item] = fact
     return remarks
 
 
@@ -69,14 +84,11 @@ def _shortens_a_name(code: str, names: Collection[str]) -> bool:
 
 
 def _is_new(pattern: Pattern, known: set[str]) -> bool:
+    """Beside "built", "biult" and "not_built" are not. Beside pred1, pred2 is."""
     word = literals(pattern)[-1]
-    return not (len(pattern) == 1 and is_aside(word)) and not _resembles(word, known)
-
-
-def _resembles(word: str, known: set[str]) -> bool:
-    """As "biult" and "not_built" do "built". Numbered words, such as pred1 and pred2, are meant to be alike."""
     known = {each for each in known if each == word or not is_code(word) or family(each) != family(word)}
-    return any(len(each) > 3 and each in word for each in known) or nearest(word, known) is not None
+    resembles = any(len(each) > 3 and each in word for each in known) or nearest(word, known)
+    return not resembles and not (len(pattern) == 1 and is_aside(word))
 
 
 def _names(language: Language, statement: Statement) -> Iterator[str]:

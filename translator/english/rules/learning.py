@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Mapping, Sequence
 
-from translator.english.language import Doubt, Language
+from translator.english.language import Language
 from translator.english.phrases import Namer, Phrase, Phrasebook, template
+from translator.english.rules.doubts import find_doubts
+from translator.english.rules.predicates import Mention, PredicateTable, parameter_name, read_mention
 from translator.english.rules.rule_sentences import RuleSentence, read_rule_sentences
-from translator.english.rules.shared_subjects import leaning
 from translator.english.rules.signatures import Signature, read_signature
-from translator.english.rules.vocabulary import Mention, Vocabulary, parameter_name, read_mention
 from translator.english.text.sentences import Sentence, quoted, unreadable
 from translator.english.text.words import FUNCTION, QUALIFIERS, VAGUE, is_name, split_list, split_words
 from translator.task import OBJECT, Action, AllOf, Condition, Domain, Not, Parameter, Set
@@ -23,33 +22,27 @@ def learn(sentences: Sequence[Sentence]) -> Language:
         rules_of.setdefault(rule.action, []).append(rule)
     signatures = _signatures(others, rules_of)
     mentions = {
-        action: [read_mention(rule, item, signature) for rule in rules_of[action] for item in _items(rule)]
+        action: [
+            read_mention(rule, item, signature) for rule in rules_of[action] for item in split_list(rule.facts.words)
+        ]
         for action, signature in signatures.items()
     }
     words = {word for signature in signatures.values() for parameter in signature.parameters for word in parameter}
     nouns = _nouns([parameter for signature in signatures.values() for parameter in signature.parameters])
     namer = _namer(nouns)
     all_mentions = [mention for each in mentions.values() for mention in each]
-    vocabulary = Vocabulary(all_mentions, words - VAGUE, namer)
-    actions = {name: _action(name, signatures[name], mentions[name], vocabulary) for name in signatures}
+    table = PredicateTable(all_mentions, words - VAGUE, namer)
+    actions = {name: _action(name, signatures[name], mentions[name], table) for name in signatures}
     longest_name = 2 if nouns else 1
     return Language(
-        Domain("english", vocabulary.predicates, actions, constants=dict.fromkeys(vocabulary.constants, (OBJECT,))),
-        Phrasebook(vocabulary.phrases(), namer, longest_name),
+        Domain("english", table.predicates, actions, constants=dict.fromkeys(table.constants, (OBJECT,))),
+        Phrasebook(table.phrases(), namer, longest_name),
         Phrasebook((Phrase(name, signature.pattern) for name, signature in signatures.items()), namer, longest_name),
         namer,
         nouns=nouns,
-        constants=vocabulary.constants,
-        fillers=_fillers(signatures, mentions),
-        introduced=_introduced(signatures, mentions),
-        doubts=vocabulary.doubts(nouns),
-        leaning=_leaning(all_mentions, vocabulary),
-        doubtful_parameters=vocabulary.doubtful_parameters(),
+        parameter_roles=_roles(signatures, mentions),
+        doubts=list(find_doubts(all_mentions, table, nouns)),
     )
-
-
-def _items(rule: RuleSentence) -> list[str]:
-    return split_list(rule.facts.words)
 
 
 def _signatures(sentences: list[Sentence], rules_of: Mapping[str, list[RuleSentence]]) -> dict[str, Signature]:
@@ -66,7 +59,7 @@ def _signatures(sentences: list[Sentence], rules_of: Mapping[str, list[RuleSente
         if action in listed:
             raise unreadable(sentence, f"it is not a rule, and line {listed[action].line} already lists that action")
         listed[action] = sentence
-        facts = [split_words(item) for rule in rules_of[action] for item in _items(rule)]
+        facts = [split_words(item) for rule in rules_of[action] for item in split_list(rule.facts.words)]
         signatures[action] = read_signature(sentence, action, facts)
     for action, rules in rules_of.items():
         if action not in listed:
@@ -101,10 +94,10 @@ def _namer(nouns: frozenset[str]) -> Namer:
     return types
 
 
-def _action(name: str, signature: Signature, mentions: list[Mention], vocabulary: Vocabulary) -> Action:
+def _action(name: str, signature: Signature, mentions: list[Mention], table: PredicateTable) -> Action:
     conditions: list[Condition] = []
     effects = []
-    for role, fact in dict.fromkeys((mention.rule.role, vocabulary.fact(mention)) for mention in mentions):
+    for role, fact in dict.fromkeys((mention.rule.role, table.fact(mention)) for mention in mentions):
         if role in ("adds", "removes"):
             effects.append(Set(fact, role == "adds"))
         else:
@@ -113,40 +106,11 @@ def _action(name: str, signature: Signature, mentions: list[Mention], vocabulary
     return Action(name, parameters, AllOf(tuple(conditions)), tuple(effects), phrase=template(signature.pattern))
 
 
-def _leaning(mentions: Iterable[Mention], vocabulary: Vocabulary) -> list[Doubt]:
-    doubts: dict[str, Doubt] = {}
-    free = set()
-    for _, group in groupby(mentions, key=lambda mention: id(mention.rule)):
-        listed = list(group)
-        facts = [vocabulary.fact(mention) for mention in listed]
-        places = leaning(listed[0].rule.facts.words, facts)
-        for at, (mention, fact) in enumerate(zip(listed, facts, strict=True)):
-            if at not in places:
-                free.add(fact.predicate)
-            elif fact.predicate not in doubts:
-                doubts[fact.predicate] = Doubt(fact.predicate, False, mention.sentence, mention.words)
-    return [doubt for predicate, doubt in doubts.items() if predicate not in free]
-
-
-def _fillers(
-    signatures: Mapping[str, Signature], mentions: Mapping[str, list[Mention]]
-) -> frozenset[tuple[str, int, str]]:
-    fillers = set()
-    for action, signature in signatures.items():
-        used = {argument for mention in mentions[action] for argument in mention.arguments}
-        for at, words in enumerate(signature.parameters):
-            if parameter_name(words) not in used:
-                fillers.add((action, at, " ".join(words)))
-    return frozenset(fillers)
-
-
-def _introduced(
-    signatures: Mapping[str, Signature], mentions: Mapping[str, list[Mention]]
-) -> frozenset[tuple[str, int]]:
-    introduced = set()
-    for action, signature in signatures.items():
-        for at, words in enumerate(signature.parameters):
-            roles = {mention.rule.role for mention in mentions[action] if parameter_name(words) in mention.arguments}
-            if roles - {"forbids"} == {"adds"}:
-                introduced.add((action, at))
-    return frozenset(introduced)
+def _roles(signatures: Mapping[str, Signature], mentions: Mapping[str, list[Mention]]) -> dict[str, list[set[str]]]:
+    return {
+        action: [
+            {mention.rule.role for mention in mentions[action] if parameter_name(words) in mention.arguments}
+            for words in signature.parameters
+        ]
+        for action, signature in signatures.items()
+    }

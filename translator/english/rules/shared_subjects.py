@@ -1,4 +1,4 @@
-"""Finds the items of a list that may lean on an earlier subject, as "sealed" does in "tea is packed and sealed"."""
+"""Finds the items of a list that may share an earlier subject, as "sealed" does in "tea is packed and sealed"."""
 
 from __future__ import annotations
 
@@ -8,15 +8,15 @@ from translator.english.text.words import COPULAS, LINKS, PREPOSITIONS, separato
 from translator.task import Fact
 
 
-def leaning(listed: str, facts: Sequence[Fact]) -> set[int]:
-    """The positions of such items in the list. `facts` holds the reading of each item."""
+def free_standing(listed: str, facts: Sequence[Fact]) -> set[str]:
+    """The predicates of the other items, which stand by themselves. `facts` holds the reading of each item."""
     items, joins = [item.split() for item in split_list(listed)], ["", *separators(listed)]
-    found: set[int] = set()
+    sharing: set[int] = set()
     for start, end in _runs(items, facts):
         # English joins two things with a bare "and", and three or more with commas and a last "and".
         closing = [at for at in range(start, end) if joins[at] == " and " or (at > start and "and" in joins[at])]
-        found.update(range(start, max(closing, default=0) + 1))
-    return found
+        sharing.update(range(start, max(closing, default=0) + 1))
+    return {fact.predicate for at, fact in enumerate(facts) if at not in sharing}
 
 
 def _runs(items: Sequence[Sequence[str]], facts: Sequence[Fact]) -> Iterator[tuple[int, int]]:

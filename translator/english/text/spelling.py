@@ -12,6 +12,7 @@ from kripke.deadline import check_time
 
 _PART = re.compile(r"\d+|[^\d _.'@+-]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
+_DOUBLED = re.compile(r"(.)(?=\1)")
 _NUMBERS = {
     word: str(number)
     for number, word in enumerate("zero one two three four five six seven eight nine ten".split())  # noqa: SIM905
@@ -76,7 +77,9 @@ def _slips(names: Collection[str], nouns: Collection[str]) -> Iterator[tuple[str
     for name, other in (pair for group in groups.values() for pair in combinations(group, 2)):
         check_time()
         digit_for_letter = _numbers(name) != _numbers(other)
-        if is_slip(_letters(name), _letters(other)) and (digit_for_letter or not _differ_in_label(name, other, nouns)):
+        ours, theirs = _letters(name), _letters(other)
+        is_close = is_slip(ours, theirs) or (ours != theirs and _DOUBLED.sub("", ours) == _DOUBLED.sub("", theirs))
+        if is_close and (digit_for_letter or not _differ_in_label(name, other, nouns)):
             yield name, other
 
 
@@ -99,15 +102,15 @@ def _is_swapped(label: str, others: Collection[str]) -> bool:
 
 
 def _shortenings(names: Collection[str]) -> Iterator[tuple[str, str]]:
-    """As "b" is of "host b", and "prod" of "production". But api2 is a sibling of api."""
+    """As "b" is of "host b", and "prod" of "production". But api is a sibling of api2, unless there is an api1."""
     by_parts = {parts(name): name for name in names}
     for whole, name in by_parts.items():
         shorter = [
             whole[start:end]
             for start, end in combinations(range(min(len(whole), _MOST_PARTS) + 1), 2)
-            if start or any(len(part) > 1 and not part.isdigit() for part in whole[end:])
+            if start or not "".join(whole[end:]).isdigit() or (*whole[:end], "1") in by_parts
         ]
         if whole and not whole[0].isdigit():
-            ends = range(_SHORTEST_WORD, min(len(whole[0]), _MOST_LETTERS))
+            ends = range(1, min(len(whole[0]), _MOST_LETTERS))
             shorter += [(whole[0][:end], *whole[1:]) for end in ends]
-        yield from ((by_parts[each], name) for each in shorter if each in by_parts)
+        yield from ((by_parts[each], name) for each in shorter if each in by_parts and each != whole)

@@ -28,8 +28,8 @@ VAGUE = _words(
     """
     before after until till while once since provided providing assuming given then than later earlier so
     may can will was were least most more less other same first second third fourth fifth last true false
-    now here there me us you him her others many several few optional tbd todo already still yet too soon just very well
-    away back elsewhere mine
+    now here there me us we you he she him her others many several few optional tbd todo already still yet too
+    soon just very well away back elsewhere mine
     """
 )
 PREPOSITIONS = _words("from to into onto on in at with of by for over under off out up down via through inside")
@@ -42,8 +42,8 @@ LINKS = _words(
 )
 #: Between two objects, they state a rule or an identity.
 RELATING = _words("equals means implies requires needs aka alias")
-#: They may compare two objects, which no list of facts does for them.
-COMPARING = _words("same equal identical different differs distinct unequal unlike isnt neq eq exists")
+#: They may compare or relate two objects, which no list of facts does for them.
+COMPARING = RELATING | _words("same equal identical different differs distinct unequal unlike isnt neq eq exists")
 #: Alone in a list, each may say that there is no fact, point to other facts, or comment on them.
 ASIDES = _words(
     """
@@ -56,6 +56,13 @@ ASIDES = _words(
 )
 #: In the place of an object, each stands for several, or for one that it does not name.
 UNNAMED = _words("others many several few most rest anyplace everyplace someplace likewise too latter former ones")
+#: Each may take in objects that have names of their own. Nothing in the shape of such a word shows that.
+COLLECTIVES = _words(
+    """
+    cluster fleet pool farm rack group team crew staff family pair set batch lot bunch collection herd flock
+    stock inventory cargo equipment network system infrastructure site region zone building destination target
+    """
+)
 QUANTIFIERS = _words("all any both each every no some other")
 COPULAS = _words("is are")
 ARTICLES = _words("a an")
