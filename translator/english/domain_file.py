@@ -97,7 +97,6 @@ def _language(data: Mapping[str, object]) -> Language:
         Domain(name, predicates, actions, {kind: (OBJECT,) for kind in types if kind != OBJECT}),
         Phrasebook(fact_phrases, namer, longest_name),
         Phrasebook(step_phrases, namer, longest_name),
-        namer,
         from_library=True,
         groups=[
             _group(kind, members, types, predicates)

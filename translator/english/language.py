@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from kripke.deadline import check_time
 from kripke.text.suggestions import nearest
-from translator.english.phrases import Namer, Phrase, Phrasebook, Reading
+from translator.english.phrases import Phrase, Phrasebook, Reading
 from translator.english.text.layout import Listing, Statement
 from translator.english.text.sentences import Sentence, quoted, unreadable
 from translator.english.text.words import LOGICAL, split_list
@@ -45,7 +45,6 @@ class Language:
     domain: Domain
     facts: Phrasebook
     steps: Phrasebook
-    namer: Namer
     from_library: bool = False
     #: The nouns that may be part of a name, as in "object a".
     nouns: frozenset[str] = frozenset()

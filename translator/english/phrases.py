@@ -41,7 +41,7 @@ class Phrasebook:
 
     def __init__(self, phrases: Iterable[Phrase], namer: Namer, longest_name: int) -> None:
         self.phrases = tuple(phrases)
-        self._namer = lru_cache(maxsize=1024)(namer)
+        self.namer = lru_cache(maxsize=1024)(namer)
         self._longest_name = longest_name
         #: Cached, since the tasks of one domain repeat their facts and steps.
         self.readings = lru_cache(maxsize=50_000)(self._readings)
@@ -53,7 +53,7 @@ class Phrasebook:
             self._by_word.setdefault(min(words, key=self.words.__getitem__), []).append((phrase, set(words)))
 
     def extended(self, phrases: Iterable[Phrase]) -> Phrasebook:
-        return Phrasebook((*self.phrases, *phrases), self._namer, self._longest_name)
+        return Phrasebook((*self.phrases, *phrases), self.namer, self._longest_name)
 
     def _readings(self, text: str) -> list[Reading]:
         """Every phrase that fits, with at most two ways for each: enough to show that the text is ambiguous."""
@@ -85,7 +85,7 @@ class Phrasebook:
                     if end > at + 1 and at == used and words[at] in ("a", "an", "one"):
                         break
                     name = " ".join(words[at:end])
-                    if not set(part.types).isdisjoint(self._namer(name)):
+                    if not set(part.types).isdisjoint(self.namer(name)):
                         following[end] = (following.get(end, []) + [(*way, name) for way in ways])[:2]
             if not following:
                 return []

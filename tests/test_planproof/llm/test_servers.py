@@ -32,6 +32,8 @@ def with_choice(**fields):
         (completion(GOOD, "insufficient_system_resource"), "insufficient_system_resource"),
         (completion(GOOD, "tool_calls"), "tool_calls"),
         (completion(GOOD, "model_length"), "cut off"),
+        (with_choice(native_finish_reason="MAX_TOKENS"), "cut off"),
+        (with_choice(message=None), "(no message)"),
         (completion(GOOD, None), "missing"),
         (with_choice(error={"code": 502, "message": f"lost {KEY}"}), "broke off: lost"),
         (Response(completion(GOOD).body | late(500).body), "HTTP 500"),

@@ -27,7 +27,7 @@ DESCRIPTIONS = """\
 the host|hosts|the hosts|every host|all hosts|all_hosts|everyhost|each|everything|everthing|my host|our host|mine
 the target|the target host|remaining host|the fleet|the rest|the latter|it|that host|api's host|api's|servers|both
 the other host|next host|host|the whole host|any-host|whichever|theirs|the same|another|first host|the destination
-the_host|my-host|host1-9|cluster|fleet|destination|she"""
+the_host|my-host|host1-9|cluster|web-fleet|destination|she"""
 WRAPPERS = """\
 {}|{}.|# {}|## {}|### Note: {}|- {}|- [ ] {}|**{}**|`{}`|> {}|<!-- {} -->|({})|Note: {}|1. {}|9. {}|_{}_|{}:|[{}]
 {}\\n====|{}\\n----|```\\n{}\\n```|## Plan: {}|## Initial state: {}|Step 0: {}|[STATEMENT] {}"""
@@ -115,7 +115,7 @@ def test_a_blocking_fact_or_a_forbidden_step_on_any_line(form, hosts):
         *[("api1", "api2"), ("a", "b"), ("api", "api2"), ("host_a", "host_b"), ("hosta", "hostb"), ("n1", "n11")],
         *[("location_0_1", "location_0_2"), ("cell_1_11", "cell_11_1"), ("v1.2", "v2.1"), ("eu-west-1", "eu-east-1")],
         *[("the cellar", "the hall"), ("the red host", "the blue host"), ("postgres", "redis"), ("db", "dc")],
-        *[("staging", "web1"), ("10.0.0.1", "10.0.0.2"), ("北京", "南京"), ("host 1", "host 2")],
+        *[("staging", "web1"), ("10.0.0.1", "10.0.0.2"), ("北京", "南京"), ("host 1", "host 2"), ("mill", "farm")],
     ],
 )
 def test_two_ordinary_names_are_two_objects(locked, host):
@@ -160,6 +160,11 @@ def test_words_that_are_no_name_do_not_make_a_plan_invalid(plan, goal):
 )
 def test_a_short_form_a_stem_or_a_doubled_letter_may_be_the_same_name(start, host):
     assert "may be one object or two" in refusal(task(FORMS[0], start, host))
+
+
+def test_a_label_in_a_series_is_no_short_form():
+    assert passes(task(FORMS[0], "a is locked, b is locked", "alpha"))
+    assert not passes(task(FORMS[0], "a is locked", "alpha"))
 
 
 def test_a_fact_may_have_been_used_up_under_another_spelling():

@@ -14,7 +14,6 @@ from translator.english.text.spelling import is_slip, near_names, parts, respell
 from translator.english.text.words import ASIDES, COLLECTIVES, QUANTIFIERS, UNNAMED, VAGUE, is_code
 from translator.task import Fact, Step
 
-_COMMON_WORDS = VAGUE | ASIDES | COLLECTIVES
 _SEVERAL = re.compile(r"\d-\D*\d|\+\w|\b[a-z]-[a-z]$")
 _DETERMINER = re.compile(r"(?:the|this|that|my|our|your|their|its)[-_]")
 _PLURAL = re.compile(r"[^\W\d]{2}[^\W\dsui]s$")
@@ -24,8 +23,8 @@ _WORD = re.compile(r"[^ ,;:']+(?:'\w+)?")
 class Names:
     """Two names are surely two objects if they are written in one style, and are not nearly the same.
 
-    The style is what shows a description. Beside "alpha", each of "the fleet", "spare host", "host", "servers" and
-    "host1-3" may be alpha or include it. "The hall" and "the cellar" are two places.
+    The style is what shows a description. Beside "alpha", each of "the fleet", "spare host", "host", "servers",
+    "cluster" and "host1-3" may be alpha or include it. "The hall" and "the cellar" are two places.
     """
 
     def __init__(
@@ -63,13 +62,14 @@ class Names:
         def style(name: str) -> str:
             if _SEVERAL.search(name):
                 return "range"
-            if _PLURAL.search(name) and name not in stepped and name.split()[-1] not in singular:
-                return f"plural {name}"
+            is_plural = _PLURAL.search(name) and name.split()[-1] not in singular
+            if name not in stepped and (is_plural or not COLLECTIVES.isdisjoint(parts(name)[-1:])):
+                return f"several: {name}"
             if " " in name:
                 first, second = name.split()
                 is_label = len(second) == 1 or not second.isalpha()
                 return "noun last" if first not in language.nouns else "label" if is_label else "noun first"
-            if name in language.nouns or name in _COMMON_WORDS or _DETERMINER.match(name):
+            if name in language.nouns or name in VAGUE or name in ASIDES or _DETERMINER.match(name):
                 return "common word"
             return "bare" if name in bare or is_code(name) else "with the"
 

@@ -47,7 +47,7 @@ def build_task(statement: Statement, language: Language, file: str, title: Sente
     )
     if title:
         _check_title(title, language, names)
-    objects = {name: language.namer(name) for name in names if name not in language.domain.constants}
+    objects = {name: language.facts.namer(name) for name in names if name not in language.domain.constants}
     problem = Problem(objects, dict.fromkeys(initial, True), AllOf(tuple(dict.fromkeys(goal))))
     _check_groups(language, problem, statement)
     return Task(language.domain, problem, plan, language.domain.name if language.from_library else None)

@@ -100,7 +100,7 @@ def _names(language: Language, statement: Statement) -> Iterator[str]:
 
 def _readings(words: Sequence[str], language: Language, families: set[str]) -> Iterator[tuple[str, Pattern]]:
     def known(name: str) -> tuple[str, ...]:
-        return language.namer(name) if family(name) in families else ()
+        return language.facts.namer(name) if family(name) in families else ()
 
     if len(words) > 3 * _MOST_ARGUMENTS + 1:
         return

@@ -38,7 +38,6 @@ def learn(sentences: Sequence[Sentence]) -> Language:
         Domain("english", table.predicates, actions, constants=dict.fromkeys(table.constants, (OBJECT,))),
         Phrasebook(table.phrases(), namer, longest_name),
         Phrasebook((Phrase(name, signature.pattern) for name, signature in signatures.items()), namer, longest_name),
-        namer,
         nouns=nouns,
         parameter_roles=_roles(signatures, mentions),
         doubts=list(find_doubts(all_mentions, table, nouns)),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import combinations
@@ -12,6 +13,7 @@ from kripke.deadline import check_time
 
 _PART = re.compile(r"\d+|[^\d _.'@+-]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
+_LABEL = re.compile(r"^\w$|\d+")
 _DOUBLED = re.compile(r"(.)(?=\1)")
 _NUMBERS = {
     word: str(number)
@@ -102,8 +104,14 @@ def _is_swapped(label: str, others: Collection[str]) -> bool:
 
 
 def _shortenings(names: Collection[str]) -> Iterator[tuple[str, str]]:
-    """As "b" is of "host b", and "prod" of "production". But api is a sibling of api2, unless there is an api1."""
+    """As "b" is of "host b", "prod" of "production" and "w2" of "web2".
+
+    But api is a sibling of api2, unless there is an api1. And a label in a series, such as a and b or c1 and c2, is
+    not a word's first letter.
+    """
     by_parts = {parts(name): name for name in names}
+    series = Counter(_LABEL.sub("0", name) for name in names)
+    labels = {each for each, name in by_parts.items() if series[_LABEL.sub("0", name)] > 1}
     for whole, name in by_parts.items():
         shorter = [
             whole[start:end]
@@ -112,5 +120,6 @@ def _shortenings(names: Collection[str]) -> Iterator[tuple[str, str]]:
         ]
         if whole and not whole[0].isdigit():
             ends = range(1, min(len(whole[0]), _MOST_LETTERS))
-            shorter += [(whole[0][:end], *whole[1:]) for end in ends]
+            cut = ((whole[0][:end], *whole[1:]) for end in ends)
+            shorter += [each for each in cut if len(each[0]) >= _SHORTEST_WORD or each not in labels]
         yield from ((by_parts[each], name) for each in shorter if each in by_parts and each != whole)

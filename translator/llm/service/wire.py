@@ -141,7 +141,9 @@ def _reply(completion: Any, secrets: list[str]) -> Reply:
     choices = getattr(completion, "choices", None)
     if not isinstance(choices, list) or not choices:
         raise ValueError("no choices")
-    usage, message = getattr(completion, "usage", None), choices[0].message
+    usage, message = getattr(completion, "usage", None), getattr(choices[0], "message", None)
+    if not hasattr(message, "content"):
+        raise ValueError("no message")
     content, refusal = _text(message.content or ""), getattr(message, "refusal", None)
     # A placeholder key such as `test` is no secret, and hiding it would garble the reply.
     real_secrets = [secret for secret in secrets if len(secret) >= (16 if secret.isalpha() else 8)]
@@ -157,7 +159,8 @@ def _reply(completion: Any, secrets: list[str]) -> Reply:
         raise UnusableReply(f"the LLM refused: {_quoted(refusal, secrets)}", "refusal", reply)
     if ending == "content_filter":
         raise UnusableReply("the service's content filter stopped the reply", "refusal", reply)
-    if ending in _LENGTH_ENDINGS:
+    # A gateway reports the provider's own word beside its translation of it.
+    if ending in _LENGTH_ENDINGS or str(getattr(choices[0], "native_finish_reason", "")).lower() in _LENGTH_ENDINGS:
         reason = "the reply was cut off at the length limit; raise --max-tokens or the server's context size"
         raise UnusableReply(reason, "truncated", reply)
     if error := getattr(choices[0], "error", None):
