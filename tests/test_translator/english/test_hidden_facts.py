@@ -115,7 +115,7 @@ def test_a_blocking_fact_or_a_forbidden_step_on_any_line(form, hosts):
         *[("api1", "api2"), ("a", "b"), ("api", "api2"), ("host_a", "host_b"), ("hosta", "hostb"), ("n1", "n11")],
         *[("location_0_1", "location_0_2"), ("cell_1_11", "cell_11_1"), ("v1.2", "v2.1"), ("eu-west-1", "eu-east-1")],
         *[("the cellar", "the hall"), ("the red host", "the blue host"), ("postgres", "redis"), ("db", "dc")],
-        *[("staging", "web1"), ("10.0.0.1", "10.0.0.2"), ("北京", "南京"), ("host 1", "host 2"), ("mill", "farm")],
+        *[("staging", "web1"), ("10.0.0.1", "10.0.0.2"), ("北京", "南京"), ("host 1", "host 2")],
     ],
 )
 def test_two_ordinary_names_are_two_objects(locked, host):
@@ -192,6 +192,12 @@ def test_the_start_may_say_what_kind_each_object_is():
     assert passes(task(FORMS[1], "service api, host alpha, host beta, locked beta", "alpha"))
     assert passes(task(FORMS[0], "beta is locked, alpha is a host", "alpha"))
     assert not passes(task(FORMS[1], "locked beta and host alpha", "alpha"))
+    assert passes(task(FORMS[1], "host alpha, locked beta, host beta", "alpha"))
+
+
+def test_a_collective_noun_is_one_object_if_a_step_names_it():
+    assert passes(task(FORMS[0], "mill is locked", "farm"))
+    assert not passes(task(FORMS[0], "farm is locked", "mill"))
 
 
 def test_a_slip_between_two_rules_is_refused():

@@ -57,16 +57,20 @@ def possible_remarks(
     """The items of the start that may be English about other facts, as "barring alpha" is, with their readings.
 
     A code is none. But "l0ck" is a code only if the rules too have digits inside their words.
-    Nor is an item that gives an object a parameter's noun, "crate c1", unless it may go on from the fact before it.
+    Nor is an item that gives an object a parameter's noun, as "crate c1" does.
     """
     rules_mix_digits = any(map(_DIGIT_INSIDE.search, of_rules.facts.words))
     remarks = {}
-    follows_a_fact = False
-    for item, fact in zip(split_list(statement.initial.words), wider.read_facts(statement.initial), strict=True):
+    facts = wider.read_facts(statement.initial)
+    stated = set(facts)
+    before: Fact | None = None
+    for item, fact in zip(split_list(statement.initial.words), facts, strict=True):
         word = fact.predicate
         is_kind = word in of_rules.nouns and len(fact.arguments) == 1 and word not in of_rules.domain.predicates
-        is_harmless = is_kind and not (follows_a_fact and item.startswith(word))
-        follows_a_fact = not is_kind
+        # "Locked c1 and crate c2" may say that c2 is locked, which matters unless that is stated too.
+        continued = before and item.startswith(word) and Fact(before.predicate, before.arguments[:-1] + fact.arguments)
+        is_harmless = is_kind and (not continued or continued in stated)
+        before = fact if fact.arguments and not is_kind else None
         if is_harmless or word in of_rules.domain.predicates:
             continue
         if not is_code(word) or _shortens_a_name(word, names) or (_DIGIT_INSIDE.search(word) and not rules_mix_digits):

@@ -142,7 +142,7 @@ def _reply(completion: Any, secrets: list[str]) -> Reply:
     if not isinstance(choices, list) or not choices:
         raise ValueError("no choices")
     usage, message = getattr(completion, "usage", None), getattr(choices[0], "message", None)
-    if not hasattr(message, "content"):
+    if message is None or not hasattr(message, "content"):
         raise ValueError("no message")
     content, refusal = _text(message.content or ""), getattr(message, "refusal", None)
     # A placeholder key such as `test` is no secret, and hiding it would garble the reply.
