@@ -132,6 +132,9 @@ def nusmv_verdicts(nusmv, text, model):
     if model.compassion and any(condition.reads for condition in model.justice):
         # Adding `COMPASSION (TRUE, TRUE)` to a model with `FAIRNESS running` leaves NuSMV 2.5 with no fair path.
         return []
+    if any(condition.reads for pair in model.compassion for condition in pair):
+        # NuSMV 2.7.0 gives wrong verdicts under a COMPASSION constraint that reads an input.
+        return []
     by_kind = {kind: iter(nusmv.verdicts(text, kind)) for kind in {spec.kind for spec in model.specs}}
     return [(spec, next(by_kind[spec.kind])) for spec in model.specs if spec.kind != "ctl" or not model.compassion]
 
