@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from tests.support import differential
-from tests.support.random_models import graphs, language, tally
+from tests.support.models import differential
+from tests.support.models.random_models import graphs, language, tally
 
 LTL = ("ltl",) * 3
 

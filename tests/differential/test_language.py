@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from ltl.formula import Atom, map_atoms
 from planproof.testing import holds_on_lasso, lassos
-from tests.support import differential
-from tests.support.random_models import arithmetic, language, tally
+from tests.support.models import differential
+from tests.support.models.random_models import arithmetic, language, tally
 
 KINDS = ("ltl", "invar", "ctl")
 

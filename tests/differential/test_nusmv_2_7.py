@@ -8,10 +8,10 @@ import pytest
 from bmc.checker import Checker
 from planproof.testing.choices import Chooser
 from planproof.testing.formulas import formula_text, random_formula
-from tests.support import differential
-from tests.support.differential import our_least_bound, read
-from tests.support.random_models import language, tally
-from tests.support.smv import accepted, whole
+from tests.support.models import differential
+from tests.support.models.differential import our_least_bound, read
+from tests.support.models.random_models import language, tally
+from tests.support.models.smv import accepted, whole
 
 ACCEPTED = {
     "INVARSPEC swconst(7, 4) != swconst(-8, 4)": True,

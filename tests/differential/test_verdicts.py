@@ -5,8 +5,8 @@ from functools import partial
 import pytest
 
 from bmc.strategy.table import STRATEGIES, provers
-from tests.support import differential
-from tests.support.random_models import graphs, language, tally
+from tests.support.models import differential
+from tests.support.models.random_models import graphs, language, tally
 
 KINDS = ("ltl", "ltl", "invar", "ctl", "ctl")
 PROVING = {name: row for name, row in STRATEGIES.items() if row.is_available and not row.refutes_only}

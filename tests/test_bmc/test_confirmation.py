@@ -10,7 +10,7 @@ from bmc.evidence import reference
 from bmc.options import Options
 from kripke.text.source import read_source
 from smvparse.reader import read_model
-from tests.support.smv import read
+from tests.support.models.smv import read
 
 CLOCK = "MODULE main VAR x : 0..3; DEFINE top := x = 3; ASSIGN init(x) := 0; next(x) := (x + 1) mod 4;\n"
 RUNNER = "MODULE main VAR x : 0..7; ASSIGN init(x) := {0, 1}; next(x) := x < 6 ? x + 1 : 6;\n"

@@ -29,7 +29,7 @@ from kripke import replay
 from kripke.text.diagnostics import InternalError
 from ltl import ctl
 from ltl.formula import Eventually
-from tests.support.smv import read
+from tests.support.models.smv import read
 
 CLOCK = "VAR x : 0..7; ASSIGN init(x) := 0; next(x) := (x + 1) mod 8;\n"
 DAWDLER = "VAR x : 0..7; ASSIGN init(x) := 0; next(x) := x < 7 ? {x, x + 1} : 7;\n"

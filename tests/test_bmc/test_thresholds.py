@@ -7,8 +7,8 @@ import pytest
 
 from bmc.checker import Checker
 from bmc.options import Options
-from tests.support import differential
-from tests.support.random_models import graphs, language, tally
+from tests.support.models import differential
+from tests.support.models.random_models import graphs, language, tally
 
 KINDS = ("ltl", "invar", "invar")
 MODELS = language(KINDS), graphs(KINDS)

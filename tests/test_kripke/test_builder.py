@@ -11,7 +11,7 @@ from kripke.text.diagnostics import InputError
 from ltl.formula import AllPaths, Always, Atom, Eventually, Next, SomePath, Until
 from planproof import check
 from smvparse.write.printer import print_formula, print_model
-from tests.support.smv import verdicts, verdicts_of
+from tests.support.models.smv import verdicts, verdicts_of
 
 
 def answers(model, **specs):

@@ -6,7 +6,7 @@ import pytest
 
 from kripke.reference.bounded import counterexamples_by_bound
 from kripke.reference.graph import Budget, StateGraph, TooLarge
-from tests.support.differential import explore, read, true_least_bound, true_verdict
+from tests.support.models.differential import explore, read, true_least_bound, true_verdict
 
 COUNTER = "VAR x : 0..3; ASSIGN init(x) := 0; next(x) := (x + 1) mod 4;"
 

@@ -5,7 +5,7 @@ import pytest
 from kripke.text.diagnostics import InputError
 from kripke.text.source import Source
 from smvparse.reader import read_model
-from tests.support.smv import accepted, refusal, whole
+from tests.support.models.smv import accepted, refusal, whole
 
 #: The text, with ^ where the error should point, and words that the message should hold.
 SLIPS = [

@@ -11,7 +11,7 @@ from kripke.text.source import Source
 from ltl.formula import Atom, atoms
 from smvparse.reader import read_model, read_spec
 from smvparse.write.printer import print_formula, print_model
-from tests.support.smv import read, verdicts, verdicts_of, whole
+from tests.support.models.smv import read, verdicts, verdicts_of, whole
 
 MODELS = sorted(Path(__file__).with_name("models").glob("*.smv"))
 COUNTER = "MODULE main VAR n : 0..3; ASSIGN init(n) := 0; next(n) := (n + 1) mod 4;"

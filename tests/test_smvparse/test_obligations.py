@@ -13,7 +13,7 @@ from kripke.evaluation.operators import meaning
 from kripke.expr import Case, Const, Var, apply, variable
 from kripke.faults.extents import Extents
 from kripke.values import INTEGER, RangeDomain
-from tests.support.smv import accepted, read, whole
+from tests.support.models.smv import accepted, read, whole
 
 GUARDS = [
     ("INVARSPEC i < 2 & r[i]", True),

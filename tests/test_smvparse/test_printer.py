@@ -14,7 +14,7 @@ from planproof.testing import ltl_formulas, smv_models
 from smvparse.reader import read_model, read_spec
 from smvparse.syntax.identifiers import RESERVED, NameTable, is_writable
 from smvparse.write.printer import print_formula, print_model
-from tests.support.smv import read, verdicts, verdicts_of
+from tests.support.models.smv import read, verdicts, verdicts_of
 
 
 def test_the_layout():

@@ -12,7 +12,7 @@ from kripke.text.source import Source, decode_source
 from smvparse.reader import read_model
 from smvparse.syntax.tokens import Tokens
 from smvparse.write.printer import print_model
-from tests.support.smv import read, refusal
+from tests.support.models.smv import read, refusal
 
 CLEAN = Path(__file__).with_name("models").joinpath("ferry.smv").read_text()
 TERMS = 50_000

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.support.cli import ROOT, run_cli, run_process
-from tests.support.llm_server import ScriptedServer, error
+from tests.support.llm.server import ScriptedServer, error
 from tests.support.plans import release
 
 EXAMPLES = ROOT / "examples"

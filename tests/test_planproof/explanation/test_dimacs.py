@@ -15,7 +15,7 @@ from kripke.text.source import Source, read_source
 from planproof.testing import kripke_structures, ltl_formulas
 from smvparse.reader import read_model
 from tests.support.cli import ROOT, run_cli
-from tests.support.drup import read_dimacs, refutes
+from tests.support.models.drup import read_dimacs, refutes
 
 TUTORIAL = ROOT / "examples" / "tutorial"
 each_encoding = pytest.mark.parametrize("encoding", ["linear", "textbook"])

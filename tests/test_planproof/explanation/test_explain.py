@@ -11,7 +11,7 @@ import planproof
 from benchmarks.uncertain_plans import workshop
 from planproof.testing import Witness, planning_tasks, smv_models
 from tests.support.cli import ROOT, run_cli
-from tests.support.drup import read_dimacs
+from tests.support.models.drup import read_dimacs
 
 EXAMPLES = ROOT / "examples"
 COUNTER, DOOR, LAMPS, TIMER = (EXAMPLES / "tutorial" / f"{name}.smv" for name in ("counter", "door", "lamps", "timer"))

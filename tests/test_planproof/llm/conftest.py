@@ -3,7 +3,7 @@ import os
 import pytest
 
 from tests.support.cli import run_cli
-from tests.support.llm_server import KEY, ScriptedServer
+from tests.support.llm.server import KEY, ScriptedServer
 
 
 @pytest.fixture(autouse=True)

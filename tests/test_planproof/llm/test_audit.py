@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 import planproof
 from planproof.evaluation.planbench import read_planbench
-from tests.support.llm_styles import FAULTS, FRAGILE_STYLES, STYLES, write_smv
-from tests.support.llm_tasks import INVALID, PLANS, VALID, english, release, reply
+from tests.support.llm.styles import FAULTS, FRAGILE_STYLES, STYLES, write_smv
+from tests.support.llm.tasks import INVALID, PLANS, VALID, english, release, reply
 from translator.llm.faults import TAXONOMY
 from translator.llm.options import LlmOptions
 

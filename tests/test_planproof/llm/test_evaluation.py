@@ -16,8 +16,8 @@ from planproof.cli.main import main
 from planproof.evaluation.batch import evaluate
 from planproof.evaluation.planbench import Answer, read_planbench
 from tests.support.cli import COMMAND, environment, run_cli, run_process
-from tests.support.llm_server import KEY, completion, error
-from tests.support.llm_tasks import PLANS, english, reply
+from tests.support.llm.server import KEY, completion, error
+from tests.support.llm.tasks import PLANS, english, reply
 from translator.llm.faults import ServiceRefused
 from translator.llm.options import LlmOptions
 

@@ -5,9 +5,9 @@ import re
 import pytest
 
 from tests.support.cli import ROOT, run_cli
-from tests.support.llm_server import error
-from tests.support.llm_styles import FAULTS
-from tests.support.llm_tasks import INVALID, PLANS, VALID, english, reply
+from tests.support.llm.server import error
+from tests.support.llm.styles import FAULTS
+from tests.support.llm.tasks import INVALID, PLANS, VALID, english, reply
 from translator.llm.extract import extract_smv
 from translator.llm.faults import TAXONOMY
 from translator.llm.to_smv import smv_instructions

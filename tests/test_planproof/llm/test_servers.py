@@ -5,8 +5,8 @@ import json
 import pytest
 
 from tests.support.cli import ROOT
-from tests.support.llm_server import KEY, Response, completion, error
-from tests.support.llm_tasks import VALID, english, reply
+from tests.support.llm.server import KEY, Response, completion, error
+from tests.support.llm.tasks import VALID, english, reply
 from translator.llm.extract import extract_json
 
 TEXT, GOOD = english(VALID), reply(VALID)

@@ -13,8 +13,8 @@ import pytest
 
 import planproof
 from tests.support.cli import run_cli, run_process
-from tests.support.llm_server import KEY, Response, completion, error
-from tests.support.llm_tasks import VALID, english, reply
+from tests.support.llm.server import KEY, Response, completion, error
+from tests.support.llm.tasks import VALID, english, reply
 from translator.llm.faults import ServiceRefused
 from translator.llm.options import LlmOptions
 from translator.llm.service.cache import Reply, ReplyCache, fingerprint

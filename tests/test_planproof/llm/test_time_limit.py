@@ -7,8 +7,8 @@ import pytest
 
 from kripke.deadline import TimeLimitReached, time_limit
 from tests.support.cli import run_cli
-from tests.support.llm_server import error
-from tests.support.llm_tasks import VALID, english, reply
+from tests.support.llm.server import error
+from tests.support.llm.tasks import VALID, english, reply
 from translator.llm.service.cache import Reply, ReplyCache
 
 TEXT, GOOD = english(VALID), reply(VALID)

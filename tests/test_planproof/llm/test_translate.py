@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.support.cli import ROOT, run_cli
-from tests.support.llm_tasks import INVALID, VALID, english, reply
+from tests.support.llm.tasks import INVALID, VALID, english, reply
 from translator.taskfile import task_from_data
 from translator.wording.describe import describe_task
 

@@ -10,7 +10,7 @@ from bmc.encodings.textbook import TextbookEncoding
 from ltl import formula as ltl
 from ltl.formula import subformulas
 from planproof.testing import EncodingFault, Witness, check_encoding
-from tests.support.differential import our_least_bound, read
+from tests.support.models.differential import our_least_bound, read
 
 TRUE, FALSE = 1, -1
 MISSED, SPURIOUS = "missed counterexample", "false counterexample"

@@ -1,6 +1,6 @@
 """One small domain, as English that the offline reader understands and as STRIPS plans."""
 
-from tests.support.llm_styles import Move, Plan, write_smv
+from tests.support.llm.styles import Move, Plan, write_smv
 
 RULES = """\
 Here are the actions I can do

@@ -2,7 +2,7 @@ import pytest
 
 from bmc.random_simulation import walk
 from kripke.text.diagnostics import InputError
-from tests.support.differential import read
+from tests.support.models.differential import read
 
 WIDE = """
 MODULE main
