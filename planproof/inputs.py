@@ -1,10 +1,13 @@
-"""How the Python API tells a file from text. It never looks at the disk to decide."""
+"""Telling a file from text, never by a look at the disk, and placing an error in either."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from kripke.text.source import Source, read_source, text_source
+from kripke.text.diagnostics import InputError
+from kripke.text.source import Source, read_source, text_source, with_source_line
 
 PathName = str | os.PathLike[str]
 
@@ -18,3 +21,14 @@ def as_source(given: PathName | Source) -> Source:
     if isinstance(given, str | os.PathLike):
         return read_source(given)
     raise TypeError(f"expected a path or text, not {type(given).__name__}")
+
+
+@contextmanager
+def located_in(given: object) -> Iterator[None]:
+    """Give an error that arises here its file and source line."""
+    try:
+        yield
+    except InputError as error:
+        if not isinstance(given, Source) or type(error) is not InputError:
+            raise
+        raise InputError(with_source_line(error.diagnostic, given)) from None

@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing
 from functools import partial
 from typing import Any
 
+from bmc.options import Options
 from kripke.text.diagnostics import InputError
 from kripke.text.source import text_source
 from planproof.evaluation.metrics import Evaluation
@@ -18,7 +19,6 @@ from planproof.evaluation.results import Record, open_results
 from planproof.evaluation.threads import DaemonThreads
 from planproof.parallel import in_order
 from planproof.plans.result import VerifyResult
-from planproof.plans.verdict import plan_options
 from planproof.plans.verification import check_translator, verify_input
 from translator.llm.options import LlmOptions, saved_reply
 from translator.llm.service.cache import fingerprint
@@ -96,7 +96,7 @@ def _as_finished(
 
 def _run_case(translator: str, llm: LlmOptions | None, timeout: float | None, case: Case) -> Record:
     source = text_source(case.query, f"{case.domain} {case.instance_id}")
-    options = plan_options(True, timeout)
+    options = Options(timeout=timeout)
     start = time.perf_counter()
     try:
         result = verify_input(source, options, translator, llm)

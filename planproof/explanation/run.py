@@ -28,8 +28,7 @@ from planproof.explanation.formula import atom_texts, definition_lines
 from planproof.explanation.parts import parts_of
 from planproof.explanation.result import Explanation
 from planproof.explanation.subject import Subject, read_subject
-from planproof.inputs import PathName, as_source
-from planproof.plans.readers import located_in
+from planproof.inputs import PathName, as_source, located_in
 from planproof.reports.text.style import verdict_summary
 from translator.task import Untranslatable
 
@@ -235,9 +234,9 @@ class _Explainer:
         return "false", verdict_summary(trace, None, None)
 
     def _verified(self, task: Task) -> VerifyResult:
-        from planproof.plans.verdict import plan_options, verify_task
+        from planproof.plans.verdict import verify_task
 
-        result = verify_task(task, plan_options(True, self._settings.timeout))
+        result = verify_task(task, Options(timeout=self._settings.timeout))
         if result.interrupted:
             raise KeyboardInterrupt
         self._warnings += result.warnings

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from kripke.text.diagnostics import Diagnostic, InputError
-from kripke.text.source import Source, with_source_line
+from kripke.text.source import Source
 from translator import taskfile
 from translator.task import Domain, Problem, Step, Task
 
@@ -69,17 +68,6 @@ def read_plan(given: Source | Data, domain: Domain) -> tuple[Step, ...]:
     from translator import pddl
 
     return pddl.read_plan(given, domain)
-
-
-@contextmanager
-def located_in(given: object) -> Iterator[None]:
-    """Give an error that arises here its file and source line."""
-    try:
-        yield
-    except InputError as error:
-        if not isinstance(given, Source) or type(error) is not InputError:
-            raise
-        raise InputError(with_source_line(error.diagnostic, given)) from None
 
 
 def is_smv(source: Source) -> bool:

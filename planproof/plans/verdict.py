@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from bmc.checker import Checker
 from bmc.options import Options
-from bmc.result import BoundStats, Notice, SpecResult
+from bmc.result import Notice, SpecResult
 from kripke.deadline import TimeLimitReached, time_limit
 from kripke.expr import FALSE
 from kripke.model import Spec
@@ -22,12 +22,6 @@ from translator.task import Task, Untranslatable
 
 _DEFAULT = Options()
 _LONG_PLAN = 500
-
-
-def plan_options(
-    simplify: bool, timeout: float | None, progress: Callable[[BoundStats], None] | None = None
-) -> Options:
-    return Options(timeout=timeout, simplify=simplify, progress=progress)
 
 
 def verify_task(task: Task, options: Options = _DEFAULT) -> VerifyResult:

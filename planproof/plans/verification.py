@@ -7,16 +7,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
-from bmc.options import Options
+from bmc.options import Options, require_one_of
 from bmc.result import BoundStats
 from kripke.deadline import time_limit
 from kripke.text.diagnostics import InputError
 from kripke.text.source import Source, text_source
-from planproof.inputs import PathName, as_source
+from planproof.inputs import PathName, as_source, located_in
 from planproof.plans import readers
-from planproof.plans.readers import Data, located_in
+from planproof.plans.readers import Data
 from planproof.plans.result import VerifyResult
-from planproof.plans.verdict import or_unknown, plan_options, verify_task
+from planproof.plans.verdict import or_unknown, verify_task
 from translator.task import Domain, Problem, Task
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def verify(
     check_translator(translator, llm)
     if translator != "offline" and (domain is not None or not isinstance(task, str | os.PathLike | None)):
         raise ValueError("an LLM translator takes a task in English, and no domain")
-    options = plan_options(simplify, timeout, progress)
+    options = Options(timeout=timeout, simplify=simplify, progress=progress)
     if domain is not None:
         given = _one_input(task, text)
         return or_unknown(options, lambda: verify_input(given, options, loaded=load_domain(domain, problem)))
@@ -109,15 +109,14 @@ class LoadedDomain:
         progress: Callable[[BoundStats], None] | None = None,
     ) -> VerifyResult:
         """As `planproof.verify`. With no problem here or loaded, `plan` is a task file that leaves out its domain."""
-        given, options = _one_input(plan, text), plan_options(simplify, timeout, progress)
+        given, options = _one_input(plan, text), Options(timeout=timeout, simplify=simplify, progress=progress)
         if problem is None:
             return verify_input(given, options, loaded=self)
         return or_unknown(options, lambda: verify_input(given, options, loaded=self.with_problem(problem)))
 
 
 def check_translator(translator: str, llm: LlmOptions | None) -> None:
-    if translator not in TRANSLATORS:
-        raise ValueError(f"translator must be one of {', '.join(TRANSLATORS)}, not {translator!r}")
+    require_one_of(TRANSLATORS, "translator", translator)
     if llm is not None and translator == "offline":
         raise ValueError("llm= has no effect on the offline reader; name an LLM translator too")
 

@@ -7,15 +7,16 @@ import os
 import sys
 from dataclasses import replace
 
+from bmc.checker import Checker
 from kripke.model import Model
 from kripke.text.diagnostics import InputError
-from kripke.text.source import with_source_line
 from planproof.checking.selection import load
 from planproof.cli.arguments import read_input, write_output
 from planproof.cli.exits import PASSED
 from planproof.cli.spec_flags import add_spec_flags, selection
 from planproof.cli.terminal import tell
 from planproof.files import check_outputs
+from planproof.inputs import located_in
 from planproof.reports.text.style import counted
 
 _FORMATS = {"aig": "binary AIGER", "aag": "ASCII AIGER", "smv": "one flat SMV module", "dot": "the state graph"}
@@ -46,19 +47,14 @@ def run(args: argparse.Namespace) -> int:
     elif form == "aig" and sys.stdout is not None and sys.stdout.isatty():
         raise InputError.at(None, "aig is a binary format; name a file with -o, or use --format aag")
     source, chosen = read_input(args.model), selection(args)
-    try:
+    with located_in(source), chosen.quoted_in_errors():
         _, model, numbers = load(source, chosen)
-        with chosen.quoted_in_errors():
-            content = _exported(replace(model, specs=tuple(model.specs[number] for number in numbers)), form)
-    except InputError as error:
-        raise InputError(with_source_line(error.diagnostic, source)) from None
+        content = _exported(replace(model, specs=tuple(model.specs[number] for number in numbers)), form)
     write_output(args.output, content, [args.model])
     return PASSED
 
 
 def _exported(model: Model, form: str) -> str | bytes:
-    from bmc.checker import Checker
-
     # Refuse what `check` refuses, such as a value out of range.
     Checker(model)
     if form == "smv":

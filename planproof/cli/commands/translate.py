@@ -22,9 +22,10 @@ from planproof.cli.exits import PASSED, UNDECIDED
 from planproof.cli.llm_flags import add_llm_flags, add_translator_flag, check_llm_flags, llm_options
 from planproof.cli.terminal import tell
 from planproof.files import check_outputs
-from planproof.plans.readers import located_in
+from planproof.inputs import located_in
 from planproof.plans.verification import read_input_task
 from planproof.reports.json_data import warnings_json
+from translator.compile import compile_task
 from translator.task import Task, Untranslatable
 
 EXAMPLES = """\
@@ -123,7 +124,6 @@ def _written(task: Task, form: str) -> str:
         return describe_task(task)
     if form == "smv":
         from smvparse.write.printer import print_model
-        from translator.compile import compile_task
 
         return print_model(compile_task(task).model)
     from translator.taskfile import write_task

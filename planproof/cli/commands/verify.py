@@ -30,7 +30,6 @@ from planproof.cli.exits import ERROR, INTERRUPTED, verdict_code
 from planproof.cli.llm_flags import add_llm_flags, add_translator_flag, check_llm_flags, llm_options
 from planproof.cli.terminal import output_style, show, show_progress, tell
 from planproof.plans.result import VerifyResult, with_grid
-from planproof.plans.verdict import plan_options
 from planproof.plans.verification import LoadedDomain, verify_input
 from planproof.reports.text.style import Style
 from translator.llm.options import LlmOptions
@@ -164,7 +163,7 @@ def _job(args: argparse.Namespace, inputs: int) -> _Job:
         fatal.append(with_source_line(error.diagnostic))
     keeps_result = bool(args.emit_smv or args.html)
     return _Job(
-        plan_options(not args.no_simplify, args.timeout),
+        Options(timeout=args.timeout, simplify=not args.no_simplify),
         args.translator,
         llm_options(args),
         args.library,
