@@ -43,7 +43,9 @@ def add_llm_flags(parser: argparse.ArgumentParser) -> None:
 
 def llm_options(args: argparse.Namespace) -> LlmOptions:
     settings = {each.name: getattr(args, each.name) for each in fields(LlmOptions)}
-    return LlmOptions(**settings | {"reply": read_input("-") if args.reply == "-" else args.reply})
+    if args.reply == "-":
+        settings["reply"] = read_input("-")
+    return LlmOptions(**settings)
 
 
 def check_llm_flags(args: argparse.Namespace) -> None:

@@ -1,11 +1,13 @@
-"""Imports point one way, name only what is declared, and leave out what a small job does not need."""
+"""Imports point one way, form no circle, name only what is declared, and leave out what a small job does not need."""
 
 import ast
 import re
 import subprocess
 import sys
 import tomllib
+from graphlib import CycleError, TopologicalSorter
 from importlib.metadata import packages_distributions
+from importlib.util import resolve_name
 
 import pytest
 
@@ -34,6 +36,34 @@ def imported(nodes):
     return {name.partition(".")[0] for name in names}
 
 
+def imported_names(tree, package):
+    """The full name of all that a module imports, inside functions and under TYPE_CHECKING too."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            origin = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{origin}.{alias.name}" for alias in node.names)
+
+
+def import_graph(trees):
+    """For each module, the others that it imports."""
+    packages = {module.rpartition(".")[0] for module in trees}
+    graph = {}
+    for module, tree in trees.items():
+        names = imported_names(tree, module if module in packages else module.rpartition(".")[0])
+        graph[module] = {name if name in trees else name.rpartition(".")[0] for name in names} & set(trees)
+    return graph
+
+
+def circle(graph):
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        return error.args[1][::-1]
+    return None
+
+
 @pytest.fixture(scope="module")
 def trees():
     return {module_name(path): ast.parse(path.read_bytes()) for path in source_files()}
@@ -48,6 +78,29 @@ def imports(trees):
 def test_imports_point_one_way(package, imports):
     forbidden = {*PACKAGES, "tests", "benchmarks"} - MAY_IMPORT[package] - {package}
     assert [pair for pair in imports if pair[0].partition(".")[0] == package and pair[1] in forbidden] == []
+
+
+def test_no_imports_form_a_circle(trees):
+    assert circle(import_graph(trees)) is None
+
+
+@pytest.mark.parametrize(
+    "way_back",
+    ["import p.a", "from p import a", "from . import a", "def f(): from p.a import x", "if TYPE_CHECKING: import p.a"],
+)
+def test_a_circle_is_found_wherever_the_import_stands(way_back):
+    texts = {"p": "", "p.a": "from p.b import y", "p.b": way_back}
+    assert set(circle(import_graph({name: ast.parse(text) for name, text in texts.items()}))) == {"p.a", "p.b"}
+
+
+@pytest.mark.parametrize(
+    ("layer", "below"), [("planproof.results", ()), ("planproof.reports", ("planproof.results", "planproof.version"))]
+)
+def test_results_are_data_and_reports_only_show_them(layer, below, trees):
+    work = ("planproof", "smvparse.reader", "translator.compile", "translator.simulate", "bmc.checker", "bmc.random")
+    names = {name for module, tree in trees.items() if module.startswith(layer) for name in imported_names(tree, layer)}
+    assert names
+    assert [name for name in names if name.startswith(work) and not name.startswith((layer, *below))] == []
 
 
 def test_one_module_talks_to_pysat(imports):
