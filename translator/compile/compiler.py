@@ -27,8 +27,9 @@ from translator.compile.grounding.actions import ActionGrounder, GroundAction
 from translator.compile.grounding.conditions import ConditionGrounder, Requirement
 from translator.compile.grounding.costs import plan_cost
 from translator.compile.grounding.facts import FactVariables
-from translator.compile.grounding.objects import Objects, bind_step
+from translator.compile.grounding.objects import bind_step
 from translator.compile.rules.instances import RuleCompiler, RuleInstance
+from translator.objects import Objects
 from translator.task import Step, Task
 from translator.wording.phrasing import condition_words, step_words
 
@@ -65,7 +66,7 @@ def compile_task(task: Task) -> CompiledTask:
     Raises Untranslatable for an unsupported rule, and TimeLimitReached once the job's time is up.
     """
     domain, problem = task.domain, task.problem
-    draft, objects = ModelDraft(), Objects(domain, problem)
+    draft, objects = ModelDraft(), Objects(domain, problem.objects)
     calls = [bind_step(step, domain, objects) for step in task.plan]
     sequencer = sequencer_for(task.plan, draft)
     facts = FactVariables(task, objects, [call for call in calls if call], sequencer.in_order, draft)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from translator.task import OBJECT, AllOf, AnyOf, Condition, Derivation, Fact, Not, Quantified
+from translator.task import AllOf, AnyOf, Condition, Derivation, Fact, Not, Quantified
 
 
 def reachable(edges: Mapping[str, Iterable[str]], start: Iterable[str]) -> set[str]:
@@ -16,10 +16,6 @@ def reachable(edges: Mapping[str, Iterable[str]], start: Iterable[str]) -> set[s
         found |= fresh
         pending += fresh
     return found
-
-
-def with_supertypes(supertypes: Mapping[str, Iterable[str]], types: Iterable[str]) -> set[str]:
-    return reachable(supertypes, [*types, OBJECT])
 
 
 def unstratified(derivations: Sequence[Derivation]) -> str | None:

@@ -33,7 +33,7 @@ def domain_from_fields(fields: Mapping[str, Node], task_objects: Node = NOTHING)
     for name in [*object_types(fields.get("objects", NOTHING)), *object_types(task_objects)]:
         if name != OBJECT:
             types.setdefault(name, ())
-    symbols = SymbolTable.of(Domain("", {}, {}, types, constants), read_objects(task_objects))
+    symbols = SymbolTable(Domain("", {}, {}, types, constants), read_objects(task_objects))
     derivations = _read_facts(fields.get("facts", NOTHING), symbols)
     for key, body in _declarations(fields.get("actions", NOTHING)):
         action = _action(key, body, symbols)
@@ -156,7 +156,7 @@ def _values(node: Node, symbols: SymbolTable) -> range | tuple[str, ...] | None:
             forms = "write nothing for a true-or-false fact, a range such as 0..5, a list of values, or a type"
             hint = did_you_mean(node.value, symbols.types, forms)
             raise node.error(f"{node.value!r} is not a kind of value{hint}", "type")
-        names = symbols.members((node.value,))
+        names = list(symbols.members((node.value,)))
     else:
         names = _names(node)
     if not names:

@@ -24,7 +24,7 @@ PROBLEM_KEYS = ("name", "description", "objects", "initial", "unknown", "assume"
 def problem_from_fields(fields: Mapping[str, Node], domain: Domain) -> Problem:
     declared = fields.get("objects", NOTHING)
     objects = read_objects(declared)
-    symbols = SymbolTable.of(domain, objects)
+    symbols = SymbolTable(domain, objects)
     _check_types(declared, domain, symbols)
     scope = Scope(symbols, NOTHING)
     start = _Start(scope)
@@ -49,7 +49,7 @@ def _check_types(objects: Node, domain: Domain, symbols: SymbolTable) -> None:
             raise (objects.get(name) or objects).error(f"the domain has no type {name!r}{hint}", "name")
     # A fact whose values are a type's objects got them from the domain, and would never take the new ones.
     enums = {each.values: each.name for each in domain.predicates.values() if isinstance(each.values, tuple)}
-    constants = SymbolTable(domain.types, domain.constants)
+    constants = SymbolTable(domain, {})
     for name in domain.types if enums and objects.value else ():
         values = tuple(constants.members((name,)))
         if values in enums and len(symbols.members((name,))) > len(values):

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from kripke.digraph import strong_components
 from translator.compile.grounding.bindings import FactIndex, substituted, unified
-from translator.compile.grounding.objects import Objects
+from translator.objects import Objects
 from translator.task import AllOf, AnyOf, Binding, Compare, Condition, Derivation, Fact, Not, Parameter, Quantified
 
 #: Beyond these sizes a part of a condition is left out, which only widens the result.

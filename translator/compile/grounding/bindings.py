@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import product
 from math import inf, prod
 
-from translator.compile.grounding.objects import Objects
+from translator.objects import Objects
 from translator.task import AllOf, AnyOf, Binding, Compare, Condition, Fact, Not, Parameter, Quantified
 
 _Row = tuple[str, ...]

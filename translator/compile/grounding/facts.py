@@ -9,8 +9,9 @@ from kripke.expr import Const, Var, const
 from kripke.text.diagnostics import InputError
 from kripke.values import Domain, EnumDomain, RangeDomain, Value
 from translator.compile.draft import BOOLEANS, ModelDraft
-from translator.compile.grounding.objects import BoundStep, Objects
+from translator.compile.grounding.objects import BoundStep
 from translator.compile.grounding.relaxation import RelaxedReachability, changed_predicates
+from translator.objects import Objects
 from translator.task import Binding, Condition, Fact, FactValue, Parameter, Predicate, Task
 from translator.wording.phrasing import fact_words
 
@@ -93,7 +94,7 @@ class FactVariables:
             if fact in self._unknown:
                 return None
             for argument in fact.arguments:
-                if argument.startswith("?") and self.objects.types_of(argument) is None:
+                if argument.startswith("?") and self.objects.objects.get(argument) is None:
                     raise InputError.at(None, f"{argument} in '{self.words(fact)}' is not a parameter there", "name")
             value = False if predicate.values is None else predicate.default
         if value is None:

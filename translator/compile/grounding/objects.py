@@ -1,4 +1,4 @@
-"""A task's objects by type, and whether a step's action and arguments fit them."""
+"""Whether a step's action exists and its arguments fit the task's objects, and what is wrong if not."""
 
 from __future__ import annotations
 
@@ -7,35 +7,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from kripke.text.suggestions import did_you_mean
-from translator.reading.consistency import with_supertypes
+from translator.objects import Objects
 from translator.reading.wrapping import count_of
-from translator.task import OBJECT, Action, Binding, Domain, Problem, Step
+from translator.task import OBJECT, Action, Binding, Domain, Step
 
 _LISTED_AT_MOST = 8
-
-
-class Objects:
-    def __init__(self, domain: Domain, problem: Problem) -> None:
-        self._supertypes = domain.types
-        self._declared = {**domain.constants, **problem.objects}
-        for name in domain.constants.keys() & problem.objects.keys():
-            self._declared[name] = tuple(dict.fromkeys(domain.constants[name] + problem.objects[name]))
-        self._members: dict[tuple[str, ...], dict[str, int]] = {}
-
-    def types_of(self, name: str) -> tuple[str, ...] | None:
-        """The object's declared types, or None if there is no such object."""
-        return self._declared.get(name)
-
-    def fits(self, name: str, types: tuple[str, ...]) -> bool:
-        return name in self.members(types)
-
-    def members(self, types: tuple[str, ...]) -> dict[str, int]:
-        """The objects that have any of the types, each with its place in the order of declaration."""
-        if types not in self._members:
-            kinds = {own for own in set(self._declared.values()) if with_supertypes(self._supertypes, own) & {*types}}
-            fitting = [name for name, own in self._declared.items() if own in kinds]
-            self._members[types] = {name: place for place, name in enumerate(fitting)}
-        return self._members[types]
 
 
 class BoundStep(NamedTuple):
@@ -80,7 +56,7 @@ def step_fault(step: Step, domain: Domain, objects: Objects) -> str:
 
 def _argument_fault(action: Action, place: int, argument: str, objects: Objects) -> str:
     parameter = action.parameters[place]
-    wanted, actual = " or ".join(parameter.types), objects.types_of(argument)
+    wanted, actual = " or ".join(parameter.types), objects.objects.get(argument)
     advice = _advice(argument, objects.members(parameter.types), "the objects that fit")
     if actual is None:
         return f"there is no object '{argument}'{advice}"

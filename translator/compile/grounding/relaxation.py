@@ -12,7 +12,8 @@ from itertools import islice
 
 from translator.compile.derived.derivable import Derivable
 from translator.compile.grounding.bindings import BindingSearch, FactIndex, substituted
-from translator.compile.grounding.objects import BoundStep, Objects
+from translator.compile.grounding.objects import BoundStep
+from translator.objects import Objects
 from translator.task import Action, Binding, Charge, Effect, Fact, FactValue, Increase, OneOf, Set, Task, When
 
 _LISTING_PER_QUESTION = 32

@@ -149,7 +149,7 @@ class Scope:
             fits = wanted is None or symbols.overlap(types, wanted.types)
         elif syntax.kind in ("word", "quoted", "true", "false") and name in symbols.objects:
             types = symbols.objects[name]
-            fits = wanted is None or symbols.fits(types, wanted.types)
+            fits = wanted is None or symbols.fits(name, wanted.types)
         elif name == "_":
             raise self.error(syntax, "`_` cannot stand here; write `any(... for x in type)` or `all(...)`", "name")
         else:
