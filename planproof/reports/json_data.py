@@ -43,7 +43,7 @@ def plan_json(result: PlanData) -> Json:
         result, "translator verdict reason category failure library_domain cost proof confirmed_by details bounds"
     )
     if (failure := result.failure) is not None:
-        data["failure"] = _fields(failure, "kind step action unmet causes rule message")
+        data["failure"] = _fields(failure, "kind step action attempt unmet causes rule message")
         data["failure"] |= {"line": failure.where and failure.where.line, "scenario": _plain(failure.scenario)}
     return data
 

@@ -40,3 +40,9 @@ def test_an_attempt_is_written_and_reported():
     report = result_text(planproof.verify(task), "plan")
     assert "build(api) (failed)" in report
     assert "Step 1 failed: it is judged as an attempt" in report
+
+
+@pytest.mark.parametrize("failed", [True, False])
+def test_json_says_whether_the_failing_step_was_an_attempt(failed):
+    task = shop(f"initial: budget = 3\ngoal: []\nplan: [{{action: 'deploy(api, prod)', failed: {failed}}}]")
+    assert planproof.verify(task).to_json()["failure"]["attempt"] is failed
