@@ -75,9 +75,9 @@ def _verdict(task: Task, options: Options) -> VerifyResult:
 def _rule_warnings(task: Task) -> tuple[Notice, ...]:
     if not (task.domain.rules or task.problem.rules):
         return ()
-    from translator.idle_rules import idle_rules
+    from translator.vacuous_rules import vacuous_rules
 
-    return tuple(Notice("vacuous", message) for message in idle_rules(task))
+    return tuple(Notice("vacuous", message) for message in vacuous_rules(task))
 
 
 def _invalid(result: VerifyResult, compiled: CompiledTask, answer: SpecResult, options: Options) -> VerifyResult:

@@ -8,8 +8,8 @@ from hypothesis import given
 
 from planproof import verify
 from planproof.testing.tasks import planning_tasks
-from translator.idle_rules import idle_rules
 from translator.simulate import runs
+from translator.vacuous_rules import vacuous_rules
 
 ORDERS = {
     "objects": {"order": ["a", "b"]},
@@ -84,5 +84,5 @@ def test_a_rule_that_some_plan_breaks_gets_no_warning(rule):
 def test_no_run_breaks_a_rule_that_is_warned_of(task):
     for rule in task.problem.rules:
         alone = replace(task, problem=replace(task.problem, rules=(rule,)))
-        if idle_rules(alone):
+        if vacuous_rules(alone):
             assert all(run.kind != "rule" for run in runs(alone))

@@ -30,7 +30,7 @@ _MOST_CASES = 5_000
 
 
 @deep_recursion()
-def idle_rules(task: Task) -> list[str]:
+def vacuous_rules(task: Task) -> list[str]:
     """A sentence or two on each such rule."""
     # With no derivations, a derived fact is one more that may have either value.
     world = World(replace(task, domain=replace(task.domain, derivations=())))
