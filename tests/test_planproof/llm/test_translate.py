@@ -60,7 +60,7 @@ Facts with values, and facts that follow from others:
 
 To pump <t> (where <t> is any tank):
   - needs: <t> is sealed
-  - afterwards: level <t> := level <t> + 1
+  - afterwards: level <t> += 1
   - costs: 2
 
 At the start:

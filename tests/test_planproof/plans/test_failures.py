@@ -59,7 +59,7 @@ def test_two_different_values_for_one_fact_make_a_step_inapplicable():
     task = {
         "objects": ["a", "b"],
         "facts": {"coins(x)": {"values": "0..9", "default": 5}},
-        "actions": {"pay(x, y)": {"effects": ["coins(x) -= 1", "coins(y) += 1"]}},
+        "actions": {"pay(x, y)": {"effects": ["coins(x) := coins(x) - 1", "coins(y) := coins(y) + 1"]}},
         "goal": [],
     }
     assert verify(task | {"plan": ["pay(a, b)"]}).valid
