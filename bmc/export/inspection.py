@@ -83,7 +83,7 @@ class Psi:
             yield (self.witness.holds,)
 
 
-def unfolded(system: System, formula: Formula[int], encoding: Encoding, named: bool = False) -> Iterator[Psi]:
+def psi_by_bound(system: System, formula: Formula[int], encoding: Encoding, named: bool = False) -> Iterator[Psi]:
     """ψ_0, ψ_1, ψ_2, ... The textbook encoding starts afresh at each bound, as in its paper; others share a `Cnf`."""
 
     def start() -> Unroller:
@@ -180,7 +180,9 @@ class Growth(NamedTuple):
 def growth(system: System, formula: Formula[int], last: int) -> list[Growth]:
     """The bounds from 0 to `last`, or as many as are quick to build."""
     rows, literals = [], 0
-    pairs = zip(unfolded(system, formula, LinearEncoding), unfolded(system, formula, TextbookEncoding), strict=True)
+    pairs = zip(
+        psi_by_bound(system, formula, LinearEncoding), psi_by_bound(system, formula, TextbookEncoding), strict=True
+    )
     for linear, textbook in pairs:
         _, clauses = linear.sizes()
         path = linear.clauses - clauses[LOOP] - clauses[PROPERTY]

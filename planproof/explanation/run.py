@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from bmc.checker import Checker
 from bmc.encodings.encoding import Encoding
 from bmc.export.dimacs import Meanings
-from bmc.export.inspection import ENCODINGS, Core, Psi, Solved, growth, solved, unfolded, unsatisfiable_core
+from bmc.export.inspection import ENCODINGS, Core, Psi, Solved, growth, psi_by_bound, solved, unsatisfiable_core
 from bmc.options import DEFAULT_BOUND, Options
 from bmc.result import BoundStats, Notice
 from bmc.sat.cnf import Cnf
@@ -167,7 +167,7 @@ class _Explainer:
         search: list[Solved] = []
         #: The clauses in each `Cnf` so far.
         clauses: dict[Cnf, int] = {}
-        for row in solved(unfolded(self._system, self._formula, encoder, named=True), deadline):
+        for row in solved(psi_by_bound(self._system, self._formula, encoder, named=True), deadline):
             search.append(row)
             clauses[row.psi.cnf] = row.psi.clauses
             if progress is not None:
