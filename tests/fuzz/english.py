@@ -16,7 +16,7 @@ with atheris.instrument_imports(include=["translator"]):
     from kripke.text.diagnostics import InputError
     from kripke.text.source import text_source
     from translator.english.domain_file import read_domain_file
-    from translator.english.reader import read_english
+    from translator.english.reader import read_task
     from translator.english.text.sections import split_task
     from translator.task import Untranslatable
 
@@ -43,7 +43,7 @@ def fuzz(data):
     with suppress(Untranslatable):
         split_task(source)
     with suppress(InputError, Untranslatable):
-        task = read_english(source, [EXAMPLES / "library"])
+        task = read_task(source, [EXAMPLES / "library"])
         for step in task.plan:
             assert len(step.arguments) == len(task.domain.actions[step.action].parameters)
             assert all(name in task.problem.objects or name in task.domain.constants for name in step.arguments)

@@ -39,16 +39,11 @@ def parse_json(source: Source) -> Node:
                 open_nodes.append((node, children))
                 children = []
             elif token[0] == '"':
-                node.value = _unescaped(token) if "\\" in token else token[1:-1]
+                # Half of a surrogate pair could not be printed later.
+                node.value = json.loads(token).encode("utf-8", "replace").decode() if "\\" in token else token[1:-1]
             elif token != "null":
                 node.value = token
     return children[0] if len(children) == 1 else Node(children, source, 1, 1)
-
-
-def _unescaped(token: str) -> str:
-    """Half of a surrogate pair could not be printed later."""
-    text: str = json.loads(token)
-    return text.encode("utf-8", "replace").decode("utf-8")
 
 
 def _mapping(children: list[Node]) -> dict[str, tuple[Node, Node]]:

@@ -6,6 +6,7 @@ Scalars stay text, so `on`, `no` and `1.10` are names until a reader asks for so
 from __future__ import annotations
 
 from collections.abc import Collection
+from dataclasses import dataclass
 
 from kripke.text.diagnostics import Diagnostic, InputError, Location
 from kripke.text.limits import limit
@@ -38,25 +39,16 @@ _OUR_KEYS = {
 }
 
 
+@dataclass(slots=True, eq=False, repr=False)
 class Node:
     """`value` is text, None, a list of nodes, or a dict from each key's text to its key and value nodes."""
 
-    __slots__ = ("column", "line", "path", "source", "value")
-
-    def __init__(
-        self,
-        value: str | list[Node] | dict[str, tuple[Node, Node]] | None,
-        source: Source,
-        line: int = 0,
-        column: int = 0,
-        path: str = "",
-    ) -> None:
-        self.value = value
-        self.source = source
-        self.line = line
-        self.column = column
-        #: Python data has no lines, so its errors give the way to the value, such as `actions.deploy.effects[0]`.
-        self.path = path
+    value: str | list[Node] | dict[str, tuple[Node, Node]] | None
+    source: Source
+    line: int = 0
+    column: int = 0
+    #: Python data has no lines, so its errors give the way to the value, such as `actions.deploy.effects[0]`.
+    path: str = ""
 
     @property
     def where(self) -> Location | None:

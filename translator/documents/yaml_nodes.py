@@ -175,12 +175,9 @@ class _Builder:
         if not self.unclosed:
             node.value = ", ".join(self.pieces)
             unwrap_scalar(node)
-            self._after_joined_value()
-
-    def _after_joined_value(self) -> None:
-        """In `{key: at(a, b)}` YAML saw `b)` as a key, and will now send that key's empty value."""
-        if isinstance(self.open[-1][1], yaml.MappingStartEvent) and len(self.children) % 2 == 0:
-            self.children.append(_PHANTOM_KEY)
+            # In `{key: at(a, b)}` YAML saw `b)` as a key, and will now send that key's empty value.
+            if isinstance(self.open[-1][1], yaml.MappingStartEvent) and len(self.children) % 2 == 0:
+                self.children.append(_PHANTOM_KEY)
 
     def _alias(self, node: Node, anchor: str) -> None:
         if anchor not in self.anchors:

@@ -32,7 +32,10 @@ def read_domain_file(source: Source) -> tuple[Language, list[Sentence], list[str
     """The domain's language, the rules that it gives in plain text, and the digests of those that it does not."""
     try:
         data = tomllib.loads(source.text)
-        _check_version(data.get("version"))
+        if type(version := data.get("version")) is not int or version < 1:
+            raise _Fault("version", f"start the file with version = {VERSION}")
+        if version > VERSION:
+            raise _Fault("version", f"the file has version {version}, and this planproof reads {VERSION}; upgrade it")
         _table(data, "the file", _KEYS)
         _, rules = head_sentences(text_source("\n".join(_texts(data.get("rules", []), "rules"))).text)
         digests = _texts(data.get("rule_digests", []), "rule_digests")
@@ -46,13 +49,6 @@ def read_domain_file(source: Source) -> tuple[Language, list[Sentence], list[str
         line, column = map(int, place.groups()) if place else (None, None)
         message = f"a library domain is a TOML file, and this is not: {str(error).partition(' (at line')[0]}"
         raise InputError(Diagnostic(message, source.name, line, column, category="syntax")) from None
-
-
-def _check_version(version: object) -> None:
-    if type(version) is not int or version < 1:
-        raise _Fault("version", f"start the file with version = {VERSION}")
-    if version > VERSION:
-        raise _Fault("version", f"the file has version {version}, and this planproof reads {VERSION}; upgrade it")
 
 
 def _table(value: object, key: str, allowed: Sequence[str] | None = None) -> dict[str, object]:
@@ -105,14 +101,6 @@ def _language(data: Mapping[str, object]) -> Language:
     )
 
 
-def _plain(text: str, key: str) -> str:
-    """The text as the reader will see it in a task."""
-    sentences = split_sentences(text)
-    if len(sentences) != 1 or not sentences[0].words:
-        raise _Fault(key, f"{text!r} is not one phrase")
-    return sentences[0].words
-
-
 def _namer(types: Mapping[str, list[str]]) -> Namer:
     """A name has the types whose shapes it fits. Any other single word has only the type `object`."""
     shapes = [(kind, [word.partition("*") for word in shape.split()]) for kind, each in types.items() for shape in each]
@@ -161,8 +149,11 @@ def _wordings(value: object, key: str, types: Mapping[str, object]) -> tuple[tup
 
 
 def _wording(text: str, key: str, types: Mapping[str, object]) -> list[str | Parameter]:
+    sentences = split_sentences(text)  # As the reader will see it in a task.
+    if len(sentences) != 1 or not sentences[0].words:
+        raise _Fault(key, f"{text!r} is not one phrase")
     parts: list[str | Parameter] = []
-    for word in _plain(text, key).split():
+    for word in sentences[0].words.split():
         if slot := _SLOT.fullmatch(word):
             kinds = tuple(slot[2].split("|"))
             for kind in kinds:

@@ -81,9 +81,8 @@ def _unread(sentence: Sentence, words: str, readings: list[Reading], book: Phras
     for word in words.split():
         if (word in LOGICAL or word.endswith("n't")) and word not in book.words:
             return unreadable(sentence, f"{subject} is no plain {kind}, because of {quoted(word)}")
-    if phrase := _nearest_phrase(words, book.phrases):
-        return unreadable(sentence, f"{subject} fits no {kind} of the rules; the nearest is {quoted(phrase)}")
-    return unreadable(sentence, f"{subject} fits no {kind} of the rules")
+    hint = f"; the nearest is {quoted(phrase)}" if (phrase := _nearest_phrase(words, book.phrases)) else ""
+    return unreadable(sentence, f"{subject} fits no {kind} of the rules{hint}")
 
 
 def _nearest_phrase(words: str, phrases: Iterable[Phrase]) -> str | None:

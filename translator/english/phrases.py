@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kripke.deadline import check_time
 from translator.english.text.words import split_words
-from translator.task import OBJECT
+from translator.task import OBJECT, Parameter, Predicate
 
 #: The types of the object that some words name; none if they cannot be a name.
 Namer = Callable[[str], tuple[str, ...]]
@@ -96,6 +96,11 @@ class Phrasebook:
 
 def literals(pattern: Pattern) -> list[str]:
     return [part for part in pattern if isinstance(part, str)]
+
+
+def predicate_of(name: str, parts: Pattern) -> Predicate:
+    arity = len(parts) - len(literals(parts))
+    return Predicate(name, tuple(Parameter(f"?x{at + 1}") for at in range(arity)), phrase=template(parts))
 
 
 def template(parts: Iterable[str | Slot]) -> str:

@@ -17,11 +17,11 @@ from translator.english.text.sentences import Sentence, unreadable
 from translator.task import Task, Untranslatable
 
 
-def read_english(source: Source, library: Sequence[Path]) -> Task:
+def read_task(source: Source, library: Sequence[Path] = ()) -> Task:
+    """Raises `Untranslatable`. `library` holds domain files, or folders of them, to try before the bundled ones."""
     if not source.text.strip():
-        raise InputError(
-            Diagnostic("the text is empty; a task has rules, initial facts, a goal and a plan", source.name)
-        )
+        message = "the text is empty; a task has rules, initial facts, a goal and a plan"
+        raise InputError(Diagnostic(message, source.name))
     head, blocks = layout.split_blocks(source.text)
     own = domains_in(library)
     try:

@@ -48,10 +48,8 @@ def read_opinion(reply: str, text: TaskText) -> Opinion:
     step, unmet = _STEP.search(ending), _UNMET.search(ending)
     if _RETRACTION[verdict].search(ending) or (verdict == "valid" and step):
         raise _unclear("contradicts its verdict")
-    if verdict == "valid":
-        return Opinion(True)
     if step is None:
-        return Opinion(False)
+        return Opinion(verdict == "valid")
     conditions = tuple(filter(None, (part.strip(" .*`") for part in (unmet[1] if unmet else "").split(";"))))
     if not step[1].isdigit():
         return Opinion(False, Failure("goal", unmet=conditions))

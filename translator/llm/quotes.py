@@ -43,8 +43,8 @@ def coverage(sentences: Sequence[str], quotes: Iterable[str], remarks: Sequence[
                 left[number].difference_update(range(start, start + wanted.count(" ") - 1))
     for sentence, text, words in zip(sentences, texts, left, strict=True):
         if words - ({0} if _LIST_NUMBER.match(sentence) else set()):
-            how = "in part" if len(words) < text.count(" ") - 1 else "nowhere"
-            yield Finding("uncovered", f"the sentence {sentence!r} is quoted {'only ' * (how == 'in part')}{how}")
+            how = "only in part" if len(words) < text.count(" ") - 1 else "nowhere"
+            yield Finding("uncovered", f"the sentence {sentence!r} is quoted {how}")
     quoted = set(map(_spaced, quotes))
     for remark in remarks:
         if _RESTRICTS.search(remark) and _spaced(remark) not in quoted:

@@ -179,12 +179,8 @@ def _quotes(value: object) -> Iterator[str]:
 
 
 def _action(action: Json) -> Json:
-    return _pruned(
-        phrase=action["phrase"],
-        quote=action["quote"],
-        requires=_items(action["requires"]),
-        effects=_items(action["effects"]),
-    )
+    lists = {key: _items(action[key]) for key in ("requires", "effects")}
+    return _pruned(phrase=action["phrase"], quote=action["quote"], **lists)
 
 
 def _by_signature(entries: list[Json], body: Callable[[Json], Json]) -> Json:

@@ -19,6 +19,10 @@ def count_of(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 def locate(source: Source, offset: int) -> Location:
     return Location(source.name, source.text.count("\n", 0, offset) + 1, offset - source.text.rfind("\n", 0, offset))
 

@@ -118,15 +118,3 @@ def _plain(node: Node) -> object:
         if node.value and "." in node.value:
             return Decimal(node.value)
     return node.value
-
-
-def is_copy(one: Call, other: Call) -> bool:
-    """Whether two places of one message hold the same call."""
-    # LangChain repeats each of Anthropic's `tool_use` blocks, whatever its id.
-    repeated = {text_at(one.node, "type"), text_at(other.node, "type")} == {"tool_use", "tool_call"}
-    same_id = repeated or one.id == other.id or not (one.id and other.id)
-    return same_id and one.name == other.name and same_arguments(one, other)
-
-
-def same_arguments(one: Call, other: Call) -> bool:
-    return plain_arguments(one.arguments) == plain_arguments(other.arguments)

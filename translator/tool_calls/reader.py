@@ -8,15 +8,7 @@ from typing import NamedTuple
 
 from translator.documents.node import NOTHING, Node
 from translator.tool_calls import shapes
-from translator.tool_calls.calls import (
-    is_call,
-    is_copy,
-    is_result,
-    read_call,
-    read_result,
-    refuse_calls_within,
-    same_arguments,
-)
+from translator.tool_calls.calls import is_call, is_result, plain_arguments, read_call, read_result, refuse_calls_within
 from translator.tool_calls.shapes import check_keys, doubt, text_at
 from translator.tool_calls.transcript import Call, ToolResult, Transcript, Turn
 
@@ -140,7 +132,7 @@ class TranscriptReader:
         self._add(message, _merged(blocks, listed), speaker)
 
     def _add(self, message: Node, blocks: list[_Block], speaker: str) -> None:
-        calls = [block for block in blocks if isinstance(block, Call)]
+        calls = tuple(block for block in blocks if isinstance(block, Call))
         if calls and speaker not in shapes.AGENTS:
             raise calls[0].node.error(f"a message of {speaker!r} makes no calls; move this to one of `assistant`")
         for block in blocks:
@@ -149,10 +141,8 @@ class TranscriptReader:
             elif isinstance(block, _Answer):
                 self.transcript.add_result(*block)
         text = "\n".join(block for block in blocks if isinstance(block, str) and block)
-        if text and speaker in shapes.AGENTS:
-            self.transcript.events.append(Turn("agent", text, message, tuple(calls)))
-        elif text and speaker in shapes.USERS:
-            self.transcript.events.append(Turn("user", text, message))
+        if text and speaker in shapes.AGENTS | shapes.USERS:
+            self.transcript.events.append(Turn("user" if speaker in shapes.USERS else "agent", text, message, calls))
 
     def _add_call(self, call: Call) -> None:
         """A request for approval is a call, unless the call that it led to follows."""
@@ -160,7 +150,7 @@ class TranscriptReader:
             self._approved[call.id] = call
             return
         request = self._approved.get(text_at(call.node, "approval_request_id"))
-        if request and request.name == call.name and same_arguments(request, call):
+        if request and _is_same(request, call):
             del self._approved[request.id]
         self.transcript.add_call(call)
 
@@ -280,7 +270,7 @@ def _merged(blocks: list[_Block], listed: list[_Block], later: bool = False) -> 
     merged, rest = (listed[:], []) if later else ([], listed[:])
     for block in blocks:
         if isinstance(block, Call):
-            if copy := next((call for call in unmatched if is_copy(call, block)), None):
+            if copy := next((call for call in unmatched if _is_copy(call, block)), None):
                 unmatched.remove(copy)
                 copy.result = copy.result or block.result
                 while copy in rest:
@@ -290,6 +280,17 @@ def _merged(blocks: list[_Block], listed: list[_Block], later: bool = False) -> 
                 raise doubt(block.node, f"this message holds the call {block.id!r} twice, and the two differ")
         merged.append(block)
     return merged + rest
+
+
+def _is_copy(one: Call, other: Call) -> bool:
+    """Whether two places of one message hold the same call."""
+    # LangChain repeats each of Anthropic's `tool_use` blocks, whatever its id.
+    repeated = {text_at(one.node, "type"), text_at(other.node, "type")} == {"tool_use", "tool_call"}
+    return (repeated or one.id == other.id or not (one.id and other.id)) and _is_same(one, other)
+
+
+def _is_same(one: Call, other: Call) -> bool:
+    return one.name == other.name and plain_arguments(one.arguments) == plain_arguments(other.arguments)
 
 
 def _check_ending(node: Node) -> None:

@@ -6,12 +6,8 @@ import re
 from collections.abc import Collection
 
 from translator.documents.node import Node
+from translator.reading.wrapping import word_set
 from translator.task import Untranslatable
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
 
 NAME_KEYS = ("name", "tool", "toolName", "tool_name")
 ARGUMENT_KEYS = ("arguments", "args", "input", "tool_input", "action_input", "parameters")
@@ -29,30 +25,30 @@ RESULT_VALUES = ("content", "output", "result", "response", "structuredContent",
 ENDINGS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason", "status")
 GEMINI_HISTORY = ("automatic_function_calling_history", "automaticFunctionCallingHistory")
 
-AGENTS = _words("assistant model ai AIMessageChunk")
-USERS = _words("user human HumanMessageChunk")
-TOOLS = _words("tool function ToolMessageChunk")
-SPEAKERS = AGENTS | USERS | TOOLS | _words("system developer")
+AGENTS = word_set("assistant model ai AIMessageChunk")
+USERS = word_set("user human HumanMessageChunk")
+TOOLS = word_set("tool function ToolMessageChunk")
+SPEAKERS = AGENTS | USERS | TOOLS | word_set("system developer")
 
 # Values of `type`.
-CALLS = _words("""
+CALLS = word_set("""
     function custom function_call custom_tool_call mcp_call mcp_approval_request tool_use server_tool_use mcp_tool_use
     tool_call tool-call tool_call_chunk invalid_tool_call server_tool_call server_tool_call_chunk
 """)
-RESULTS = _words("tool_result tool-result tool_search_output program_output")
-TEXTS = _words("text output_text input_text")
-NO_CALLS = _words("""
+RESULTS = word_set("tool_result tool-result tool_search_output program_output")
+TEXTS = word_set("text output_text input_text")
+NO_CALLS = word_set("""
     refusal thinking redacted_thinking reasoning reasoning_content reasoning_deadline current_time_reminder
     image image_url input_image audio input_audio video document file input_file text-plain search_result
     container_upload compaction fallback mcp_list_tools mcp_tool_listing additional_tools configuration_update
 """)
 
-NORMAL_ENDINGS = _words("""
+NORMAL_ENDINGS = word_set("""
     stop end_turn stop_sequence eos eos_token complete completed tool_calls tool_call tool_use function_call
     pause_turn compaction finish_reason_unspecified
 """)
-FAILED = _words("error failed failure outcome_failed outcome_deadline_exceeded")
-NOT_FAILED = _words("success ok completed outcome_ok in_progress calling searching generating interpreting")
+FAILED = word_set("error failed failure outcome_failed outcome_deadline_exceeded")
+NOT_FAILED = word_set("success ok completed outcome_ok in_progress calling searching generating interpreting")
 #: MCP methods that run no tool.
 OTHER_METHODS = re.compile(
     r"initialize|ping|tools/list|server/discover"
@@ -60,22 +56,22 @@ OTHER_METHODS = re.compile(
 )
 
 # Keys that hold no call, by what they stand in.
-_ANYWHERE = _words("""
+_ANYWHERE = word_set("""
     type id index uuid timestamp created created_at metadata meta _meta extras cache_control agent
     providerOptions providerMetadata provider_specific_fields extra_content thought_signature thoughtSignature
 """)
-_STATUS = _words("status outcome error is_error isError failed")
-_USAGE = _words("model usage usage_metadata usageMetadata logprobs service_tier serviceTier")
-_SETTINGS = _words("""
+_STATUS = word_set("status outcome error is_error isError failed")
+_USAGE = word_set("model usage usage_metadata usageMetadata logprobs service_tier serviceTier")
+_SETTINGS = word_set("""
     system instructions tools tool_choice functions parallel_tool_calls temperature top_p stop stop_sequences stream
     response_format reasoning reasoning_effort thinking store user modelId inferenceConfig toolConfig
 """)
-IN_REQUEST = (_ANYWHERE | _USAGE | _SETTINGS) | _words("""
+IN_REQUEST = (_ANYWHERE | _USAGE | _SETTINGS) | word_set("""
     name description stream_options output_config guardrailConfig projectIdentifier additionalModelRequestFields
     promptVariables additionalModelResponseFieldPaths requestMetadata performanceConfig outputConfig
     systemInstruction system_instruction generationConfig generation_config safetySettings safety_settings tool_config
 """)
-IN_RESPONSE = (_ANYWHERE | _USAGE | _SETTINGS).union(ENDINGS) | _words("""
+IN_RESPONSE = (_ANYWHERE | _USAGE | _SETTINGS).union(ENDINGS) | word_set("""
     object system_fingerprint moderation prompt_filter_results access_programs background conversation image
     input_transformations previous_response_id prompt prompt_cache_diagnostics prompt_cache_key prompt_cache_options
     prompt_cache_retention safety_identifier text tool_usage truncation billing provider done session_id
@@ -83,42 +79,42 @@ IN_RESPONSE = (_ANYWHERE | _USAGE | _SETTINGS).union(ENDINGS) | _words("""
     responseId model_status modelStatus parsed ResponseMetadata metrics trace performanceConfig
     additionalModelResponseFields
 """)
-IN_CHOICE = _ANYWHERE.union(ENDINGS) | _words("""
+IN_CHOICE = _ANYWHERE.union(ENDINGS) | word_set("""
     logprobs content_filter_results native_finish_reason citation_metadata citationMetadata finish_message
     finishMessage grounding_metadata groundingMetadata logprobs_result logprobsResult safety_ratings safetyRatings
     url_context_metadata urlContextMetadata continuation_token
 """)
-IN_MESSAGE = (_ANYWHERE | _USAGE).union(ENDINGS) | _words("""
+IN_MESSAGE = (_ANYWHERE | _USAGE).union(ENDINGS) | word_set("""
     role name refusal annotations parsed phase reasoning reasoning_content reasoning_details thinking thinking_blocks
     images container context_management diagnostics input_transformations stop_details stop_sequence
     response_metadata chunk_position example __openai_role__ __gemini_function_call_thought_signatures__
 """)
-IN_BLOCK = _ANYWHERE | _words("""
+IN_BLOCK = _ANYWHERE | word_set("""
     text annotations citations logprobs parsed parsed_output refusal thinking signature data summary content status
     encrypted_content reasoning reasoning_content deadline reason current_time created_by tool_changes role tools
     server_label mcp_server_name error from from_ to trigger source title context image image_url input_audio detail
     file file_id file_data file_url filename url base64 mime_type mimeType mediaType source_type
 """)
-IN_TEXT = _ANYWHERE | _words("annotations citations logprobs parsed parsed_output")
+IN_TEXT = _ANYWHERE | word_set("annotations citations logprobs parsed parsed_output")
 #: Gemini's and Bedrock's parts have no `type`: a key says what they hold.
-IN_PART = _ANYWHERE | _words("""
+IN_PART = _ANYWHERE | word_set("""
     thought inline_data inlineData file_data fileData video_metadata videoMetadata media_resolution mediaResolution
     part_metadata partMetadata audio_transcription media_processing speech_metadata document_metadata
     spreadsheet_metadata audio_metadata image_metadata image image_url document video audio file refusal thinking
     reasoning guardContent cachePoint reasoningContent citationsContent searchResult toolAddition toolRemoval
 """)
-IN_CALL = (_ANYWHERE | _STATUS).union(ID_KEYS) | _words("""
+IN_CALL = (_ANYWHERE | _STATUS).union(ID_KEYS) | word_set("""
     after quote description caller namespace async async_ parsed_arguments server_label server_name toolset_name
     approval_request_id output created_by tool_type toolType task input_responses inputResponses request_state
     requestState providerExecuted
 """)
 #: What a provider's own tool was given, and what it found.
-IN_BUILT_IN_CALL = IN_CALL | _words("""
+IN_BUILT_IN_CALL = IN_CALL | word_set("""
     action actions arguments queries results result outputs code language fingerprint container_id environment
     operation execution pending_safety_checks background output_format quality revised_prompt size svg_usage
     file_id video_id compression frames modalities start_seconds end_seconds
 """)
-IN_RESULT = (_ANYWHERE | _STATUS).union(ID_KEYS, NAME_KEYS, RESULT_VALUES) | _words("""
+IN_RESULT = (_ANYWHERE | _STATUS).union(ID_KEYS, NAME_KEYS, RESULT_VALUES) | word_set("""
     role artifact response_metadata caller created_by namespace execution tools max_output_length
     acknowledged_safety_checks parts scheduling tool_type toolType result_type resultType
 """)

@@ -75,8 +75,8 @@ def _new_names(
     language: Language, plan: tuple[Step, ...], sentences: list[Sentence], names: Collection[str]
 ) -> dict[str, None]:
     """The objects that only the plan names. Unlike others, such a word may be a slip, an adverb or another name."""
-    new: dict[str, None] = {}
-    if all(name in names for step in plan for name in step.arguments):
+    new = dict.fromkeys(name for step in plan for name in step.arguments if name not in names)
+    if not new:
         return new
     families = set(map(family, names))
     for step, sentence in zip(plan, sentences, strict=True):
@@ -89,12 +89,9 @@ def _new_names(
                 is_introduced = roles is not None and roles - {"forbids"} == {"adds"}
                 if meant or not is_introduced or name in language.nouns or not all(map(is_plain_name, name.split())):
                     hint = f"; did you mean {quoted(meant)}?" if meant else ""
-                    raise unreadable(
-                        sentence, f"{quoted(name)} is not an object of the initial facts or the goal{hint}"
-                    )
+                    why = f"{quoted(name)} is not an object of the initial facts or the goal{hint}"
+                    raise unreadable(sentence, why)
                 families.add(family(name))
-            if name not in names:
-                new[name] = None
     return new
 
 

@@ -8,12 +8,12 @@ from dataclasses import replace
 
 from kripke.text.suggestions import nearest
 from translator.english.language import Language
-from translator.english.phrases import Pattern, Phrase, Phrasebook, Slot, literals, template
+from translator.english.phrases import Pattern, Phrase, Phrasebook, Slot, literals, predicate_of
 from translator.english.text.layout import Listing, Statement
 from translator.english.text.sentences import quoted, unreadable
 from translator.english.text.spelling import parts
 from translator.english.text.words import RELATING, family, is_aside, is_code, is_plain_name, split_list, split_words
-from translator.task import Fact, Parameter, Predicate
+from translator.task import Fact
 
 _DIGIT_INSIDE = re.compile(r"[^\W\d_]\d+[^\W\d_]")
 _MOST_ARGUMENTS = 6
@@ -48,7 +48,9 @@ def with_unused_facts(
                 learnt[word] = pattern
             case _:
                 break  # Reading the item will say what is wrong with it.
-    return _extended(language, learnt)
+    predicates = {**language.domain.predicates, **{word: predicate_of(word, each) for word, each in learnt.items()}}
+    facts = language.facts.extended(Phrase(word, pattern) for word, pattern in learnt.items())
+    return replace(language, domain=replace(language.domain, predicates=predicates), facts=facts)
 
 
 def possible_remarks(
@@ -123,12 +125,3 @@ def _shapes(word: str, rules_say_is: bool) -> list[Pattern]:
     if rules_say_is:
         shapes += [(slots[0], "is", *article, word) for article in ((), ("a",), ("an",))]
     return shapes
-
-
-def _extended(language: Language, learnt: dict[str, Pattern]) -> Language:
-    predicates = dict(language.domain.predicates)
-    for word, pattern in learnt.items():
-        parameters = tuple(Parameter(f"?x{at + 1}") for at in range(len(pattern) - len(literals(pattern))))
-        predicates[word] = Predicate(word, parameters, phrase=template(pattern))
-    facts = language.facts.extended(Phrase(word, pattern) for word, pattern in learnt.items())
-    return replace(language, domain=replace(language.domain, predicates=predicates), facts=facts)

@@ -16,7 +16,6 @@ from kripke.text.suggestions import nearest
 from translator.english.language import Doubt, Usage
 from translator.english.phrases import Pattern, Slot, literals
 from translator.english.rules.predicates import Mention, PredicateTable, is_kind, meaningful_words
-from translator.english.rules.shared_subjects import free_standing
 from translator.english.text.sentences import quoted
 from translator.english.text.spelling import is_slip
 from translator.english.text.words import (
@@ -24,12 +23,16 @@ from translator.english.text.words import (
     COMPARING,
     COPULAS,
     FUNCTION,
+    LINKS,
     PREPOSITIONS,
     VAGUE,
     family,
     is_aside,
     is_code,
+    separators,
+    split_list,
 )
+from translator.task import Fact
 
 _NEGATION = re.compile(r"(?:not?|non|never)[-_]")
 _OPPOSITE = re.compile(r"(?:un|non|not|dis|in)(\w{4,})")
@@ -49,14 +52,12 @@ def find_doubts(mentions: Sequence[Mention], table: PredicateTable, nouns: froze
 
 def _doubtful_facts(mentions: Sequence[Mention], table: PredicateTable, nouns: frozenset[str]) -> Iterator[Doubt]:
     roles_of: dict[str, set[str]] = {}
-    first: dict[Pattern, Mention] = {}
     for mention in mentions:
         roles_of.setdefault(table.fact(mention).predicate, set()).add(mention.rule.role)
-        first.setdefault(mention.pattern, mention)
     lookalikes = _lookalikes(list(table.names))
     words = dict.fromkeys(word for pattern in table.names for word in literals(pattern))
     for pattern, predicate in table.names.items():
-        mention, roles = first[pattern], roles_of[predicate]
+        mention, roles = table.first[pattern], roles_of[predicate]
         is_believed = {"adds"} < roles or (
             _is_plain(mention, roles)
             and pattern not in lookalikes
@@ -118,7 +119,7 @@ def _shared_subjects(mentions: Sequence[Mention], table: PredicateTable) -> Iter
     free: set[str] = set()
     for _, group in groupby(mentions, key=lambda mention: id(mention.rule)):
         listed = list(group)
-        free |= free_standing(listed[0].rule.facts.words, list(map(table.fact, listed)))
+        free |= _free_standing(listed[0].rule.facts.words, list(map(table.fact, listed)))
     for mention in mentions:
         if (predicate := table.fact(mention).predicate) not in free:
             why = "may share the subject of the fact before it; repeat the subject, or put it first in the list"
@@ -127,7 +128,44 @@ def _shared_subjects(mentions: Sequence[Mention], table: PredicateTable) -> Iter
 
 def _stands_free(predicate: str, usage: Usage) -> bool:
     lists = (usage.statement.initial, usage.initial), (usage.statement.goal, usage.goal)
-    return any(predicate in free_standing(listing.words, facts) for listing, facts in lists)
+    return any(predicate in _free_standing(listing.words, facts) for listing, facts in lists)
+
+
+def _free_standing(listed: str, facts: Sequence[Fact]) -> set[str]:
+    """The predicates of the items that share no earlier subject, as "sealed" may in "tea is packed and sealed".
+
+    `facts` holds the reading of each item.
+    """
+    items, joins = [item.split() for item in split_list(listed)], ["", *separators(listed)]
+    sharing: set[int] = set()
+    for start, end in _runs(items, facts):
+        # English joins two things with a bare "and", and three or more with commas and a last "and".
+        closing = [at for at in range(start, end) if joins[at] == " and " or (at > start and "and" in joins[at])]
+        sharing.update(range(start, max(closing, default=0) + 1))
+    return {fact.predicate for at, fact in enumerate(facts) if at not in sharing}
+
+
+def _runs(items: Sequence[Sequence[str]], facts: Sequence[Fact]) -> Iterator[tuple[int, int]]:
+    """After each fact of the form "X is ...", the range of items that have no subject of their own."""
+    for at, words in enumerate(items):
+        if not COPULAS.isdisjoint(words[1:]):
+            end = at + 1
+            while end < len(items) and _lacks_subject(items[end], facts[end], facts[at]):
+                end += 1
+            yield at + 1, end
+
+
+def _lacks_subject(words: Sequence[str], fact: Fact, before: Fact) -> bool:
+    first, *rest = words
+    if not first.replace("-", "").isalpha() or not COPULAS.isdisjoint(rest):
+        return False
+    if (
+        len(fact.arguments) > 1
+        or first in fact.arguments
+        or (fact.arguments and fact.arguments == before.arguments[:1])
+    ):
+        return False
+    return not rest or first in PREPOSITIONS or first in LINKS or first in ("is", "are", "has", "holds", "contains")
 
 
 def _doubtful_parameters(mention: Mention) -> Iterator[str]:

@@ -27,19 +27,23 @@ def learn(sentences: Sequence[Sentence]) -> Language:
         ]
         for action, signature in signatures.items()
     }
-    words = {word for signature in signatures.values() for parameter in signature.parameters for word in parameter}
-    nouns = _nouns([parameter for signature in signatures.values() for parameter in signature.parameters])
+    parameters = [parameter for signature in signatures.values() for parameter in signature.parameters]
+    nouns = _nouns(parameters)
     namer = _namer(nouns)
     all_mentions = [mention for each in mentions.values() for mention in each]
-    table = PredicateTable(all_mentions, words - VAGUE, namer)
+    table = PredicateTable(all_mentions, {word for words in parameters for word in words} - VAGUE, namer)
     actions = {name: _action(name, signatures[name], mentions[name], table) for name in signatures}
+    roles: dict[str, list[set[str]]] = {
+        name: [{each.rule.role for each in mentions[name] if slot.name in each.arguments} for slot in action.parameters]
+        for name, action in actions.items()
+    }
     longest_name = 2 if nouns else 1
     return Language(
         Domain("english", table.predicates, actions, constants=dict.fromkeys(table.constants, (OBJECT,))),
-        Phrasebook(table.phrases(), namer, longest_name),
+        Phrasebook((Phrase(name, pattern) for pattern, name in table.names.items()), namer, longest_name),
         Phrasebook((Phrase(name, signature.pattern) for name, signature in signatures.items()), namer, longest_name),
         nouns=nouns,
-        parameter_roles=_roles(signatures, mentions),
+        parameter_roles=roles,
         doubts=list(find_doubts(all_mentions, table, nouns)),
     )
 
@@ -103,13 +107,3 @@ def _action(name: str, signature: Signature, mentions: list[Mention], table: Pre
             conditions.append(fact if role == "requires" else Not(fact))
     parameters = tuple(Parameter(parameter_name(words)) for words in signature.parameters)
     return Action(name, parameters, AllOf(tuple(conditions)), tuple(effects), phrase=template(signature.pattern))
-
-
-def _roles(signatures: Mapping[str, Signature], mentions: Mapping[str, list[Mention]]) -> dict[str, list[set[str]]]:
-    return {
-        action: [
-            {mention.rule.role for mention in mentions[action] if parameter_name(words) in mention.arguments}
-            for words in signature.parameters
-        ]
-        for action, signature in signatures.items()
-    }

@@ -6,20 +6,12 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from translator.english.phrases import Namer, Pattern, Phrase, Phrasebook, Slot, literals, template
+from translator.english.phrases import Namer, Pattern, Phrase, Phrasebook, Slot, literals, predicate_of, template
 from translator.english.rules.rule_sentences import RuleSentence
 from translator.english.rules.signatures import Signature
 from translator.english.text.sentences import Sentence, quoted, unreadable
-from translator.english.text.words import (
-    ARTICLES,
-    COPULAS,
-    FUNCTION,
-    QUALIFIERS,
-    family,
-    is_name,
-    split_words,
-)
-from translator.task import OBJECT, Fact, Parameter, Predicate, Untranslatable
+from translator.english.text.words import ARTICLES, COPULAS, FUNCTION, QUALIFIERS, family, is_name, split_words
+from translator.task import OBJECT, Fact, Predicate, Untranslatable
 
 
 class Mention(NamedTuple):
@@ -84,6 +76,7 @@ class PredicateTable:
 
     def __init__(self, mentions: Sequence[Mention], parameters: Iterable[str], namer: Namer) -> None:
         first: dict[Pattern, Mention] = {}
+        self.first = first
         for mention in mentions:
             first.setdefault(mention.pattern, mention)
         families = {family(parameter) for parameter in parameters}
@@ -101,9 +94,6 @@ class PredicateTable:
             if isinstance(name, str)
         }
 
-    def phrases(self) -> list[Phrase]:
-        return [Phrase(name, pattern) for pattern, name in self.names.items()]
-
     def fact(self, mention: Mention) -> Fact:
         if mention.pattern in self.names:
             return Fact(self.names[mention.pattern], mention.arguments)
@@ -118,8 +108,7 @@ class PredicateTable:
             name = "_".join([word for word in words if word not in COPULAS and word not in ARTICLES] or words)
             while name in self.predicates:
                 name += f"_{arity}"
-            parameters = tuple(Parameter(f"?x{at + 1}") for at in range(arity))
-            self.predicates[name] = Predicate(name, parameters, phrase=template(mention.parts))
+            self.predicates[name] = predicate_of(name, mention.parts)
             self.names[mention.pattern] = name
 
 

@@ -185,9 +185,8 @@ def _listing(
     if found is None:
         raise _expected(sentences, start, what)
     parts, at = [sentences[start].words[found.end() :]], start + 1
-    if not parts[0] and at < len(sentences) and opening.match(sentences[at].words):
-        start, found = at, opening.match(sentences[at].words) or found
-        parts, at = [sentences[at].words[found.end() :]], at + 1
+    if not parts[0] and at < len(sentences) and (found := opening.match(sentences[at].words)):
+        parts, start, at = [sentences[at].words[found.end() :]], at, at + 1
     while at < len(sentences) and not following.match(sentences[at].words) and sentences[at].words != PLAN_START:
         previous, sentence = sentences[at - 1], sentences[at]
         if previous.stopped and not (previous.marker and sentence.marker and at > start + 1):

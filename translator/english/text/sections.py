@@ -42,7 +42,8 @@ def split_task(source: Source) -> Sections:
     """Raises `Untranslatable` if an earlier [STATEMENT] block is not laid out as a worked example."""
     head, blocks = layout.split_blocks(source.text)
     for example in blocks[:-1]:
-        _check_layout(example)
+        # Without a vocabulary, the facts and the steps themselves cannot be read.
+        list(layout.read_answer(layout.read_statement(example.sentences()).answer))
     if blocks:
         rules = split_sentences(head)
         problem, plan, after = _split_plan(split_sentences(*blocks[-1]))
@@ -53,11 +54,6 @@ def split_task(source: Source) -> Sections:
         rules = [sentence for sentence in before if sentence.line < start]
         problem = before[len(rules) :]
     return Sections(_lines(rules), _lines(problem), None if plan is None else _step_lines(plan), _lines(after))
-
-
-def _check_layout(example: layout.Block) -> None:
-    """Without a vocabulary, the facts and the steps themselves cannot be read."""
-    list(layout.read_answer(layout.read_statement(example.sentences()).answer))
 
 
 def _split_plan(sentences: list[Sentence]) -> tuple[list[Sentence], list[Sentence] | None, list[Sentence]]:
@@ -76,11 +72,8 @@ def _split_plan(sentences: list[Sentence]) -> tuple[list[Sentence], list[Sentenc
     before = sentences[:start]
     if words[start] == layout.PLAN_START and start - 1 in headings:
         before.pop()
-    return (
-        before,
-        sentences[start + 1 : end],
-        [sentence for sentence in sentences[end:] if sentence.words not in _MARKERS],
-    )
+    after = [sentence for sentence in sentences[end:] if sentence.words not in _MARKERS]
+    return before, sentences[start + 1 : end], after
 
 
 def _lines(sentences: list[Sentence]) -> tuple[Line, ...]:

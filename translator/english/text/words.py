@@ -5,14 +5,10 @@ from __future__ import annotations
 import re
 import unicodedata
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from translator.reading.wrapping import word_set
 
 #: They negate, weaken, count or point elsewhere. Taking one for a name would lose its meaning.
-LOGICAL = _words(
-    """
+LOGICAL = word_set("""
     and or nor not no never cannot neither either but except unless if iff whether when whenever otherwise else
     without only also both all any every each some none nothing nobody nowhere anything anybody anyone anywhere
     everything everybody everyone everywhere something somebody someone somewhere whatever whichever wherever
@@ -21,55 +17,46 @@ LOGICAL = _words(
     must should shall might could would maybe perhaps possibly probably optionally ideally preferably presumably
     usually sometimes always rarely almost hardly barely supposedly allegedly eventually previously formerly
     because although though however instead whereas etc again twice please
-    """
-)
+""")
 #: Each may name a fact ("task_a before task_b") or an object, but is more often part of a clause.
-VAGUE = _words(
-    """
+VAGUE = word_set("""
     before after until till while once since provided providing assuming given then than later earlier so
     may can will was were least most more less other same first second third fourth fifth last true false
     now here there me us we you he she him her others many several few optional tbd todo already still yet too
     soon just very well away back elsewhere mine
-    """
-)
-PREPOSITIONS = _words("from to into onto on in at with of by for over under off out up down via through inside")
+""")
+PREPOSITIONS = word_set("from to into onto on in at with of by for over under off out up down via through inside")
 #: Prepositions that also make good names, as in "near room_a room_b". They are known only in a list of actions.
-LINKS = _words(
-    """
+LINKS = word_set("""
     about above across against along among around atop behind below beneath beside between beyond near outside past
     toward towards underneath upon using within
-    """
-)
+""")
 #: Between two objects, they state a rule or an identity.
-RELATING = _words("equals means implies requires needs aka alias")
+RELATING = word_set("equals means implies requires needs aka alias")
 #: They may compare or relate two objects, which no list of facts does for them.
-COMPARING = RELATING | _words("same equal identical different differs distinct unequal unlike isnt neq eq exists")
+COMPARING = RELATING | word_set("same equal identical different differs distinct unequal unlike isnt neq eq exists")
 #: Alone in a list, each may say that there is no fact, point to other facts, or comment on them.
-ASIDES = _words(
-    """
+ASIDES = word_set("""
     na nil null void empty blank zero nought zilch nada noop no-op unchanged whatsoever anytime
     unknown unspecified undefined unclear unconfirmed unsure tba tbc fixme omitted
     ditto idem likewise above below rest opposite reverse previous following
     preconditions precondition prerequisites conditions requirements effects facts
     together alike beforehand afterwards afterward meanwhile forever today tomorrow yesterday
-    """
-)
+""")
 #: In the place of an object, each stands for several, or for one that it does not name.
-UNNAMED = _words("others many several few most rest anyplace everyplace someplace likewise too latter former ones")
+UNNAMED = word_set("others many several few most rest anyplace everyplace someplace likewise too latter former ones")
 #: Each may take in objects that have names of their own. Nothing in the shape of such a word shows that.
-COLLECTIVES = _words(
-    """
+COLLECTIVES = word_set("""
     cluster fleet pool farm rack group team crew staff family pair set batch lot bunch collection herd flock
     stock inventory cargo equipment network system infrastructure site region zone building destination target
-    """
-)
-QUANTIFIERS = _words("all any both each every no some other")
-COPULAS = _words("is are")
-ARTICLES = _words("a an")
+""")
+QUANTIFIERS = word_set("all any both each every no some other")
+COPULAS = word_set("is are")
+ARTICLES = word_set("a an")
 #: They join the words that carry a fact's meaning.
-FUNCTION = PREPOSITIONS | COPULAS | ARTICLES | _words("the has have been top next")
+FUNCTION = PREPOSITIONS | COPULAS | ARTICLES | word_set("the has have been top next")
 #: They tell apart parameters that share a noun.
-QUALIFIERS = _words("another other first second third fourth fifth")
+QUALIFIERS = word_set("another other first second third fourth fifth")
 
 _PLAIN_WORD = re.compile(r"\w+(?:[-.'@+]\w+)*\+*")
 _DIGITS = re.compile(r"\d+")

@@ -33,17 +33,14 @@ def fingerprint(data: object) -> str:
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()
 
 
-def default_folder() -> Path:
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("PLANPROOF_CACHE_DIR") or user_cache_path("planproof", appauthor=False))
-
-
 class ReplyCache:
     """An entry holds the reply alone: of the request and the server's address, only the fingerprint is kept."""
 
     def __init__(self, folder: str | os.PathLike[str] | None, warn: Callable[[str], None]) -> None:
-        self._folder = Path(folder or default_folder(), "replies")
+        from platformdirs import user_cache_path
+
+        folder = folder or os.environ.get("PLANPROOF_CACHE_DIR") or user_cache_path("planproof", appauthor=False)
+        self._folder = Path(folder, "replies")
         self._warn = warn
 
     def fetch(self, request: object, call: Callable[[], Reply]) -> tuple[Reply, bool]:

@@ -48,12 +48,10 @@ def base_url(options: LlmOptions) -> str | None:
     url = options.base_url or os.environ.get("OPENAI_BASE_URL")
     if not url:
         return None
-    try:
+    with suppress(ValueError):
         parts = urlsplit(url)
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable():
             return url.rstrip("/")
-    except ValueError:
-        pass
     raise InputError.at(None, "the base URL must look like http://127.0.0.1:8080/v1")
 
 
