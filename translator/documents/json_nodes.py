@@ -30,7 +30,11 @@ def parse_json(source: Source) -> Node:
             line, line_start = line + 1, match.end()
         elif token in "]}":
             node, siblings = open_nodes.pop()
-            node.value = children if token == "]" else _mapping(children)
+            node.value = children
+            if token == "}":
+                node.value = {}
+                for key, value in zip(children[::2], children[1::2], strict=True):
+                    add_entry(node.value, key, value)
             children = siblings
         else:
             node = Node(None, source, line, match.start() - line_start + 1)
@@ -44,13 +48,6 @@ def parse_json(source: Source) -> Node:
             elif token != "null":
                 node.value = token
     return children[0] if len(children) == 1 else Node(children, source, 1, 1)
-
-
-def _mapping(children: list[Node]) -> dict[str, tuple[Node, Node]]:
-    mapping: dict[str, tuple[Node, Node]] = {}
-    for key, value in zip(children[::2], children[1::2], strict=True):
-        add_entry(mapping, key, value)
-    return mapping
 
 
 def _check_size(source: Source) -> None:

@@ -117,10 +117,11 @@ class _Builder:
         node = Node(None, self.source, event.start_mark.line + 1, event.start_mark.column + 1)
         if self.unclosed:
             self._continue_text(event)
+        elif (tag := getattr(event, "tag", None)) and tag not in _PLAIN_TAGS:
+            raise node.error("YAML reads a leading '!' as a tag; write `not`, or put the text in quotes", "syntax")
         elif isinstance(event, yaml.ScalarEvent):
             self._scalar(node, event)
         elif isinstance(event, yaml.CollectionStartEvent):
-            _refuse_tag(node, event)
             if len(self.open) >= self.deepest:
                 raise too_deep(node)
             self.open.append((node, event, self.children, self.size))
@@ -136,7 +137,6 @@ class _Builder:
             raise over_limit("yaml_nodes", node.where)
 
     def _scalar(self, node: Node, event: Any) -> None:
-        _refuse_tag(node, event)
         plain = not event.style and not event.tag
         node.value = None if plain and event.value in _NULLS else event.value
         at_top = len(self.open) == 1 and not self.open[0][1].flow_style
@@ -197,11 +197,6 @@ class _Builder:
             self.anchors[start.anchor] = (node, self.size - size_before)
         self.children = siblings
         siblings.append(node)
-
-
-def _refuse_tag(node: Node, event: Any) -> None:
-    if event.tag and event.tag not in _PLAIN_TAGS:
-        raise node.error("YAML reads a leading '!' as a tag; write `not`, or put the text in quotes", "syntax")
 
 
 def _mapping(children: list[Node], merge_keys: set[Node]) -> dict[str, tuple[Node, Node]]:

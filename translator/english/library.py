@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -86,11 +87,9 @@ def bundled_domains() -> tuple[LibraryDomain, ...]:
 
 def domains_in(paths: Sequence[Path]) -> tuple[LibraryDomain, ...]:
     """The domains in these files and folders. No two may claim the same rules."""
-    files: list[Path] = []
-    for path in map(Path, paths):
-        files += sorted(path.glob("*.[tT][oO][mM][lL]")) if path.is_dir() else [path]
+    files = [sorted(path.glob("*.[tT][oO][mM][lL]")) if path.is_dir() else [path] for path in map(Path, paths)]
     claimed: dict[frozenset[str], tuple[Path, LibraryDomain]] = {}
-    for file in files:
+    for file in chain.from_iterable(files):
         domain = _load(file, _stamp(file))
         earlier, _ = claimed.setdefault(frozenset(domain.digests), (file, domain))
         if earlier is not file and not earlier.samefile(file):

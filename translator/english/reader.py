@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 
 from kripke.text.diagnostics import Diagnostic, InputError
@@ -29,8 +30,8 @@ def read_task(source: Source, library: Sequence[Path] = ()) -> Task:
             title, language = _read_head(head, own)
         else:
             title, sentences = layout.head_sentences(head)
-            rules, sentences = layout.split_rules(sentences)
-            language = _language(tuple(rules), own)
+            rules = tuple(takewhile(lambda sentence: not layout.INITIAL.match(sentence.words), sentences))
+            language, sentences = _language(rules, own), sentences[len(rules) :]
     except Untranslatable as error:
         if skipped := next(skipped_files(library), None):
             note = f"{skipped} was not read, since a library is the files named *.toml in the folder itself"
@@ -38,9 +39,7 @@ def read_task(source: Source, library: Sequence[Path] = ()) -> Task:
         raise
     for example in blocks[:-1]:
         _read_example(example, language)
-    if blocks:
-        sentences = blocks[-1].sentences()
-    statement = layout.read_statement(sentences)
+    statement = layout.read_statement(blocks[-1].sentences() if blocks else sentences)
     if statement.answer:
         raise unreadable(statement.answer[0], "nothing may follow the plan")
     return build_task(statement, language, source.name, title)

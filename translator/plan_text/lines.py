@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from kripke.deadline import check_time
 from kripke.text.diagnostics import InputError, Location
 from kripke.text.markdown import Block
+from translator.reading.wrapping import NUMBER_WORDS
 
 QUOTED = r""""(?:[^"\\]|\\.)*+"|(?<!\w)'(?:[^'\\]|\\.)*+'|“[^“”]*+”|‘[^‘’]*+’"""
-_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _NUMBER = r"\d{1,9}(?:\.\d{1,9})*+"
 _MARK = re.compile(
     rf"""\s*+(?: > | (?P<heading>\#++) | (?P<bullet>[-*+•◦▪–—](?=\s|$) | \[[ x]\](?=\s) | [☐☑✅✓✔]\ufe0f?)
-      | (?P<word>step|phase|stage|part|task|action|day) \s*+\#? (?P<named>{_NUMBER}|{"|".join(_NUMBER_WORDS)})
+      | (?P<word>step|phase|stage|part|task|action|day) \s*+\#? (?P<named>{_NUMBER}|{"|".join(NUMBER_WORDS)})
         (?: \s*+[:.)] | \s++[-–—] | (?=\s*+(?:\(|$)) )
       | \(?(?P<number>{_NUMBER}) (?: [.)](?=\D|$) | \s*+: | \ufe0f?\u20e3 | (?=\s*+\() | (?<=\.\d)(?=\s) )
       | \(?(?P<letter>[a-h])[.)](?=\s++\S) )""",
@@ -137,8 +137,8 @@ def _take_marks(line: Line, row: str, pddl: bool) -> None:
 
 
 def _number(text: str) -> tuple[int, ...]:
-    if text.lower() in _NUMBER_WORDS:
-        return (_NUMBER_WORDS.index(text.lower()),)
+    if text.lower() in NUMBER_WORDS:
+        return (NUMBER_WORDS.index(text.lower()),)
     return (ord(text.lower()) - ord("a") + 1,) if text.isalpha() else tuple(map(int, text.split(".")))
 
 

@@ -83,14 +83,10 @@ def step_from_call(name: str, arguments: Node | None, domain: Domain) -> Step:
             arguments = parse_json(Source(arguments.value))
         except InputError as error:
             return Step(name, fault=f"the arguments cannot be read: {error.diagnostic.message}")
+    given: list[tuple[str | None, Node]] = [(None, item) for item in arguments.items()]
     if isinstance(arguments.value, dict):
         given = [(key.text(), value) for key, value in arguments.entries() if value.value is not None]
-        return _bind(name, [(key, _scalar(value)) for key, value in given], domain)
-    return _bind(name, [(None, _scalar(item)) for item in arguments.items()], domain)
-
-
-def _scalar(node: Node) -> str | None:
-    return node.value if isinstance(node.value, str) else None
+    return _bind(name, [(key, node.value if isinstance(node.value, str) else None) for key, node in given], domain)
 
 
 def _object(name: str, domain: Domain) -> str:

@@ -10,6 +10,7 @@ from kripke.text.source import Source
 
 OUTSIDE_THE_FENCE = "this line is outside the code fence; move it inside, or remove it"
 SECOND_BLOCK = "this is a second code block; keep only the one that is meant"
+NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _ODD_SPACES = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")

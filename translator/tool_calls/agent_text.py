@@ -36,13 +36,7 @@ def check_agent_text(transcript: Transcript, steps: Sequence[Step], domain: Doma
         for written in _written_calls(_without_echoes(turn), names, made, domain):
             advice = "pass it as a tool call, or as a step of the plan"
             raise doubt(turn.node, f"a call is written as text ({written[:_EXCERPT]!r}); {advice}")
-    for turn, action in _unmade_mentions(transcript, names, domain):
-        advice = "if that is a step, pass it as a tool call, and otherwise leave the message out"
-        raise doubt(turn.node, f"this message names {action!r}, which is never called; {advice}")
-
-
-def _unmade_mentions(transcript: Transcript, names: str, domain: Domain) -> Iterator[tuple[Turn, str]]:
-    """Where calls follow, talk of an action is talk. After the last call, it may be the rest of the plan."""
+    # Where calls follow, talk of an action is talk. After the last call, it may be the rest of the plan.
     calls = transcript.calls
     called = {call.name.lower() for call in calls}
     mention = rf"(?i)(?<![^\W_])({names})(?![^\W_])"
@@ -54,7 +48,9 @@ def _unmade_mentions(transcript: Transcript, names: str, domain: Domain) -> Iter
             return
         if event.speaker == "agent" and not event.calls:
             named = re.findall(mention, event.text) if calls else named_actions(event.text, domain)
-            yield from ((event, name) for name in named if name.lower() not in called)
+            if action := next((name for name in named if name.lower() not in called), None):
+                advice = "if that is a step, pass it as a tool call, and otherwise leave the message out"
+                raise doubt(event.node, f"this message names {action!r}, which is never called; {advice}")
 
 
 def _without_echoes(turn: Turn) -> str:

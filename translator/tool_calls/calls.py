@@ -41,9 +41,7 @@ def read_call(node: Node, built_in: str = "") -> Call:
     else:
         name = min(names, default=text_at(call, "tool_type", "toolType").lower())
         if not name:
-            raise node.error(
-                "this is neither a step nor a known kind of tool call; write `{action: NAME, arguments: ...}`"
-            )
+            raise node.error(f"this is neither a step nor a known kind of tool call; {shapes.WRITE_A_STEP}")
         check_keys(call, shapes.IN_CALL, *shapes.NAME_KEYS, *shapes.ARGUMENT_KEYS, "partial_json", numbers=False)
         if len(names) > 1 or len({plain_arguments(each) for each in given}) > 1:
             raise node.error("a call has one name and one set of arguments")

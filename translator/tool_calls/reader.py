@@ -225,9 +225,7 @@ def _blocks(node: Node) -> Iterator[_Block]:
         check_keys(node, shapes.IN_BLOCK)
         refuse_calls_within(node)
     elif kind and not any(map(node.get, shapes.NAME_KEYS)):
-        raise node.error(
-            f"the type {kind!r} is not known, and might be a call; write `{{action: NAME, arguments: ...}}`"
-        )
+        raise node.error(f"the type {kind!r} is not known, and might be a call; {shapes.WRITE_A_STEP}")
     elif any(map(node.get, (*shapes.NAME_KEYS, "function", "custom"))):
         yield read_call(node)
     elif node.value.keys() & _MCP_RESULT:

@@ -9,6 +9,7 @@ from translator.documents.node import Node
 from translator.reading.wrapping import word_set
 from translator.task import Untranslatable
 
+WRITE_A_STEP = "write `{action: NAME, arguments: ...}`"
 NAME_KEYS = ("name", "tool", "toolName", "tool_name")
 ARGUMENT_KEYS = ("arguments", "args", "input", "tool_input", "action_input", "parameters")
 #: The first that is present ties a result to its call.

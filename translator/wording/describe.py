@@ -15,7 +15,6 @@ from translator.task import (
     Condition,
     Did,
     Domain,
-    Effect,
     Fact,
     Not,
     Parameter,
@@ -97,14 +96,19 @@ def _declared_facts(domain: Domain) -> Iterator[str]:
 
 def _action(domain: Domain, action: Action) -> list[str]:
     binding = _placeholders(action.parameters)
+    effects = [
+        _condition(domain, Not(effect.fact), binding)
+        if isinstance(effect, Set) and effect.value is False
+        else effect_words(domain, [effect], binding)
+        for effect in action.effects
+    ]
     heading = step_words(domain, Step(action.name, tuple(binding.values())))
     needs = _conditions(domain, action.precondition, binding)
     costs = [condition_words(domain, cost, binding) if isinstance(cost, Fact) else str(cost) for cost in action.cost]
     return [
         f"To {heading}{_typed(action.parameters)}:",
         *(f"  - needs: {condition}" for condition in needs or ["nothing"]),
-        *(f"  - afterwards: {_effect(domain, effect, binding)}" for effect in action.effects),
-        *([] if action.effects else ["  - afterwards: nothing changes"]),
+        *(f"  - afterwards: {effect}" for effect in effects or ["nothing changes"]),
         *([f"  - costs: {' + '.join(costs)}"] if costs else []),
         "",
     ]
@@ -132,12 +136,6 @@ def _condition(domain: Domain, condition: Condition, binding: Binding) -> str:
     return condition_words(domain, condition, binding)
 
 
-def _effect(domain: Domain, effect: Effect, binding: Binding) -> str:
-    if isinstance(effect, Set) and effect.value is False:
-        return _condition(domain, Not(effect.fact), binding)
-    return effect_words(domain, [effect], binding)
-
-
 def _rule(domain: Domain, rule: Rule) -> str:
     binding = _placeholders(rule.parameters)
     if (pattern := recognise(rule.formula)) is None:
@@ -158,7 +156,9 @@ def _formula(domain: Domain, formula: RuleFormula, binding: Binding) -> str:
         parts = [words[part] if _is_simple(part) else f"({words[part]})" for part in node.operands]
         match node:
             case ltl.Atom(Did() as did):
-                words[node] = f'a step is "{_did(domain, did, binding)}"'
+                given = did.arguments or [None] * len(domain.actions[did.action].parameters)
+                named = tuple("anything" if name is None else binding.get(name, name) for name in given)
+                words[node] = f'a step is "{step_words(domain, Step(did.action, named))}"'
             case ltl.Atom(condition):
                 words[node] = condition_words(domain, condition, binding)
             case ltl.Truth(value):
@@ -174,12 +174,6 @@ def _formula(domain: Domain, formula: RuleFormula, binding: Binding) -> str:
 
 def _is_simple(formula: RuleFormula) -> bool:
     return isinstance(formula, ltl.Truth) or (isinstance(formula, ltl.Atom) and isinstance(formula.value, Fact | Did))
-
-
-def _did(domain: Domain, did: Did, binding: Binding) -> str:
-    arguments = did.arguments or [None] * len(domain.actions[did.action].parameters)
-    named = tuple("anything" if argument is None else binding.get(argument, argument) for argument in arguments)
-    return step_words(domain, Step(did.action, named))
 
 
 def _step(domain: Domain, step: Step) -> str:

@@ -159,11 +159,8 @@ def _lacks_subject(words: Sequence[str], fact: Fact, before: Fact) -> bool:
     first, *rest = words
     if not first.replace("-", "").isalpha() or not COPULAS.isdisjoint(rest):
         return False
-    if (
-        len(fact.arguments) > 1
-        or first in fact.arguments
-        or (fact.arguments and fact.arguments == before.arguments[:1])
-    ):
+    repeats_subject = fact.arguments and fact.arguments == before.arguments[:1]
+    if len(fact.arguments) > 1 or first in fact.arguments or repeats_subject:
         return False
     return not rest or first in PREPOSITIONS or first in LINKS or first in ("is", "are", "has", "holds", "contains")
 

@@ -75,20 +75,19 @@ class PredicateTable:
     """The predicates that the mentions use. A mention that fills another's slot with a name uses a constant."""
 
     def __init__(self, mentions: Sequence[Mention], parameters: Iterable[str], namer: Namer) -> None:
-        first: dict[Pattern, Mention] = {}
-        self.first = first
+        self.first: dict[Pattern, Mention] = {}
         for mention in mentions:
-            first.setdefault(mention.pattern, mention)
+            self.first.setdefault(mention.pattern, mention)
         families = {family(parameter) for parameter in parameters}
-        for mention in first.values():
+        for mention in self.first.values():
             _refuse_undeclared_parameters(mention, families)
-        self._instances = instances = _instances(first, namer)
+        self._instances = instances = _instances(self.first, namer)
         self.predicates: dict[str, Predicate] = {}
         #: The predicate of each pattern that has no constant in it.
         self.names: dict[Pattern, str] = {}
-        self._add_predicates([mention for pattern, mention in first.items() if pattern not in instances])
+        self._add_predicates([mention for pattern, mention in self.first.items() if pattern not in instances])
         self.constants = {
-            name: first[pattern].sentence
+            name: self.first[pattern].sentence
             for pattern, (_, arguments) in instances.items()
             for name in arguments
             if isinstance(name, str)

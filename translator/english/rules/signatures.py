@@ -78,11 +78,8 @@ def _is_connective(words: list[str], at: int, facts: Sequence[Sequence[str]]) ->
     if word in ("from", "to"):
         # "Move from to" has two parameters, as its facts "at from" and "at to" show.
         return not any(len(fact) > 1 and fact[-1] == word for fact in facts)
-    if (
-        word in PREPOSITIONS
-        or word in ("and", ",")
-        or (word == "top" and words[at - 1 : at + 2] == ["on", "top", "of"])
-    ):
+    is_on_top = word == "top" and words[at - 1 : at + 2] == ["on", "top", "of"]
+    if word in PREPOSITIONS or word in ("and", ",") or is_on_top:
         return True
     if word in LINKS:
         return at + 1 < len(words) and not any(word in fact[1:] and fact[-1] == word for fact in facts)

@@ -82,12 +82,6 @@ def head_sentences(head: str) -> tuple[Sentence | None, list[Sentence]]:
     return title, _without_labels(sentences)
 
 
-def split_rules(sentences: list[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
-    """The rules and the statement of a text with no [STATEMENT] marker."""
-    start = next((at for at, sentence in enumerate(sentences) if INITIAL.match(sentence.words)), len(sentences))
-    return sentences[:start], sentences[start:]
-
-
 def read_statement(sentences: list[Sentence]) -> Statement:
     initial, at = _listing(sentences, 0, INITIAL, GOAL, 'the initial facts, "As initial conditions I have that, ..."')
     for sentence in initial.sentences:

@@ -10,15 +10,13 @@ from functools import lru_cache
 from itertools import combinations
 
 from kripke.deadline import check_time
+from translator.reading.wrapping import NUMBER_WORDS
 
 _PART = re.compile(r"\d+|[^\d _.'@+-]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _LABEL = re.compile(r"^\w$|\d+")
 _DOUBLED = re.compile(r"(.)(?=\1)")
-_NUMBERS = {
-    word: str(number)
-    for number, word in enumerate("zero one two three four five six seven eight nine ten".split())  # noqa: SIM905
-}
+_NUMBERS = {word: str(number) for number, word in enumerate(NUMBER_WORDS)}
 _LOOKALIKES = str.maketrans("01", "ol")
 #: Shorter words, such as a, b and db, are labels: one letter is all that tells them apart.
 _SHORTEST_WORD = 3
