@@ -1,4 +1,4 @@
-"""The CTL formulas that say the same as an LTL formula.
+"""Which formulas are CTL, and which of those say the same as an LTL formula.
 
 Dropping the A quantifiers of a formula keeps its meaning if a path never has to choose between two
 temporal obligations (Maidl, "The Common Fragment of CTL and LTL", 2000). `AG (p -> AF q)` qualifies.
@@ -10,6 +10,16 @@ from __future__ import annotations
 from ltl import formula as ltl
 from ltl.formula import A, Formula, subformulas
 from ltl.normal import negation_normal_form
+
+
+def is_ctl(formula: Formula[A]) -> bool:
+    """Whether quantifiers and future operators come in pairs, and nothing looks back."""
+    return all(
+        isinstance(node, ltl.AllPaths | ltl.SomePath) == isinstance(operand, ltl.FUTURE_OPERATORS)
+        and not isinstance(node, ltl.PAST_OPERATORS)
+        for node in subformulas(ltl.Not(formula))
+        for operand in node.operands
+    )
 
 
 def ltl_equivalent(formula: Formula[A]) -> Formula[A] | None:

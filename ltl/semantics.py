@@ -16,8 +16,8 @@ This is the reference that encodings are tested against, so it uses no normal fo
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Mapping, Sequence
-from functools import reduce
-from operator import and_, or_
+from functools import partial, reduce
+from operator import and_, lshift, or_, rshift
 from typing import Generic
 
 from ltl import formula as ltl
@@ -211,21 +211,14 @@ def _shown_by_prefix(node: Formula[A], operands: Sequence[tuple[int, int]], ever
     raise ValueError(f"{type(node).__name__} is not an operator of LTL")
 
 
-def _until(hold: int, goal: int) -> int:
-    """The positions from which `hold` lasts until a `goal` position. Each round doubles the distance covered."""
+def _lasting(shift: Callable[[int, int], int], hold: int, goal: int) -> int:
+    """The positions from which `hold` lasts up to a `goal` position. Each round doubles the distance covered."""
     distance = 1
     while hold:
-        goal |= hold & goal >> distance
-        hold &= hold >> distance
+        goal |= hold & shift(goal, distance)
+        hold &= shift(hold, distance)
         distance *= 2
     return goal
 
 
-def _since(hold: int, goal: int) -> int:
-    """The mirror image of `_until`."""
-    distance = 1
-    while hold:
-        goal |= hold & goal << distance
-        hold &= hold << distance
-        distance *= 2
-    return goal
+_until, _since = partial(_lasting, rshift), partial(_lasting, lshift)

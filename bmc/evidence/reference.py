@@ -55,6 +55,8 @@ def _holds(graph: StateGraph, spec: Spec) -> bool | None:
         from kripke.reference.ltl import fair_counterexample
 
         return fair_counterexample(graph, formula, Budget(_WORK)) is None
-    from kripke.reference.ctl import ctl_holds, is_ctl
+    from kripke.reference.ctl import ctl_holds
+    from ltl.ctl import is_ctl
 
-    return ctl_holds(graph, formula, Budget(20 * _WORK)) if is_ctl(formula) else None
+    is_about_states = not any(atom.reads for atom in atoms(formula))
+    return ctl_holds(graph, formula, Budget(20 * _WORK)) if is_about_states and is_ctl(formula) else None

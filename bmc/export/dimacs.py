@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from math import inf
 
 from bmc.circuit.gates import AND, LEAF
@@ -62,28 +62,20 @@ def part_name(key: PartKey) -> str:
 
 def dimacs(psi: Psi, meanings: Meanings, heading: Iterable[str] = ()) -> str:
     """All comments come before the `p` line, where every solver accepts them."""
-    return "".join(f"{line}\n" for line in _dimacs_lines(psi, meanings, heading))
+    comments, first, (_, sizes) = list(heading), 1, psi.sizes()
+    for key in psi.parts:
+        if sizes[key]:
+            comments.append(f"clauses {first} to {first + sizes[key] - 1}: {part_name(key)}")
+            first += sizes[key]
+    comments += [f"var {variable} {meanings[variable]}" for variable in range(1, psi.variables + 1)]
+    body = (f"{' '.join(map(str, clause))} 0" for _, clauses in psi.clauses_by_part() for clause in clauses)
+    return "\n".join([*map(_comment, comments), f"p cnf {psi.variables} {psi.clauses}", *body, ""])
 
 
 def drup(psi: Psi, deadline: float = inf) -> str | None:
     """A refutation of the file that `dimacs` writes, or None if that is satisfiable."""
     lines = refutation((clause for _, clauses in psi.clauses_by_part() for clause in clauses), deadline)
     return None if lines is None else "".join(f"{line}\n" for line in lines)
-
-
-def _dimacs_lines(psi: Psi, meanings: Meanings, heading: Iterable[str]) -> Iterator[str]:
-    yield from map(_comment, heading)
-    first, (_, sizes) = 1, psi.sizes()
-    for key in psi.parts:
-        if sizes[key]:
-            yield f"c clauses {first} to {first + sizes[key] - 1}: {part_name(key)}"
-            first += sizes[key]
-    for variable in range(1, psi.variables + 1):
-        yield _comment(f"var {variable} {meanings[variable]}")
-    yield f"p cnf {psi.variables} {psi.clauses}"
-    for _, clauses in psi.clauses_by_part():
-        for clause in clauses:
-            yield f"{' '.join(map(str, clause))} 0"
 
 
 def _comment(text: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import count, pairwise
+from itertools import chain, count, pairwise
 from time import perf_counter
 from typing import Literal, NamedTuple
 
@@ -74,13 +74,8 @@ class Psi:
         for key, _, batches in self.stretches():
             runs[key].append(batches)
         for key, batch_runs in runs.items():
-            yield key, self._clauses(key, batch_runs)
-
-    def _clauses(self, key: PartKey, batch_runs: list[range]) -> Iterator[tuple[int, ...]]:
-        for batches in batch_runs:
-            yield from self.cnf.clauses_from(batches.start, batches.stop)
-        if key == PROPERTY:
-            yield (self.witness.holds,)
+            clauses = chain.from_iterable(self.cnf.clauses_from(run.start, run.stop) for run in batch_runs)
+            yield key, chain(clauses, [(self.witness.holds,)] if key == PROPERTY else [])
 
 
 def psi_by_bound(system: System, formula: Formula[int], encoding: Encoding, named: bool = False) -> Iterator[Psi]:

@@ -14,9 +14,8 @@ from kripke.text.diagnostics import InternalError
 class Query:
     """Gates are loaded when first mentioned, so the circuit may go on growing."""
 
-    def __init__(self, circuit: Circuit, required: Iterable[int] = (), solver: str = "minisat") -> None:
+    def __init__(self, circuit: Circuit, required: Iterable[int] = ()) -> None:
         self._tseitin = Tseitin(circuit)
-        self._solver_name = solver
         self._solver: Solver | None = None
         self._model: list[int] = []
         self._assumed: dict[int, int] = {}
@@ -31,7 +30,7 @@ class Query:
 
     def satisfiable(self, assumptions: Sequence[int] = (), deadline: float = inf) -> bool:
         if self._solver is None:
-            self._solver = Solver(self._solver_name)
+            self._solver = Solver()
             self._solver.add((TRUE,))
         self._assumed = dict(zip(self._tseitin.implying(assumptions), assumptions, strict=True))
         self._solver.add_all(self._tseitin.take_clauses())

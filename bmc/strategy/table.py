@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from importlib.util import find_spec
 from typing import Literal, NamedTuple
 
 from bmc.circuit.system import System
@@ -18,7 +17,6 @@ from bmc.engines.completeness import CompleteSearch, ExhaustiveSearch
 from bmc.engines.engine import Engine
 from bmc.engines.search import BoundedSearch
 from bmc.options import Options, require_one_of
-from kripke.text.diagnostics import InputError
 from ltl.formula import Formula
 
 #: `safety` asks for a prefix that witnesses the formula, and `liveness` for a fair path that satisfies it.
@@ -58,8 +56,6 @@ class Strategy(NamedTuple):
     search: type[BoundedSearch] | None = None
     #: The kinds of question that its own engine takes.
     takes: Mapping[QuestionKind, Prover] = {}
-    #: Without this module it is left out of the portfolios, and refused if it is asked for by name.
-    library: str | None = None
     #: As `NuSMV -bmc`: it never says `true`, ends at a bound, and accepts a prefix that may run into a dead end.
     refutes_only: bool = False
     warns_of_vacuity: bool = True
@@ -67,10 +63,6 @@ class Strategy(NamedTuple):
     continues_with: str | None = None
     #: The strategy that proves a spec again when a certificate is wanted and this one's proof has none.
     certifies_with: str | None = None
-
-    @property
-    def is_available(self) -> bool:
-        return self.library is None or find_spec(self.library) is not None
 
 
 def _induction(question: Reachability, options: Options) -> Engine:
@@ -154,13 +146,10 @@ STRATEGIES: dict[str, Strategy] = {
 
 def strategy_named(name: str) -> Strategy:
     require_one_of(STRATEGIES, "engine", name)
-    strategy = STRATEGIES[name]
-    if not strategy.is_available:
-        raise InputError.at(None, f"the engine '{name}' needs the package {strategy.library}, which is not installed")
-    return strategy
+    return STRATEGIES[name]
 
 
 def provers(name: str, kind: QuestionKind) -> list[Prover]:
     """The strategy's own engine for that kind of question, or those that join it."""
-    offered = [(owner, row, row.takes[kind]) for owner, row in STRATEGIES.items() if kind in row.takes]
-    return [prover for owner, row, prover in offered if name in (owner, *prover.joins) and row.is_available]
+    offered = [(owner, row.takes[kind]) for owner, row in STRATEGIES.items() if kind in row.takes]
+    return [prover for owner, prover in offered if name in (owner, *prover.joins)]

@@ -14,6 +14,7 @@ from kripke.text.diagnostics import InputError, Location
 from kripke.text.suggestions import did_you_mean
 from kripke.values import EnumDomain
 from ltl import formula as ltl
+from ltl.ctl import is_ctl
 
 
 class DeclaredNames:
@@ -69,13 +70,9 @@ def with_specs(model: Model, specs: Sequence[Spec]) -> Model:
 
 
 def _check_operators(spec: Spec, formula: ltl.Formula[Expr]) -> None:
-    for node in ltl.subformulas(formula):
-        is_quantifier = isinstance(node, ltl.AllPaths | ltl.SomePath)
-        if is_quantifier and spec.kind != "ctl":
-            raise InputError.at(spec.where, "AllPaths and SomePath belong in a CTL spec", "type")
-        is_misplaced = isinstance(node, ltl.PAST_OPERATORS) or any(
-            isinstance(operand, ltl.FUTURE_OPERATORS) != is_quantifier for operand in node.operands
-        )
-        if spec.kind == "ctl" and (is_misplaced or isinstance(formula, ltl.FUTURE_OPERATORS)):
+    if spec.kind == "ctl":
+        if not is_ctl(formula):
             message = "in CTL, each temporal operator is a future one, and stands directly under AllPaths or SomePath"
             raise InputError.at(spec.where, message, "type")
+    elif any(isinstance(node, ltl.AllPaths | ltl.SomePath) for node in ltl.subformulas(formula)):
+        raise InputError.at(spec.where, "AllPaths and SomePath belong in a CTL spec", "type")

@@ -5,7 +5,7 @@ As in NuSMV, `A` and `E` range over infinite fair paths, and an initial state th
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Set
+from collections.abc import Set
 
 from kripke.expr import Expr
 from kripke.reference.fair_cycles import Edge, fair_components
@@ -15,31 +15,20 @@ from ltl import formula as ltl
 from ltl.formula import Formula
 
 
-def is_ctl(formula: Formula[Expr]) -> bool:
-    """Whether quantifiers and future operators come in pairs, and all else is about one state."""
-    nodes = ltl.subformulas(formula)
-    paired = all(
-        isinstance(node, ltl.AllPaths | ltl.SomePath) == isinstance(operand, ltl.FUTURE_OPERATORS)
-        for node in [*nodes, ltl.Not(formula)]
-        for operand in node.operands
-    )
-    looks_back = any(isinstance(node, ltl.PAST_OPERATORS) for node in nodes)
-    return paired and not looks_back and not any(atom.reads for atom in ltl.atoms(formula))
-
-
 def ctl_holds(graph: StateGraph, formula: Formula[Expr], budget: Budget | None = None) -> bool:
     if budget is not None:
         budget.spend(len(ltl.subformulas(formula)) * (len(graph.states) + sum(map(len, graph.steps))))
-    paths = _FairPaths(graph)
+    paths = FairPaths(graph)
     holds: dict[Formula[Expr], Set[int]] = {}
     for node in ltl.subformulas(formula):
         match node:
             case ltl.Atom(condition):
                 holds[node] = {state for state in paths.states if graph.state_letter(state, [condition])}
             case ltl.SomePath(path):
-                holds[node] = paths.satisfying(path, holds)
+                holds[node] = paths.with_path(type(path), [holds[operand] for operand in path.operands])
             case ltl.AllPaths(path):
-                holds[node] = paths.states - paths.violating(path, holds)
+                fails = [paths.states - holds[operand] for operand in path.operands]
+                holds[node] = paths.states - paths.with_path(_DUAL[type(path)], fails)
             case _ if not isinstance(node, ltl.FUTURE_OPERATORS):
                 operands = [holds[operand] for operand in node.operands]
                 holds[node] = {
@@ -48,12 +37,7 @@ def ctl_holds(graph: StateGraph, formula: Formula[Expr], budget: Budget | None =
     return all(state in holds[formula] for state in graph.initial if state in paths.fair)
 
 
-def fair_states(graph: StateGraph) -> Set[int]:
-    """The states where some infinite fair path starts."""
-    return _FairPaths(graph).fair
-
-
-class _FairPaths:
+class FairPaths:
     """Each method gives the states from which some fair path does what it names."""
 
     def __init__(self, graph: StateGraph) -> None:
@@ -66,13 +50,7 @@ class _FairPaths:
             self._predecessors[step.target].add(step.source)
         self.fair = self._always(self.states)
 
-    def satisfying(self, path: Formula[Expr], holds: Mapping[Formula[Expr], Set[int]]) -> Set[int]:
-        return self._with_path(type(path), [holds[operand] for operand in path.operands])
-
-    def violating(self, path: Formula[Expr], holds: Mapping[Formula[Expr], Set[int]]) -> Set[int]:
-        return self._with_path(_DUAL[type(path)], [self.states - holds[operand] for operand in path.operands])
-
-    def _with_path(self, operator: type, operands: list[Set[int]]) -> Set[int]:
+    def with_path(self, operator: type, operands: list[Set[int]]) -> Set[int]:
         first, last = operands[0], operands[-1]
         if operator is ltl.Next:
             return {source for target in last & self.fair for source in self._predecessors[target]}

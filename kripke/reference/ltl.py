@@ -37,10 +37,6 @@ def fair_counterexample(graph: StateGraph, formula: Formula[Expr], budget: Budge
     return graph.trace(steps[0].source, steps, len(stem))
 
 
-def has_fair_path(graph: StateGraph) -> bool:
-    return fair_counterexample(graph, ltl.Truth(False)) is not None
-
-
 class _Node(NamedTuple):
     #: What the previous position guessed about this one, for each future operator. None at the start.
     promised: _Flags | None

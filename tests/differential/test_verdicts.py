@@ -9,7 +9,7 @@ from tests.support.models import differential
 from tests.support.models.random_models import graphs, language, tally
 
 KINDS = ("ltl", "ltl", "invar", "ctl", "ctl")
-PROVING = {name: row for name, row in STRATEGIES.items() if row.is_available and not row.refutes_only}
+PROVING = {name: row for name, row in STRATEGIES.items() if not row.refutes_only}
 #: The portfolios, which other engines join.
 COMPLETE_ENGINES = tuple(name for name, row in PROVING.items() if not row.takes and provers(name, "safety"))
 SINGLE_ENGINES = tuple(name for name in PROVING if name not in COMPLETE_ENGINES)

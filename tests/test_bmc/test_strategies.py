@@ -1,7 +1,5 @@
 """What follows from a row of the table of strategies."""
 
-import pytest
-
 import planproof
 from bmc.engines.engine import GaveUp
 from bmc.strategy.table import STRATEGIES, Prover, Strategy, provers
@@ -33,13 +31,6 @@ def test_a_new_row_joins_the_portfolios_that_it_names(monkeypatch):
     assert ROW.takes["safety"] in provers("auto", "safety")
     assert ROW.takes["safety"] not in provers("sat", "safety") + provers("auto", "liveness")
     assert [spec.verdict for spec in planproof.check(text=MODEL).specs] == ["true", "true"]
-
-
-def test_an_engine_without_its_library_is_left_out_and_refused_by_name(monkeypatch):
-    monkeypatch.setitem(STRATEGIES, "quitter", ROW._replace(library="no_such_library"))
-    assert ROW.takes["safety"] not in provers("auto", "safety")
-    with pytest.raises(planproof.InputError, match="needs the package no_such_library"):
-        planproof.check(text=MODEL, engine="quitter")
 
 
 def test_rows_name_only_other_rows():

@@ -16,13 +16,13 @@ from bmc.checker import Checker
 from bmc.options import Options
 from bmc.random_simulation import walk
 from kripke.reference.bounded import counterexamples_by_bound
-from kripke.reference.ctl import ctl_holds, fair_states
+from kripke.reference.ctl import FairPaths, ctl_holds
 from kripke.reference.graph import Budget, StateGraph, TooLarge
-from kripke.reference.ltl import fair_counterexample, has_fair_path
+from kripke.reference.ltl import fair_counterexample
 from kripke.replay import replay, replay_counterexample
 from kripke.text.diagnostics import InputError
 from kripke.text.source import Source
-from ltl.formula import PAST_OPERATORS, atoms, subformulas
+from ltl.formula import PAST_OPERATORS, Truth, atoms, subformulas
 from planproof.testing.smv_expressions import literal
 from smvparse.reader import read_model
 from smvparse.write.printer import print_model
@@ -190,7 +190,7 @@ def warnings_against_explicit(text):
         replay(model, notices["dead-end"].trace)
         assert graph.states.index(notices["dead-end"].trace.states[-1]) in graph.dead_ends
     if graph.initial:
-        assert ("no-fair-path" in notices) == (not has_fair_path(graph))
+        assert ("no-fair-path" in notices) == (fair_counterexample(graph, Truth(False)) is None)
     return list(notices)
 
 
@@ -299,7 +299,7 @@ def auto_counterexamples(text):
         if result.verdict != "false":
             continue
         if result.trace.loop_start is None:
-            assert graph.states.index(result.trace.states[-1]) in fair_states(graph), spec.text
+            assert graph.states.index(result.trace.states[-1]) in FairPaths(graph).fair, spec.text
             yield "prefix"
         if not graph.dead_ends and all(notice.kind != "not-shortest" for notice in result.warnings):
             least, _ = true_least_bound(graph, spec)
