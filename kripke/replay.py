@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping
 from itertools import chain
 
-from kripke.evaluation.evaluator import Evaluator, Watch
+from kripke.evaluation.evaluator import Evaluator, Poll
 from kripke.evaluation.operators import domain_test
 from kripke.expr import Expr, Var, apply, next_value
 from kripke.model import Model, Spec
@@ -83,16 +83,16 @@ class _Constraints:
         for variable, value in assignments.items():
             target = next_value(variable) if section == "TRANS" else variable
             self._labels[apply("in", target, value)] = f"the assignment to {variable.name}"
-        self._watch = evaluator.watch(self._labels)
+        self._poll = evaluator.watch(self._labels)
 
     def check(self, place: str, position: int) -> None:
-        for constraint, holds in self._watch.poll():
+        for constraint, holds in self._poll():
             if not holds:
                 raise _fault(f"{place} {position} breaks {self._labels[constraint]}")
 
 
-def _record_flips(conditions: Watch, position: int, flips: Mapping[Expr, list[int]]) -> None:
-    for condition, holds in conditions.poll():
+def _record_flips(poll: Poll, position: int, flips: Mapping[Expr, list[int]]) -> None:
+    for condition, holds in poll():
         if holds != len(flips[condition]) % 2:
             flips[condition].append(position)
 

@@ -57,7 +57,8 @@ def negation_normal_form(formula: Formula[A]) -> Formula[A]:
                 yes = choose(left, positive[right], negative[right])
                 no = choose(left, negative[right], positive[right])
             case _:
-                yes = shared(type(node), *(positive[operand] for operand in node.operands))
-                no = shared(_DUAL[type(node)], *(negative[operand] for operand in node.operands))
+                operator: Operator = type(node)
+                yes = shared(operator, *(positive[operand] for operand in node.operands))
+                no = shared(_DUAL[operator], *(negative[operand] for operand in node.operands))
         positive[node], negative[node] = yes, no
     return positive[formula]

@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from bmc.encodings.tableau import Reachability
 from bmc.engines.engine import Outcome, Proved
-from bmc.engines.search import BoundedSearch
+from bmc.engines.search import BoundedSearch, next_bound
 from bmc.evidence.certificate import Certificate
 from bmc.options import Options
 from bmc.sat.cnf import Cnf, CnfSolver
@@ -33,7 +33,7 @@ class Induction:
     def step(self, deadline: float) -> Outcome | None:
         """Tries one k. The two `if`s skip what was done before time last ran out."""
         k, path = self._k, self._path
-        if self._base.next_bound < k and (outcome := self._base.step(deadline)) is not None:
+        if next_bound(self._base.bounds) < k and (outcome := self._base.step(deadline)) is not None:
             return outcome
         if path.steps < k:
             self._cnf.add(-path.at(self._bad, k - 1))

@@ -23,6 +23,11 @@ from bmc.unroll.unroller import Unroller
 from ltl.formula import Formula, atoms
 
 
+def next_bound(bounds: list[BoundStats]) -> int:
+    """The search has ruled out every shorter counterexample."""
+    return len(bounds) - (bool(bounds) and bounds[-1].result != "unsat")
+
+
 class BoundedSearch:
     """Finds the shortest path that witnesses `formula`, which is in negation normal form.
 
@@ -40,14 +45,9 @@ class BoundedSearch:
         self._path: Unroller | None = None
         self._witness, self._witness_bound = Witness(FALSE), -1
 
-    @property
-    def next_bound(self) -> int:
-        """No counterexample is shorter."""
-        return len(self.bounds) - (bool(self.bounds) and self.bounds[-1].result != "unsat")
-
     def step(self, deadline: float) -> Outcome | None:
         """Tries one bound."""
-        k, limit, solver = self.next_bound, self._options.bound, self._solver
+        k, limit, solver = next_bound(self.bounds), self._options.bound, self._solver
         if limit is not None and k > limit:
             return GaveUp(f"the search stops at bound {limit}")
         solver.start_clock()

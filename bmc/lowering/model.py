@@ -7,7 +7,7 @@ INVAR constrains the initial states and the target of each step.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from math import inf
 
@@ -35,7 +35,7 @@ class LoweredModel:
         self.circuit = Circuit(deadline)
         #: The latches or inputs that hold each variable. A variable that only names an expression has none.
         self.leaves: dict[Var, Bits] = {}
-        self._codes: dict[Var, Code] = {}
+        self.codes: dict[Var, Code] = {}
         self._shared_codes: dict[tuple[type, Domain, bool], Code] = {}
         self._inputs: list[int] = []
         self._input_ranges: list[int] = []
@@ -104,9 +104,6 @@ class LoweredModel:
             changes.append(change | {name: value for name, value in shown.items() if earlier[name] != value})
         return Trace(initial, tuple(changes), tuple(labels), run.loop_start)
 
-    def code(self, variable: Var) -> Code:
-        return self._codes[variable]
-
     def _declare(self, variable: Var) -> None:
         model = self.model
         if variable in model.values and not model.values[variable].sort.is_set:
@@ -114,7 +111,7 @@ class LoweredModel:
         key = (type(variable.domain), variable.domain, variable in model.next_values)
         if key not in self._shared_codes:
             self._shared_codes[key] = code_for(*key[1:])
-        code = self._codes[variable] = self._shared_codes[key]
+        code = self.codes[variable] = self._shared_codes[key]
         if variable.role == "input":
             self.leaves[variable] = self._free_bits(code, variable.name)
         else:
@@ -128,7 +125,7 @@ class LoweredModel:
             if variable.role == "input":
                 continue
             latches.update(zip(stored, self._next_stored(variable), strict=True))
-            legal = self._codes[variable].legal(circuit, stored)
+            legal = self.codes[variable].legal(circuit, stored)
             known.append(legal)
             start = model.init_values.get(variable)
             if start is None or start.sort.is_set:
@@ -158,15 +155,15 @@ class LoweredModel:
     def _current_value(self, variable: Var) -> BitValue:
         if variable not in self.leaves:
             return self._now.blast(self.model.values[variable])
-        return self._codes[variable].load(self.circuit, self.leaves[variable])
+        return self.codes[variable].load(self.circuit, self.leaves[variable])
 
     def _next_value(self, variable: Var) -> BitValue:
         if variable not in self.leaves:
             return self._after.blast(self.model.values[variable])
-        return self._codes[variable].load(self.circuit, self._next_stored(variable))
+        return self.codes[variable].load(self.circuit, self._next_stored(variable))
 
     def _next_stored(self, variable: Var) -> Bits:
-        model, code = self.model, self._codes[variable]
+        model, code = self.model, self.codes[variable]
         if variable in self._next_bits:
             # None marks a value that is still being worked out, so it depends on itself: guess it, check it below.
             stored = self._next_bits[variable]
@@ -191,7 +188,7 @@ class LoweredModel:
     def _guessed_bits(self, variable: Var) -> Bits:
         plain = code_for(variable.domain)
         guess = plain.load(self.circuit, self._free_bits(plain, f"next({variable.name})"))
-        code = self._codes[variable]
+        code = self.codes[variable]
         return dense(code.store(self.circuit, guess), code.width)
 
     def _free_bits(self, code: Code, name: str) -> Bits:
@@ -205,7 +202,7 @@ class LoweredModel:
 
     def _stored_value(self, variable: Var, value: Expr, blaster: Blaster) -> Bits:
         """The bits that `variable` gets when it is assigned `value`."""
-        circuit, code = self.circuit, self._codes[variable]
+        circuit, code = self.circuit, self.codes[variable]
         done: dict[tuple[Expr, Blaster], SparseBits] = {}
 
         def store(expr: Expr, state: Blaster) -> SparseBits:
@@ -214,7 +211,7 @@ class LoweredModel:
             if isinstance(expr, Case):
                 guards, values = state.live_branches(expr)
                 vector = state.first(guards, [store(option, state) for option in values])
-            elif isinstance(expr, Var) and self._codes.get(expr) is code:
+            elif isinstance(expr, Var) and self.codes.get(expr) is code:
                 vector = dict(enumerate(self.leaves[expr] if state is self._now else self._next_stored(expr)))
             elif isinstance(expr, NextValue):
                 vector = store(expr.operand, self._after)
@@ -241,7 +238,7 @@ class _Reader:
     """Keeps the values of some variables up to date as their bits flip."""
 
     def __init__(self, lowered: LoweredModel, variables: Sequence[Var]) -> None:
-        self._code: Callable[[Var], Code] = lowered.code
+        self._codes = lowered.codes
         self._ones: dict[Var, set[int]] = {variable: set() for variable in variables}
         self._places = {leaf: (var, at) for var in variables for at, leaf in enumerate(lowered.leaves[var])}
 
@@ -250,10 +247,10 @@ class _Reader:
         places = [self._places[leaf] for leaf in sorted(leaves) if leaf in self._places]
         for variable, position in places:
             self._ones[variable] ^= {position}
-        return {variable.name: self._code(variable).value(self._ones[variable]) for variable, _ in places}
+        return {variable.name: self._codes[variable].value(self._ones[variable]) for variable, _ in places}
 
     def values(self) -> dict[str, Value]:
-        return {variable.name: self._code(variable).value(ones) for variable, ones in self._ones.items()}
+        return {variable.name: self._codes[variable].value(ones) for variable, ones in self._ones.items()}
 
 
 def _pick(circuit: Circuit, picks: Sequence[int], vectors: Sequence[SparseBits]) -> SparseBits:

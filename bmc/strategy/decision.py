@@ -15,6 +15,7 @@ from bmc.circuit.system import System
 from bmc.encodings.linear import loop_may_be_shortcut
 from bmc.encodings.tableau import has_finite_witnesses
 from bmc.engines.engine import Found, GaveUp, Outcome, Proved
+from bmc.engines.search import next_bound
 from bmc.evidence.counterexample import Abstraction, Spurious, lassos_only, side_deadline
 from bmc.options import Options
 from bmc.result import BoundStats
@@ -70,20 +71,15 @@ class Decision:
             if not isinstance(examined, Spurious):
                 return self._reported(examined)
             if had_prefixes and abstraction.system.fairness:
-                self._prefixes_dropped_at = self._next_bound
+                self._prefixes_dropped_at = next_bound(self._bounds)
             pumped = examined.pumped
             self._start_engines()
         return gave_up
 
-    @property
-    def _next_bound(self) -> int:
-        """The bounded search has ruled out every shorter counterexample."""
-        return len(self._bounds) - (bool(self._bounds) and self._bounds[-1].result != "unsat")
-
     def _start_engines(self) -> None:
         """The bounds that were unsatisfiable stay so, since the question only ever narrows."""
         system, formula, options = self._abstraction.system, self._formula, self._options
-        del self._bounds[self._next_bound :]
+        del self._bounds[next_bound(self._bounds) :]
         self._search_slots = []
         if (search := self._strategy.search) is not None:
             self._search_slots = [Slot(partial(search, system, formula, options, self._bounds), breadth_first=True)]
@@ -103,11 +99,12 @@ class Decision:
         until = side_deadline(deadline, max(1.0, monotonic() - self._started))
         slots = [slot for slot in self._slots if slot.breadth_first and (is_comparable or slot in self._search_slots)]
         with suppress(OutOfTime):
-            while slots and (self._next_bound < found.run.steps or not is_comparable):
+            while slots and (next_bound(self._bounds) < found.run.steps or not is_comparable):
                 outcome = next_turn(slots, until)
                 if isinstance(outcome, Found) and (outcome.run.steps <= found.run.steps or not is_comparable):
                     return outcome
-        return found._replace(shortest=found.shortest or (is_comparable and self._next_bound >= found.run.steps))
+        none_is_shorter = is_comparable and next_bound(self._bounds) >= found.run.steps
+        return found._replace(shortest=found.shortest or none_is_shorter)
 
     def _reported(self, found: Found) -> Outcome:
         run, bound = found.run, self._options.bound
@@ -117,7 +114,7 @@ class Decision:
         if run.loop_start is not None:
             other_shape_may_be_shorter = run.steps > self._prefixes_dropped_at
         else:
-            other_shape_may_be_shorter = run.steps > self._next_bound and loop_may_be_shortcut(self._formula)
+            other_shape_may_be_shorter = run.steps > next_bound(self._bounds) and loop_may_be_shortcut(self._formula)
         return Found(run, found.shortest and not other_shape_may_be_shorter)
 
 

@@ -13,7 +13,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from operator import not_
 from typing import Any
@@ -29,6 +29,8 @@ from kripke.values import Value
 #: Wider nodes become balanced trees, so that one changed operand costs a logarithm.
 _FAN_OUT = 4
 
+#: Gives each expression that may have changed since the last call, with its value. At first, all of them.
+Poll = Callable[[], list[tuple[Expr, Any]]]
 _meaning = cache(meaning)
 
 
@@ -60,28 +62,22 @@ class Evaluator:
         value: Value | ValueSet = cell.value
         return value
 
-    def watch(self, expressions: Iterable[Expr]) -> Watch:
+    def watch(self, expressions: Iterable[Expr]) -> Poll:
+        """Follows many expressions without looking at each one every time."""
         ringing: list[Alarm] = []
         with deep_recursion():
             for expr in expressions:
                 Alarm(expr, self._now.cell(expr), ringing)
-        return Watch(ringing)
 
+        def poll() -> list[tuple[Expr, Any]]:
+            if not ringing:
+                return []
+            with deep_recursion():
+                news = [(alarm.key, alarm.get()) for alarm in ringing]
+            ringing.clear()
+            return news
 
-class Watch:
-    """Follows many expressions without looking at each one every time."""
-
-    def __init__(self, ringing: list[Alarm]) -> None:
-        self._ringing = ringing
-
-    def poll(self) -> list[tuple[Expr, Any]]:
-        """Each expression that may have changed since the last poll, with its value. At first, all of them."""
-        if not self._ringing:
-            return []
-        with deep_recursion():
-            news = [(alarm.key, alarm.get()) for alarm in self._ringing]
-        self._ringing.clear()
-        return news
+        return poll
 
 
 class _Frame:

@@ -5,7 +5,7 @@ As in NuSMV, `A` and `E` range over infinite fair paths, and an initial state th
 
 from __future__ import annotations
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 
 from kripke.expr import Expr
 from kripke.reference.fair_cycles import Edge, fair_components
@@ -50,7 +50,7 @@ class FairPaths:
             self._predecessors[step.target].add(step.source)
         self.fair = self._always(self.states)
 
-    def with_path(self, operator: type, operands: list[Set[int]]) -> Set[int]:
+    def with_path(self, operator: type, operands: Sequence[Set[int]]) -> Set[int]:
         first, last = operands[0], operands[-1]
         if operator is ltl.Next:
             return {source for target in last & self.fair for source in self._predecessors[target]}

@@ -6,7 +6,7 @@ They are slow and plain, and are what the engines' verdicts are compared with.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
@@ -65,12 +65,10 @@ class StateGraph:
         self._budget = budget or Budget()
         self._held = [variable for variable in model.variables if variable.role != "input"]
         self._inputs = [variable for variable in model.variables if variable.role == "input"]
-        self.initial = [self._number(found) for found in self._initial_search().solutions()]
+        sources, constraints = {**model.init_values, **model.values}, [*model.init, *model.invar]
+        starts = _Search(self._evaluator, self._budget, self._held, sources, constraints, for_step=False)
+        self.initial = [self._number(found) for found in starts.solutions()]
         self._explore()
-
-    @property
-    def dead_ends(self) -> list[int]:
-        return [state for state, steps in enumerate(self.steps) if not steps]
 
     def state_letter(self, state: int, conditions: Iterable[Expr]) -> Letter:
         """Conditions about a step are left out."""
@@ -137,11 +135,6 @@ class StateGraph:
             self._arrival.append(None)
         return self._numbers[key]
 
-    def _initial_search(self) -> _Search:
-        model = self.model
-        sources = {**model.init_values, **model.values}
-        return _Search(self._evaluator, self._budget, self._held, sources, [*model.init, *model.invar], False)
-
     def _step_search(self) -> _Search:
         model = self.model
         sources: dict[Var, Expr] = {variable: variable for variable in self._held if variable.role == "frozen"}
@@ -194,16 +187,14 @@ class _Search:
                 return
             variable = self._order[len(untried) - 1]
             found[variable] = value
-            self._setter(variable)({variable.name: value})
+            is_next = self._for_step and variable.role != "input"
+            (self._evaluator.update_next if is_next else self._evaluator.update)({variable.name: value})
 
     def _candidates(self, variable: Var) -> Iterator[Value]:
         if variable not in self._sources:
             return iter(variable.domain.values)
         assigned = self._evaluator.value(self._sources[variable])
         return filter(self._in_domain[variable], assigned if isinstance(assigned, ValueSet) else [assigned])
-
-    def _setter(self, variable: Var) -> Callable[[Valuation], None]:
-        return self._evaluator.update_next if self._for_step and variable.role != "input" else self._evaluator.update
 
     def _dependency_order(self, unknowns: Sequence[Var]) -> list[Var]:
         needs = {each: self._unknowns_in(self._sources[each]) if each in self._sources else [] for each in unknowns}

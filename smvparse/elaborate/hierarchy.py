@@ -99,7 +99,7 @@ class Hierarchy:
         self._paste(main, self.main, main.at)
         self._declare_running()
         for definition, scope in self._foreign_defines:
-            self._declare_define(definition, scope)
+            self._declare("DEFINE", definition.parts[0], definition.parts[1], scope)
 
     def flat_name(self, path: Node, scope: Instance) -> str | None:
         """The name that a path spells, with the parameters before its dots followed. None if it is no plain path."""
@@ -152,7 +152,7 @@ class Hierarchy:
             case "DEFINE" | "MDEFINE":
                 for definition in section.parts:
                     if definition.parts[0].kind == "name":
-                        self._declare_define(definition, scope)
+                        self._declare("DEFINE", definition.parts[0], definition.parts[1], scope)
                     else:
                         self._foreign_defines.append((definition, scope))
             case "CONSTANTS":
@@ -207,9 +207,6 @@ class Hierarchy:
             wanted = f"the parameters ({formals})" if formals else "no parameters"
             raise self.tokens.error(at, f"module {name} takes {wanted}, but is given {arguments}", "name")
         return module
-
-    def _declare_define(self, definition: Node, scope: Instance) -> None:
-        self._declare("DEFINE", definition.parts[0], definition.parts[1], scope)
 
     def _declare_symbols(self, members: list[Node]) -> None:
         for member in members:

@@ -68,8 +68,9 @@ def _fix(text: str, at: int, scope: Instance, hierarchy: Hierarchy) -> str:
         return f"elements declared one by one take only a plain number as index; declare '{text} : array 0..n of ...'"
     if text.startswith('"') and " " in text:
         return "text in double quotes is one name, so a formula takes none"
-    if instances := _instances_of(text, hierarchy):
-        return f"it is a module, and its parts belong to its instances, such as '{instances[0]}'"
+    for each in hierarchy.declarations.values():
+        if each.kind == "instance" and each.node.parts[0] == text:
+            return f"it is a module, and its parts belong to its instances, such as '{each.name}'"
     if scope.parent is not None and joined(scope.parent.name, text) in hierarchy.declarations:
         return "a module cannot see its parent's names; pass it as a parameter"
     if guess := _did_you_mean(text, known):
@@ -78,11 +79,6 @@ def _fix(text: str, at: int, scope: Instance, hierarchy: Hierarchy) -> str:
     if (found := next(inside, None)) is not None:
         return f"did you mean '{found.removeprefix(f'{scope.name}.')}'?"
     return "declare it in VAR or DEFINE or, if it is a value, add it to the variable's enumeration"
-
-
-def _instances_of(module: str, hierarchy: Hierarchy) -> list[str]:
-    declarations = hierarchy.declarations.values()
-    return [each.name for each in declarations if each.kind == "instance" and each.node.parts[0] == module]
 
 
 def _names_in(instance: str, hierarchy: Hierarchy) -> Iterable[str]:

@@ -51,11 +51,15 @@ class Tokens:
         stream = chain.from_iterable(self._batches(source))
         return self._with_psl_joined(stream) if "PSLSPEC" in source.text else stream
 
-    def location(self, at: int) -> Location:
-        return self._location(at, 0)
+    def location(self, at: int, side: int = 0) -> Location:
+        """Of the token's start, or with `side` 1 its end."""
+        text = self._text_of(at)
+        offset = text.offsets[2 * (at - text.first_token) + side]
+        line = bisect_right(text.line_starts, offset)
+        return Location(text.source.name, line, offset - text.line_starts[line - 1] + 1)
 
     def location_after(self, at: int) -> Location:
-        return self._location(at, 1)
+        return self.location(at, 1)
 
     def error(self, at: int, message: str, category: str) -> InputError:
         # A message may quote a name of any length.
@@ -83,12 +87,6 @@ class Tokens:
     def _offset(self, at: int, side: int) -> int:
         text = self._text_of(at)
         return text.offsets[2 * (at - text.first_token) + side]
-
-    def _location(self, at: int, side: int) -> Location:
-        text = self._text_of(at)
-        offset = text.offsets[2 * (at - text.first_token) + side]
-        line = bisect_right(text.line_starts, offset)
-        return Location(text.source.name, line, offset - text.line_starts[line - 1] + 1)
 
     def _batches(self, source: Source) -> Iterator[Iterator[tuple[int, str]]]:
         offsets: list[int] = []

@@ -109,10 +109,7 @@ class Notation:
 def _application(operator: str, operands: Sequence[Printable]) -> tuple[int, Sequence[_Piece]]:
     if operator in _INFIX:
         level, first, other = _INFIX[operator]
-        pieces: list[_Piece] = [(operands[0], first)]
-        for operand in operands[1:]:
-            pieces += f" {operator} ", (operand, other)
-        return level, pieces
+        return level, [(operands[0], first), *_listed(operands, other, f" {operator} ")[1:]]
     if operator in ("!", "neg"):
         # Two minus signs in a row would open a comment.
         return _PREFIX, ("!" if operator == "!" else "-", (operands[0], _PRIMARY))
@@ -153,8 +150,8 @@ def _prefixed(operator: str, operand: Formula[Expr]) -> tuple[int, Sequence[_Pie
     return _TEMPORAL, (f"{operator} ", (operand, _TEMPORAL if isinstance(operand, ltl.Unary) else _PREFIX))
 
 
-def _listed(nodes: Iterable[Printable], level: int) -> list[_Piece]:
+def _listed(nodes: Iterable[Printable], level: int, separator: str = ", ") -> list[_Piece]:
     pieces: list[_Piece] = []
     for node in nodes:
-        pieces += ", ", (node, level)
+        pieces += separator, (node, level)
     return pieces[1:]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from kripke.expr import Apply, Case, Const, Define, Expr, Var, subexpressions
 from kripke.model import Model, Spec
@@ -35,7 +36,8 @@ class _ModelPrinter:
         nodes = subexpressions(roots)
         repeated = _large_and_repeated(nodes, roots)
         self._named = [node for node in nodes if isinstance(node, Define) or node in repeated]
-        listed = {value: None for var in model.variables for value in _symbols(var.domain)}
+        enumerations = [var.domain.values for var in model.variables if isinstance(var.domain, EnumDomain)]
+        listed = {value: None for values in enumerations for value in values if isinstance(value, str)}
         used = {node.value: None for node in nodes if isinstance(node, Const) and isinstance(node.value, str)}
         self._unlisted_symbols = [symbol for symbol in used if symbol not in listed]
         self._names = _spellings([*model.variables, *self._named], [*listed, *self._unlisted_symbols])
@@ -70,14 +72,10 @@ class _ModelPrinter:
 
     def _declarations(self) -> Iterator[list[str]]:
         """Variables keep their order, so a role's section may come more than once."""
-        section: list[str] = []
-        for var in self._model.variables:
-            if section and section[0] != _SECTIONS[var.role]:
-                yield section
-                section = []
-            section = section or [_SECTIONS[var.role]]
-            section += self._commented(var, self._declaration(f"  {self._names[var]} : ", var.domain), "  ")
-        if section:
+        for role, variables in groupby(self._model.variables, lambda var: var.role):
+            section = [_SECTIONS[role]]
+            for var in variables:
+                section += self._commented(var, self._declaration(f"  {self._names[var]} : ", var.domain), "  ")
             yield section
 
     def _declaration(self, head: str, domain: Domain) -> list[str]:
@@ -164,10 +162,6 @@ def _spellings(nodes: Sequence[Expr], symbols: Sequence[str]) -> dict[Expr | str
             kept.setdefault(name, owner)
             table.reserve(name)
     return {owner: name if kept.get(name) is owner else table.claim(name or "shared") for owner, name in wanted.items()}
-
-
-def _symbols(domain: Domain) -> list[str]:
-    return [value for value in domain.values if isinstance(value, str)] if isinstance(domain, EnumDomain) else []
 
 
 def _filled(items: Sequence[str], start: str, end: str, indent: str) -> list[str]:

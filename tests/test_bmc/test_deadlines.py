@@ -10,7 +10,7 @@ from bmc.checker import Checker
 from bmc.circuit.concretisation import close_loop
 from bmc.circuit.system import Run
 from bmc.engines.engine import Found
-from bmc.engines.search import BoundedSearch
+from bmc.engines.search import BoundedSearch, next_bound
 from bmc.lowering.model import LoweredModel
 from bmc.options import Options
 from bmc.result import BoundStats
@@ -49,7 +49,7 @@ def turns_until_found(search, ticks):
 @pytest.mark.parametrize(("last_step", "passes"), [("0", 1), ("toint(go)", 2)])
 def test_catching_up_after_a_forced_run_can_be_paused(ticks, last_step, passes):
     search = BoundedSearch(*violations(COUNTER.format(last_step)), Options())
-    while search.next_bound < LAP:
+    while next_bound(search.bounds) < LAP:
         search.step(inf)
     turns, steps, loop_start = turns_until_found(search, ticks)
     assert turns >= passes * LAP / 10

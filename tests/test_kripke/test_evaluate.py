@@ -62,11 +62,11 @@ def test_cached_values_follow_every_change(seed):
     state = {"n": 0, **dict.fromkeys("abcd", False)}
     evaluator, reported = Evaluator(state), {}
     watched = random.sample(nodes, 100)
-    watch = evaluator.watch(watched)
+    poll = evaluator.watch(watched)
     for _ in range(40):
         change = {random.choice("abcd"): random.random() < 0.5, "n": random.choice([state["n"], random.randrange(4)])}
         state.update(change)
         evaluator.update(change)
-        reported.update(watch.poll())
+        reported.update(poll())
         fresh = Evaluator(state)
         assert reported == {node: fresh.value(node) for node in watched}

@@ -162,11 +162,11 @@ class _Diagnosis:
     def _last_undone(self, conditions: Sequence[Expr]) -> dict[Expr, int]:
         """For each condition that ever held, the step that last made it false."""
         evaluator = Evaluator(self._trace.initial)
-        watch = evaluator.watch(dict.fromkeys(conditions))
-        held, undone_by = dict(watch.poll()), {}
+        poll = evaluator.watch(dict.fromkeys(conditions))
+        held, undone_by = dict(poll()), {}
         for index, change in zip(self._order, self._trace.changes, strict=True):
             evaluator.update(change)
-            for condition, holds in watch.poll():
+            for condition, holds in poll():
                 if held[condition] and not holds:
                     undone_by[condition] = index
                 held[condition] = holds

@@ -165,7 +165,7 @@ def engines_against(model, verdicts, engines, timeout=SECONDS, **options):
 def engines_against_explicit(text, engines, **options):
     model = read(text)
     graph = explore(model)
-    yield from ["dead end"] * bool(graph.dead_ends) + ["fairness"] * bool(model.justice or model.compassion)
+    yield from ["dead end"] * (not all(graph.steps)) + ["fairness"] * bool(model.justice or model.compassion)
     yield from engines_against(model, [(spec, true_verdict(graph, spec)) for spec in model.specs], engines, **options)
 
 
@@ -185,10 +185,10 @@ def warnings_against_explicit(text):
     notices = {notice.kind: notice for notice in Checker(model).model_warnings()}
     assert ("no-initial-state" in notices) == (not graph.initial)
     if "dead-end-unsettled" not in notices:
-        assert ("dead-end" in notices) == bool(graph.dead_ends)
+        assert ("dead-end" in notices) == (not all(graph.steps))
     if "dead-end" in notices:
         replay(model, notices["dead-end"].trace)
-        assert graph.states.index(notices["dead-end"].trace.states[-1]) in graph.dead_ends
+        assert not graph.steps[graph.states.index(notices["dead-end"].trace.states[-1])]
     if graph.initial:
         assert ("no-fair-path" in notices) == (fair_counterexample(graph, Truth(False)) is None)
     return list(notices)
@@ -253,7 +253,7 @@ def walk_replays(text):
         return ["no initial state"]
     if trace.steps < 10:
         graph = explore(model)
-        assert graph.states.index(trace.states[-1]) in graph.dead_ends
+        assert not graph.steps[graph.states.index(trace.states[-1])]
     return ["whole" if trace.steps == 10 else "dead end"]
 
 
@@ -301,7 +301,7 @@ def auto_counterexamples(text):
         if result.trace.loop_start is None:
             assert graph.states.index(result.trace.states[-1]) in FairPaths(graph).fair, spec.text
             yield "prefix"
-        if not graph.dead_ends and all(notice.kind != "not-shortest" for notice in result.warnings):
+        if all(graph.steps) and all(notice.kind != "not-shortest" for notice in result.warnings):
             least, _ = true_least_bound(graph, spec)
             assert least is None or result.bound <= least, f"{spec.text}: k = {result.bound}, not {least}"
             yield describe_bound(result.bound)
