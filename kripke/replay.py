@@ -6,15 +6,13 @@ The cost follows the trace's changes: a constraint is looked at again only when 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
-from itertools import chain
 
 from kripke.evaluation.evaluator import Evaluator, Poll
 from kripke.evaluation.operators import domain_test
 from kripke.expr import Expr, Var, apply, next_value
 from kripke.model import Model, Spec
 from kripke.text.diagnostics import InternalError
-from kripke.trace import Trace, Valuation
-from kripke.values import Value
+from kripke.trace import Trace
 from ltl.formula import Always, Not, atoms
 from ltl.semantics import Timeline, holds_on_lasso, witnessed_by_prefix
 
@@ -132,17 +130,14 @@ def _check_values(model: Model, trace: Trace) -> None:
         raise _fault("its first state does not list exactly the state variables")
     if len(trace.inputs) != trace.steps or any(step.keys() != inputs for step in trace.inputs):
         raise _fault("its steps do not each list exactly the input variables")
-    for name, value in _entries(trace.changes):
+    for name, value in (entry for change in trace.changes for entry in change.items()):
         if name not in trace.initial or (variables[name].role == "frozen" and value != trace.initial[name]):
             raise _fault(f"it changes {name}, which is not a variable that can change")
     membership = {name: domain_test(variable.domain) for name, variable in variables.items()}
-    for name, value in _entries([trace.initial, *trace.changes, *trace.inputs]):
-        if not membership[name](value):
-            raise _fault(f"{value!r} is not a value of {name}")
-
-
-def _entries(valuations: Iterable[Valuation]) -> Iterable[tuple[str, Value]]:
-    return chain.from_iterable(valuation.items() for valuation in valuations)
+    for valuation in (trace.initial, *trace.changes, *trace.inputs):
+        for name, value in valuation.items():
+            if not membership[name](value):
+                raise _fault(f"{value!r} is not a value of {name}")
 
 
 def _fault(what: str) -> InternalError:

@@ -40,10 +40,6 @@ def common_sort(sorts: Sequence[Sort]) -> Sort | None:
     return None
 
 
-def comparable(left: Sort, right: Sort) -> bool:
-    return common_sort((left, right)) is not None and {left.kind, right.kind} != {"integer", "symbolic"}
-
-
 def result_sort(operator: Operator, sorts: Sequence[Sort], constants: Sequence[int] = ()) -> Sort:
     """`constants` are the values of the integer constants that `slice`, `extend` and `resize` take."""
     takes_sets = operator == "in" or not any(sort.is_set for sort in sorts)
@@ -59,8 +55,8 @@ def _result_sort(operator: Operator, sorts: Sequence[Sort], constants: Sequence[
     match operator:
         case "!" | "&" | "|" | "xor" | "xnor" | "->" | "<->" if alike and (first == BOOLEAN or is_word):
             return first
-        case "=" | "!=" | "in" if alike or comparable(*sorts):
-            return BOOLEAN
+        case "=" | "!=" | "in" if alike or common_sort(sorts) is not None:
+            return BOOLEAN if alike or {sort.kind for sort in sorts} != {"integer", "symbolic"} else None
         case "<" | "<=" | ">" | ">=" if alike and (first == INTEGER or is_word):
             return BOOLEAN
         case "neg" | "+" | "-" | "*" | "/" | "mod" | "abs" | "min" | "max" if alike and (first == INTEGER or is_word):

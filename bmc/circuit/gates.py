@@ -31,9 +31,6 @@ class Circuit:
         self._gates: tuple[dict[tuple[int, ...], int], ...] = ({}, {}, {})
         self._most_nodes = limit("gates")
 
-    def __len__(self) -> int:
-        return len(self.kinds)
-
     def leaf(self, name: str) -> int:
         """A new free bit: a latch or an input."""
         node = len(self.kinds)

@@ -38,10 +38,6 @@ class Tseitin:
         for leaf in leaves:
             self._number(leaf)
 
-    def fresh(self) -> int:
-        self.variables += 1
-        return self.variables
-
     def define(self, literals: Iterable[int]) -> list[int]:
         """CNF literals equivalent to `literals`."""
         listed = list(literals)
@@ -84,8 +80,8 @@ class Tseitin:
 
     def _number(self, literal: int) -> int:
         if literal not in self.numbers:
-            variable = self.fresh()
-            self.numbers[abs(literal)], self.numbers[-abs(literal)] = variable, -variable
+            self.variables += 1
+            self.numbers[abs(literal)], self.numbers[-abs(literal)] = self.variables, -self.variables
         return self.numbers[literal]
 
     def _imply(self, pending: list[int]) -> None:

@@ -20,11 +20,8 @@ class Extent(NamedTuple):
         return self.low > self.high or (low <= self.low and self.high <= high)
 
 
-class _Enumeration(NamedTuple):
-    domain: EnumDomain
-    members: frozenset[int | str]
-    #: Whether each node met so far fits.
-    known: dict[Expr, bool]
+#: A domain, its members, and whether each node met so far fits.
+_Enumeration = tuple[EnumDomain, frozenset[int | str], dict[Expr, bool]]
 
 
 class Extents:
@@ -46,7 +43,7 @@ class Extents:
         if isinstance(domain, RangeDomain):
             return self.of(expr).within(domain.low, domain.high)
         if id(domain) not in self._enumerations:
-            self._enumerations[id(domain)] = _Enumeration(domain, frozenset(domain.values), {})
+            self._enumerations[id(domain)] = domain, frozenset(domain.values), {}
         return self._among(expr, self._enumerations[id(domain)])
 
     def _among(self, expr: Expr, enumeration: _Enumeration) -> bool:

@@ -162,7 +162,9 @@ class _Search:
     ) -> None:
         self._evaluator, self._budget, self._for_step = evaluator, budget, for_step
         self._sources = dict(sources)
-        self._constraints = list(_conjuncts(constraints))
+        self._constraints: list[Expr] = []
+        for each in constraints:
+            self._constraints += each.arguments if isinstance(each, Apply) and each.operator == "&" else [each]
         self._order = self._dependency_order(unknowns)
         self._in_domain = {variable: domain_test(variable.domain) for variable in sources}
         depth = {variable: index + 1 for index, variable in enumerate(self._order)}
@@ -214,8 +216,3 @@ class _Search:
             inputs = [node for node in nodes if isinstance(node, Var) and node.role == "input"]
             nodes = [*inputs, *subexpressions(node for node in nodes if isinstance(node, NextValue))]
         return [node for node in nodes if isinstance(node, Var)]
-
-
-def _conjuncts(constraints: Iterable[Expr]) -> Iterator[Expr]:
-    for each in constraints:
-        yield from each.arguments if isinstance(each, Apply) and each.operator == "&" else [each]

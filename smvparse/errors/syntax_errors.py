@@ -46,12 +46,9 @@ _LONGEST_SHOWN = 40
 _LONGEST_CONTEXT = 60
 
 
-def syntax_error(tokens: Tokens, first: int, at: int, expected: Set[str]) -> InputError:
+class ErrorContext:
     """`first` is the text's first token; `expected` holds the symbols that could have stood at token `at`."""
-    return _ErrorContext(tokens, first, at, expected).error()
 
-
-class _ErrorContext:
     def __init__(self, tokens: Tokens, first: int, at: int, expected: Set[str]) -> None:
         self._tokens, self._first, self._at, self._expected = tokens, first, at, expected
         if at > first and "module" in expected:
@@ -247,7 +244,7 @@ class _ErrorContext:
             message = f"missing ';' after {_shown(self._before)}"
         else:
             return None
-        return InputError.at(self._tokens.location_after(self._at - 1), message, "syntax")
+        return InputError.at(self._tokens.location(self._at - 1, side=1), message, "syntax")
 
     def _unclosed_bracket(self) -> InputError | None:
         opened: list[int] = []
@@ -302,7 +299,7 @@ class _ErrorContext:
 
     def _say(self, at: int, message: str) -> InputError:
         if not self._text(at) and at > self._first:
-            return InputError.at(self._tokens.location_after(at - 1), message, "syntax")
+            return InputError.at(self._tokens.location(at - 1, side=1), message, "syntax")
         return self._tokens.error(at, message, "syntax")
 
 

@@ -28,10 +28,10 @@ def _parse(start: str, source: Source, tokens: Tokens) -> Any:
     first_token, stream = len(tokens.texts), tokens.add(source)
 
     def refuse(at: int, _terminal: str, expected: Collection[str]) -> NoReturn:
-        from smvparse.errors.syntax_errors import syntax_error
+        from smvparse.errors.syntax_errors import ErrorContext
 
         # The wording depends on what follows the error.
         list(islice(stream, _LOOKAHEAD))
-        raise syntax_error(tokens, first_token, at, set(expected))
+        raise ErrorContext(tokens, first_token, at, set(expected)).error()
 
     return parse(load_tables(__file__), start, stream, TreeBuilder(tokens), refuse, tokens.location)

@@ -58,9 +58,6 @@ class Tokens:
         line = bisect_right(text.line_starts, offset)
         return Location(text.source.name, line, offset - text.line_starts[line - 1] + 1)
 
-    def location_after(self, at: int) -> Location:
-        return self.location(at, 1)
-
     def error(self, at: int, message: str, category: str) -> InputError:
         # A message may quote a name of any length.
         message = re.sub(r"(\S{200})\S{20,}(\S{20})", r"\1...\2", message)

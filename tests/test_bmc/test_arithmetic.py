@@ -92,4 +92,4 @@ def test_a_wide_range_costs_its_logarithm():
     circuit, code = Circuit(), code_for(RangeDomain(0, 1_000_000_000))
     integers.add(circuit, code.load(circuit, leaves_for(circuit, code)), integers.constant(1))
     assert code.width == 30
-    assert len(circuit) < 100
+    assert len(circuit.kinds) < 100

@@ -53,7 +53,7 @@ class KLiveness:
             case Proved(argument, certificate=certificate):
                 assert certificate is not None
                 argument = f"k-liveness with k = {self._rounds - 1}, then {argument}"
-                return Proved(argument, certificate._replace(suffix=self._stabiliser.proof()))
+                return Proved(argument, certificate._replace(suffix=self._stabiliser.suffix.proof()))
         return outcome
 
     def _stabilise(self, deadline: float) -> None:

@@ -20,7 +20,7 @@ from bmc.circuit.concretisation import last_state
 from bmc.circuit.gates import Circuit
 from bmc.circuit.simulation import Simulation
 from bmc.circuit.system import Run, System
-from bmc.engines.liveness.stabilising_constraints import Cube, Lemma, Stops, Suffix, SuffixProof, Unfair
+from bmc.engines.liveness.stabilising_constraints import Cube, Lemma, Stops, Suffix, Unfair
 
 #: A closer look sees this many steps on either side of each step.
 _CONTEXT = 2
@@ -30,15 +30,12 @@ _MOST_MOVES = 200
 
 class Stabiliser:
     def __init__(self, system: System) -> None:
-        self._system, self._suffix = system, Suffix(system, context=0)
-        self._search: _CaseSearch | None = _CaseSearch(self._suffix)
+        self._system, self.suffix = system, Suffix(system, context=0)
+        self._search: _CaseSearch | None = _CaseSearch(self.suffix)
         self._lemmas_given = 0
         #: The signals of the first look, and the cases that have been searched.
         self._first_signals = 0
         self._cases: list[Cube] = []
-
-    def proof(self) -> SuffixProof:
-        return self._suffix.proof()
 
     def new_conditions(self, run: Run | None, deadline: float) -> list[int]:
         """The first call has a quick look. Later ones search the case that `run` ends in, or else an untried one.
@@ -46,17 +43,17 @@ class Stabiliser:
         Raises OutOfTime at the deadline, and goes on from there when called again.
         """
         if self._search is None:
-            if self._suffix.context == 0:
-                self._first_signals = len(self._suffix.stopped)
-                self._suffix = Suffix(self._system, _CONTEXT, self.proof().lemmas)
+            if self.suffix.context == 0:
+                self._first_signals = len(self.suffix.stopped)
+                self.suffix = Suffix(self._system, _CONTEXT, self.suffix.proof().lemmas)
             case = self._next_case(run, deadline)
             if case is None:
                 return []
             self._cases.append(case)
-            self._search = _CaseSearch(self._suffix, case, _words(self._system))
+            self._search = _CaseSearch(self.suffix, case, _words(self._system))
         self._search.run(deadline)
         self._search = None
-        conditions = self._suffix.conditions[self._lemmas_given :]
+        conditions = self.suffix.conditions[self._lemmas_given :]
         self._lemmas_given += len(conditions)
         return conditions
 
@@ -64,11 +61,11 @@ class Stabiliser:
         system = self._system
         if run is not None:
             holds = Simulation(system, last_state(system, run, deadline)).holds
-            case = tuple([signal if holds(signal) else -signal for signal in self._suffix.stopped])
+            case = tuple([signal if holds(signal) else -signal for signal in self.suffix.stopped])
             if case not in self._cases:
                 return case
-        if self._suffix.has_step([-system.circuit.all_of(case) for case in self._cases], deadline):
-            return self._suffix.stopped_values()[: self._first_signals]
+        if self.suffix.has_step([-system.circuit.all_of(case) for case in self._cases], deadline):
+            return self.suffix.stopped_values()[: self._first_signals]
         return None
 
 
