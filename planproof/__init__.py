@@ -15,60 +15,38 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from bmc.result import BoundStats, Notice
-    from kripke.build.builder import ModelBuilder, explicit_model
-    from kripke.build.term import Term
-    from kripke.model import Model
-    from kripke.text.diagnostics import Diagnostic, InputError, InternalError, PlanproofError
-    from kripke.trace import Trace
-    from kripke.values import Word
-    from planproof.checking.result import CheckedSpec, CheckResult
-    from planproof.checking.run import check
-    from planproof.evaluation.batch import evaluate
-    from planproof.evaluation.metrics import Evaluation
-    from planproof.evaluation.planbench import read_planbench
-    from planproof.explanation.result import Explanation
-    from planproof.explanation.run import explain
-    from planproof.notebook import view
-    from planproof.plans.result import Cause, Failure, Outcome, Scenario, VerifyResult
-    from planproof.plans.verification import LoadedDomain, load_domain, verify
+    from bmc.result import BoundStats as BoundStats
+    from bmc.result import Notice as Notice
+    from kripke.build.builder import ModelBuilder as ModelBuilder
+    from kripke.build.builder import explicit_model as explicit_model
+    from kripke.build.term import Term as Term
+    from kripke.model import Model as Model
+    from kripke.text.diagnostics import Diagnostic as Diagnostic
+    from kripke.text.diagnostics import InputError as InputError
+    from kripke.text.diagnostics import InternalError as InternalError
+    from kripke.text.diagnostics import PlanproofError as PlanproofError
+    from kripke.trace import Trace as Trace
+    from kripke.values import Word as Word
+    from planproof.checking.result import CheckedSpec as CheckedSpec
+    from planproof.checking.result import CheckResult as CheckResult
+    from planproof.checking.run import check as check
+    from planproof.evaluation.batch import evaluate as evaluate
+    from planproof.evaluation.metrics import Evaluation as Evaluation
+    from planproof.evaluation.planbench import read_planbench as read_planbench
+    from planproof.explanation.result import Explanation as Explanation
+    from planproof.explanation.run import explain as explain
+    from planproof.notebook import view as view
+    from planproof.plans.result import Cause as Cause
+    from planproof.plans.result import Failure as Failure
+    from planproof.plans.result import Outcome as Outcome
+    from planproof.plans.result import Scenario as Scenario
+    from planproof.plans.result import VerifyResult as VerifyResult
+    from planproof.plans.verification import LoadedDomain as LoadedDomain
+    from planproof.plans.verification import load_domain as load_domain
+    from planproof.plans.verification import verify as verify
     from planproof.version import __version__ as __version__
-    from translator.llm.faults import ServiceRefused
-    from translator.llm.options import LlmOptions
-
-__all__ = [
-    "BoundStats",
-    "Cause",
-    "CheckResult",
-    "CheckedSpec",
-    "Diagnostic",
-    "Evaluation",
-    "Explanation",
-    "Failure",
-    "InputError",
-    "InternalError",
-    "LlmOptions",
-    "LoadedDomain",
-    "Model",
-    "ModelBuilder",
-    "Notice",
-    "Outcome",
-    "PlanproofError",
-    "Scenario",
-    "ServiceRefused",
-    "Term",
-    "Trace",
-    "VerifyResult",
-    "Word",
-    "check",
-    "evaluate",
-    "explain",
-    "explicit_model",
-    "load_domain",
-    "read_planbench",
-    "verify",
-    "view",
-]
+    from translator.llm.faults import ServiceRefused as ServiceRefused
+    from translator.llm.options import LlmOptions as LlmOptions
 
 _HOMES = {
     "bmc.result": ("BoundStats", "Notice"),
@@ -95,6 +73,7 @@ _HOMES = {
 
 # Hidden from type checkers, so that they still report a misspelt name.
 if not TYPE_CHECKING:
+    __all__ = sorted(name for names in _HOMES.values() for name in names if name != "__version__")
 
     def __getattr__(name):
         for module, names in _HOMES.items():
@@ -103,6 +82,5 @@ if not TYPE_CHECKING:
                 return globals()[name]
         raise AttributeError(f"module 'planproof' has no attribute {name!r}")
 
-
-def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    def __dir__():
+        return [*__all__, "__version__"]

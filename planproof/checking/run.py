@@ -15,13 +15,13 @@ from bmc.result import BoundStats, Notice, SpecResult
 from bmc.strategy.table import strategy_named
 from kripke.expr import Expr
 from kripke.model import Model, Spec, SpecKind
-from kripke.text.diagnostics import InputError, InternalError
-from kripke.text.source import Source, text_source, with_source_line
+from kripke.text.diagnostics import InternalError
+from kripke.text.source import Source, text_source
 from kripke.trace import Trace, Valuation
 from ltl.formula import Formula
 from planproof.checking.result import CheckedSpec, CheckResult
 from planproof.checking.selection import Property, Selection, load
-from planproof.inputs import as_source
+from planproof.inputs import as_source, located_in
 from planproof.parallel import in_order
 
 #: Seconds for each spec when none are given. `bmc` has no limit, since it ends at its bound.
@@ -57,11 +57,9 @@ def check(
     kinds: dict[SpecKind, Any] = {"ltl": ltl, "invar": invar, "ctl": ctl}
     given = tuple((kind, one) for kind, several in kinds.items() for one in _listed(several))
     origin = _origin(model, text)
-    try:
+    with located_in(origin):
         run = CheckRun(origin, Selection(_listed(spec), given), options, certificates)
         run.check_all()
-    except InputError as error:
-        raise InputError(with_source_line(error.diagnostic, origin if isinstance(origin, Source) else None)) from None
     return run.result()
 
 

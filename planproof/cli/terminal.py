@@ -32,7 +32,7 @@ def show_json(data: Json) -> None:
 
 def show_raw(content: str | bytes) -> None:
     """Write to standard output unchanged."""
-    _status.clear()
+    clear_progress()
     if sys.stdout is None:
         raise OutputLost("it is closed")
     try:
@@ -49,7 +49,7 @@ def show_raw(content: str | bytes) -> None:
 
 def tell(text: str) -> None:
     """Print a line or more on standard error."""
-    _status.clear()
+    clear_progress()
     _write_error(for_terminal(text, _style(sys.stderr)) + "\n")
 
 
@@ -57,15 +57,6 @@ def show_error(diagnostic: Diagnostic) -> None:
     from planproof.reports.text.errors import error_text
 
     tell(error_text(diagnostic, _style(sys.stderr)))
-
-
-def show_progress(text: str) -> None:
-    """Say what is going on, if the run has become long and a person is watching. The next output erases it."""
-    _status.update(text)
-
-
-def clear_progress() -> None:
-    _status.clear()
 
 
 def output_style() -> Style:
@@ -129,6 +120,7 @@ class _StatusLine:
         self._drawn = 0
 
     def update(self, text: str) -> None:
+        """Say what is going on, if the run has become long and a person is watching. Any output erases it."""
         now = time.monotonic()
         if now < self._due:
             return
@@ -146,3 +138,4 @@ class _StatusLine:
 
 
 _status = _StatusLine()
+show_progress, clear_progress = _status.update, _status.clear

@@ -1,1 +1,1 @@
-"""Laying ψ_k open. `run` searches the model of a `subject`, and `parts` and `formula` write out what it solved."""
+"""Laying ψ_k open. `run` searches a model or a compiled plan, and `parts` and `formula` write out what it solved."""

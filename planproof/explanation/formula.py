@@ -19,6 +19,7 @@ from kripke.model import Model, Spec
 from kripke.values import BOOLEAN
 from ltl.formula import Always, Atom, Eventually, Formula, Next, Not, atoms, map_atoms, subformulas
 from ltl.normal import negation_normal_form
+from planproof.reports.text.style import filled
 from planproof.results.explanation import subscript
 from smvparse.write.notation import Notation, Printable
 
@@ -282,10 +283,5 @@ def _summarised(items: Sequence[T], write: Callable[[T], str], most: int = _MOST
 
 
 def _filled(items: Iterable[str], connective: str) -> list[str]:
-    lines: list[str] = []
-    for item in items:
-        if lines and len(lines[-1]) + len(item) + 3 <= _WIDTH:
-            lines[-1] += f" {connective} {item}"
-        else:
-            lines.append(f"{connective if lines else ' '} {item}")
-    return lines
+    pieces = [f"{connective if index else ' '} {item}" for index, item in enumerate(items)]
+    return filled(pieces, _WIDTH)

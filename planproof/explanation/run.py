@@ -16,25 +16,26 @@ from bmc.options import DEFAULT_BOUND, Options
 from bmc.result import BoundStats, Notice
 from bmc.sat.cnf import Cnf
 from bmc.sat.solver import OutOfTime
+from kripke.deadline import TimeLimitReached, time_limit
 from kripke.model import Model, Spec, SpecKind
 from kripke.replay import replay_counterexample
-from kripke.text.diagnostics import InputError, InternalError
+from kripke.text.diagnostics import Diagnostic, InputError, InternalError
 from kripke.text.limits import deep_recursion, limit, over_limit
-from kripke.text.source import text_source
+from kripke.text.source import Source, text_source
 from kripke.trace import Trace
 from ltl.ctl import ltl_equivalent
-from planproof.checking.selection import Property, Selection
+from planproof.checking.selection import Property, Selection, load
 from planproof.explanation.formula import atom_texts, definition_lines
 from planproof.explanation.parts import parts_of
 from planproof.explanation.result import Explanation
-from planproof.explanation.subject import Subject, read_subject
 from planproof.inputs import PathName, as_source, located_in
+from planproof.plans.readers import Data, is_smv
 from planproof.reports.text.style import verdict_summary
 from translator.task import Untranslatable
 
 if TYPE_CHECKING:
     from planproof.plans.result import VerifyResult
-    from planproof.plans.verification import Input
+    from planproof.plans.verification import Input, LoadedDomain
     from translator.task import Domain, Problem, Task
 
 DEFAULT_TIMEOUT = 60.0
@@ -45,6 +46,16 @@ _BUILD_SECONDS = 10.0
 #: Unless a bound is given, the search stops at a formula with more clauses than this.
 _COMFORTABLE_CLAUSES = 500_000
 _FIRST_COMPARED, _LAST_COMPARED = DEFAULT_BOUND, 30
+
+
+class Subject(NamedTuple):
+    """One spec of a model, or the property of a plan."""
+
+    name: str
+    model: Model
+    spec: Spec
+    source: Source | None
+    task: Task | None = None
 
 
 class Settings(NamedTuple):
@@ -103,6 +114,37 @@ def explain(
         return explain_subject(read, Settings(bound, encoding, timeout, progress))
 
 
+def read_subject(
+    origin: Source | Data | Model | Task,
+    selection: Selection,
+    library: Sequence[PathName],
+    loaded: LoadedDomain | None,
+    timeout: float,
+) -> Subject:
+    """Raises Untranslatable for a plan that cannot be read with certainty, or grounded in `timeout` seconds."""
+    source = origin if isinstance(origin, Source) else None
+    if len(selection.picked) + len(selection.given) > 1:
+        raise InputError.at(None, "one spec is explained at a time; pick one, or give one")
+    if isinstance(origin, Model) or (isinstance(origin, Source) and loaded is None and is_smv(origin)):
+        name, model, numbers = load(origin, selection)
+        if not numbers:
+            raise InputError(Diagnostic("the model has no spec to explain; give one with --ltl or --invar", name))
+        return Subject(name, model, model.specs[numbers[0]], source)
+    if selection.given or selection.picked not in ((), (0,)):
+        raise InputError.at(None, "a plan has one property, so there is no spec to pick or give")
+    from planproof.plans.verification import read_input_task
+    from translator.compile import compile_task
+
+    name = "<task>" if source is None else source.name
+    task = read_input_task(origin, library, loaded)
+    try:
+        with time_limit(timeout):
+            compiled = compile_task(task)
+    except TimeLimitReached as late:
+        raise Untranslatable(f"{late} while grounding", "undecided") from None
+    return Subject(name, compiled.model, compiled.spec, source, task)
+
+
 @deep_recursion()
 def explain_subject(subject: Subject, settings: Settings) -> Explanation:
     return _Explainer(subject, settings).explanation()
@@ -111,10 +153,9 @@ def explain_subject(subject: Subject, settings: Settings) -> Explanation:
 class _Explainer:
     def __init__(self, subject: Subject, settings: Settings) -> None:
         self._subject, self._settings, self._model = subject, settings, subject.model
-        self._options = Options(timeout=min(settings.timeout, _VERDICT_SECONDS))
         self._warnings: list[Notice] = []
         self._spec = self._linear_spec()
-        self._checker = Checker(self._model, self._options)
+        self._checker = Checker(self._model, Options(timeout=min(settings.timeout, _VERDICT_SECONDS)))
         self._system, self._formula = self._checker.lowered.violations(self._spec)
 
     def explanation(self) -> Explanation:

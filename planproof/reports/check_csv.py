@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import csv
+import io
+from collections.abc import Iterable, Sequence
 
 from bmc.result import BoundStats
-from planproof.reports.text.tables import csv_text
 from planproof.results.check import CheckData
 
 _SPEC_COLUMNS = ("number", "name", "kind", "instance", "ordinal", "line", "text", "verdict", "bound")
+#: A spreadsheet runs a cell that starts with one of these.
+_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def check_csv(results: Iterable[CheckData]) -> str:
@@ -21,3 +24,16 @@ def check_csv(results: Iterable[CheckData]) -> str:
         for stats in spec.bounds or nothing
     )
     return csv_text(("input", *_SPEC_COLUMNS, *BoundStats._fields), rows)
+
+
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """None is an empty cell. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    output = io.StringIO()
+    writer = csv.writer(output)
+    writer.writerow(header)
+    writer.writerows([_inert(cell) for cell in row] for row in rows)
+    return output.getvalue()
+
+
+def _inert(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) else cell

@@ -13,13 +13,25 @@ from typing import Literal, NamedTuple
 from hypothesis import strategies as st
 
 from kripke.values import BOOLEAN, INTEGER, BooleanDomain, Domain, EnumDomain, RangeDomain, WordDomain
+from planproof.reports.text.trace import value_text
 from planproof.testing.choices import drawing
-from planproof.testing.smv_expressions import MAX_WIDTH, Expressions, Named, SmvChooser, literal
-from planproof.testing.smv_specs import ctl_spec, ltl_spec
+from planproof.testing.smv_expressions import MAX_WIDTH, Expressions, Named, SmvChooser
 
 Kind = Literal["ltl", "invar", "ctl"]
 
 _ENUMERATIONS = [("red", "green"), ("red", "green", "blue"), ("blue", "red"), (1, 3, 4), (0, "red", 2)]
+#: The shapes that people write, besides one operator at a time. Each `{}` is a smaller formula.
+_LTL_FORMS = [
+    *("G {}", "F {}", "X {}", "!{}", "({} U {})", "({} V {})", "({} & {})", "({} | {})", "({} -> {})"),
+    *("({} <-> {})", "({} xor {})", "Y {}", "Z {}", "O {}", "H {}", "({} S {})", "({} T {})"),
+    *("G F {}", "F G {}", "G ({} -> F {})", "G ({} -> X {})", "G ({} | {})", "X X {}"),
+]
+_BOUNDED_FORMS = ["F[1,2] {}", "G[0,2] {}", "O[1,2] {}", "H[0,1] {}", "({} U[1,2] {})"]
+_CTL_FORMS = [
+    *("AG {}", "AF {}", "AX {}", "EF {}", "EG {}", "EX {}", "!{}", "A[{} U {}]", "E[{} U {}]"),
+    *("({} & {})", "({} | {})", "({} -> {})", "({} <-> {})", "AG ({} -> AF {})", "AG ({} -> AX {})", "AG AF {}"),
+    *("!EF {}", "!EG {}"),
+]
 
 
 @st.composite
@@ -271,8 +283,27 @@ def _type_text(domain: Domain) -> str:
 
 def _successor(name: str, domain: Domain) -> str:
     """The domain's next value after the variable's, going round."""
-    values = [literal(value) for value in domain.values]
+    values = [value_text(value) for value in domain.values]
     branches = [f"{name} = {value} : {following};" for value, following in pairwise(values)]
     if isinstance(domain, RangeDomain):
         branches = [f"{name} < {domain.high} : {name} + 1;"]
     return f"case {' '.join([*branches, f'TRUE : {values[0]};'])} esac"
+
+
+def ltl_spec(choose: SmvChooser, atoms: Expressions) -> str:
+    return _spec(choose, _LTL_FORMS if choose.portable else _LTL_FORMS + _BOUNDED_FORMS, atoms, 3)
+
+
+def ctl_spec(choose: SmvChooser, atoms: Expressions) -> str:
+    return _spec(choose, _CTL_FORMS, atoms, 3)
+
+
+def _spec(choose: SmvChooser, forms: list[str], atoms: Expressions, depth: int) -> str:
+    form = choose.pick(forms)
+    if choose.slips(20):
+        form = form.strip("()") if form.startswith("(") else choose.pick(_LTL_FORMS + _CTL_FORMS)
+    operands = [
+        _spec(choose, forms, atoms, depth - 1) if depth > 1 and choose.one_in(2) else atoms.condition(1)
+        for _ in range(form.count("{}"))
+    ]
+    return form.format(*operands)

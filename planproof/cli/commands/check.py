@@ -6,7 +6,6 @@ import argparse
 import os
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 from bmc.options import DEFAULT_BOUND, SOLVERS, Options
 from bmc.result import BoundStats
@@ -15,7 +14,6 @@ from kripke.text.diagnostics import Diagnostic
 from kripke.text.source import Source
 from planproof.checking.result import CheckedSpec, CheckResult
 from planproof.checking.run import DEFAULT_TIMEOUT, CheckRun, make_options
-from planproof.checking.selection import Selection
 from planproof.cli.arguments import (
     add_jobs_flag,
     add_json_flag,
@@ -80,45 +78,25 @@ def _add_output_flags(group: argparse._ArgumentGroup) -> None:
     add("--certificate", metavar="FILE", help="write each true spec's inductive invariant as AIGER")
 
 
-class _Job(NamedTuple):
-    """What to do with each model."""
-
-    selection: Selection
-    options: Options
-    #: None for JSON.
-    layout: TextOptions | None
-    certificates: bool
-    keeps_result: bool
-    #: The processes for one model's specs.
-    jobs: int
-    #: It runs in the main process, so it may print as it goes.
-    live: bool
-
-
 def run(args: argparse.Namespace) -> int:
     outputs = {"--csv": args.csv, "--html": args.html, "--certificate": args.certificate}
     check_output_flags(outputs, args.models)
-    alone = len(args.models) == 1
-    job = _Job(
-        selection(args),
-        make_options(args.engine, args.bound, args.timeout, args.solver, not args.no_simplify),
-        layout=None if args.json else TextOptions(output_style(), columns(), args.trace, args.stats),
-        certificates=args.certificate is not None,
-        keeps_result=any(outputs.values()),
-        jobs=args.jobs if alone else 1,
-        live=alone or args.jobs == 1,
-    )
+    options = make_options(args.engine, args.bound, args.timeout, args.solver, not args.no_simplify)
+    layout = None if args.json else TextOptions(output_style(), columns(), args.trace, args.stats)
     kept: list[tuple[Source, CheckResult]] = []
-    work = partial(_check, job)
+    work = partial(_check, args, options, layout)
     code = run_inputs(args.models, work, as_json=args.json, jobs=args.jobs, blank=_BLANK, keep=kept.append)
     if kept:
         _write_files(args, kept)
     return code
 
 
-def _check(job: _Job, source: Source) -> Report:
+def _check(args: argparse.Namespace, options: Options, layout: TextOptions | None, source: Source) -> Report:
+    alone = len(args.models) == 1
+    # In the main process, it may print as it goes.
+    live = alone or args.jobs == 1
     unshown: list[str] = []
-    say = show if job.live else unshown.append
+    say = show if live else unshown.append
     done = 0
 
     def searched(stats: BoundStats) -> None:
@@ -127,24 +105,24 @@ def _check(job: _Job, source: Source) -> Report:
     def answered(spec: CheckedSpec) -> None:
         nonlocal done
         done += 1
-        if job.layout is not None:
-            say(spec_text(spec, job.layout))
-        if job.live and done < len(checking.subject.numbers):
+        if layout is not None:
+            say(spec_text(spec, layout))
+        if live and done < len(checking.subject.numbers):
             show_progress(f"spec {done + 1} of {len(checking.subject.numbers)}: {source.name}")
 
-    options = replace(job.options, progress=searched if job.live else None)
-    checking = CheckRun(source, job.selection, options, job.certificates)
+    options = replace(options, progress=searched if live else None)
+    checking = CheckRun(source, selection(args), options, args.certificate is not None)
     error: Diagnostic | None = None
     try:
-        checking.check_all(job.jobs, answered)
+        checking.check_all(args.jobs if alone else 1, answered)
     except Exception as fault:
         error = diagnose(fault, source.name)
     result = checking.result()
     code = INTERRUPTED if result.interrupted else ERROR if error else verdict_code(result.verdict)
-    kept = (source, result) if job.keeps_result else None
-    if job.layout is None:
+    kept = (source, result) if args.csv or args.html or args.certificate else None
+    if layout is None:
         return Report(code, data=result.to_json() | ({"verdict": None} if error else {}), error=error, kept=kept)
-    return Report(code, "\n".join([*unshown, closing_text(result, job.layout)]), error=error, kept=kept)
+    return Report(code, "\n".join([*unshown, closing_text(result, layout)]), error=error, kept=kept)
 
 
 def _write_files(args: argparse.Namespace, kept: list[tuple[Source, CheckResult]]) -> None:

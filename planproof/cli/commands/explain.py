@@ -27,8 +27,7 @@ from planproof.cli.exits import ERROR, PASSED, UNDECIDED
 from planproof.cli.spec_flags import name_or_number
 from planproof.cli.terminal import columns, output_style, show_progress, tell
 from planproof.explanation.result import Explanation
-from planproof.explanation.run import DEFAULT_TIMEOUT, Settings, explain_subject
-from planproof.explanation.subject import read_subject
+from planproof.explanation.run import DEFAULT_TIMEOUT, Settings, explain_subject, read_subject
 from planproof.reports.text.explain import explanation_text
 from translator.task import Untranslatable
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import os
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -76,15 +75,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 class _Job(NamedTuple):
     """What to do with each input."""
 
-    options: Options
-    translator: str
+    args: argparse.Namespace
     llm: LlmOptions
-    library: list[str]
     loaded: LoadedDomain | None
     #: None for JSON.
     style: Style | None
-    stats: bool
-    keeps_result: bool
     #: It runs in the main process, so it may show progress.
     live: bool
     #: Holds the error, once there is one that no later input could get past.
@@ -161,18 +156,13 @@ def _job(args: argparse.Namespace, inputs: int) -> _Job:
         if not args.json:
             raise
         fatal.append(with_source_line(error.diagnostic))
-    keeps_result = bool(args.emit_smv or args.html)
     return _Job(
-        Options(timeout=args.timeout, simplify=not args.no_simplify),
-        args.translator,
+        args,
         llm_options(args),
-        args.library,
         loaded,
         style=None if args.json else output_style(),
-        stats=args.stats,
-        keeps_result=keeps_result,
         # A model cannot leave its process, since expressions compare by identity.
-        live=keeps_result or inputs == 1 or args.jobs == 1,
+        live=bool(args.emit_smv or args.html) or inputs == 1 or args.jobs == 1,
         fatal=fatal,
         late=late,
     )
@@ -184,11 +174,12 @@ def _verify(job: _Job, source: Source) -> Report:
 
     if job.fatal:
         return Report(ERROR, error=job.fatal[0])
-    options = replace(job.options, progress=searched) if job.live else job.options
+    args = job.args
+    options = Options(timeout=args.timeout, simplify=not args.no_simplify, progress=searched if job.live else None)
     try:
         result = job.late
         if result is None:
-            result = verify_input(source, options, job.translator, job.llm, job.library, job.loaded)
+            result = verify_input(source, options, args.translator, job.llm, args.library, job.loaded)
     except InputError as error:
         from translator.llm.faults import ServiceRefused
 
@@ -197,12 +188,12 @@ def _verify(job: _Job, source: Source) -> Report:
         job.fatal.append(error.diagnostic)
         return Report(ERROR, error=error.diagnostic, kept=_Done(None))
     code = INTERRUPTED if result.interrupted else verdict_code(result.verdict)
-    kept = _Done(result.verdict, (source, result) if job.keeps_result else None)
+    kept = _Done(result.verdict, (source, result) if args.emit_smv or args.html else None)
     if job.style is None:
         return Report(code, data=result.to_json(), kept=kept)
     from planproof.reports.text.plan import result_text
 
-    return Report(code, result_text(result, source.name, job.style, job.stats), kept=kept)
+    return Report(code, result_text(result, source.name, job.style, args.stats), kept=kept)
 
 
 def _write_files(args: argparse.Namespace, results: list[tuple[Source, VerifyResult]], read: list[str | None]) -> None:

@@ -4,6 +4,6 @@
 plan is valid. `outcome` holds the verdict against the model's one run, and its findings never go back.
 
 They rest on `probe`, which asks the checker, and `variants`, which builds the models to ask about. In the order of use:
-`determinism` finds the one run; `stages`, `names` and `layout` find the steps and the facts; `frame_axioms`,
-`specification` and `guards` each look for one kind of fault.
+`determinism` finds the one run; `stages`, `names` and `layout` find the steps and the facts; `specification` and
+`guards` each look for one kind of fault.
 """

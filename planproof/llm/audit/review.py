@@ -7,18 +7,17 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from kripke.evaluation.evaluator import Evaluator
-from kripke.expr import Const, Expr, subexpressions
+from kripke.expr import Const, Expr, Var, negate, next_value, subexpressions
 from kripke.model import Model
 from kripke.trace import Valuation
 from kripke.values import BOOLEAN, sort_of
 from ltl.formula import And, Formula, Not, atoms
 from ltl.semantics import holds_on_lasso
 from planproof.llm.audit.determinism import has_dead_end, only_run, only_start, state_variables
-from planproof.llm.audit.frame_axioms import forgetful_facts
 from planproof.llm.audit.guards import Guard, find_guard
 from planproof.llm.audit.layout import Layout, find_layout
 from planproof.llm.audit.names import TaskWords, means_failure, sequencer_rank
-from planproof.llm.audit.probe import Probe
+from planproof.llm.audit.probe import Probe, agree
 from planproof.llm.audit.specification import HavocRuns, claims_of, is_trap
 from planproof.llm.audit.stages import Sequencer, find_sequencer
 from planproof.llm.audit.variants import simplified, started, variables_in
@@ -84,7 +83,7 @@ def review(written: Model, brief: Brief) -> tuple[Review, list[Finding]]:
     if sequencer is None:
         raise Untranslatable("the model has no `stage` variable that moves forward through the steps", "stages")
     layout = find_layout(steps, sequencer, variables, start, variables_in(atoms(spec)), task_words, wanted)
-    if fact := next(forgetful_facts(model, spec, layout, start, steps), None):
+    if fact := next(_forgetful(model, spec, layout, start, steps), None):
         raise Untranslatable(f"the model changes {fact.name} when no step is taken; it must keep its value", "frame")
     _require_every_step(model, spec, layout, wanted)
 
@@ -114,6 +113,34 @@ def _require_state_specs(model: Model, brief: Brief) -> None:
         conditions += atoms(spec.formula)
     if brief.steps != () and not variables_in(conditions):
         raise Untranslatable("the specification reads no variable" + _WHAT_TO_SPECIFY, "vacuous")
+
+
+def _forgetful(model: Model, spec: Formula[Expr], layout: Layout, start: Valuation, steps: Probe) -> Iterator[Var]:
+    """Those that matter, and have a value that they can get but cannot keep once the steps are over.
+
+    Facts forget their value when a `case` ends in `TRUE : FALSE`.
+    """
+    rest = layout.at_rest
+    if layout.steps and _repeats_last_step(layout):
+        return
+    stays = layout.sequencer.at(rest.source)
+    for fact, before in rest.changes.items():
+        updates = (value for var, value in model.next_values.items() if var is not fact)
+        if fact not in layout.facts or fact not in variables_in([*atoms(spec), *updates, *model.trans]):
+            continue
+        has = agree([fact], before)
+        gets = start[fact.name] == before[fact.name] or steps.reach(negate(has), next_value(has))
+        if gets and not steps.reach(stays, next_value(stays), has, next_value(has)):
+            yield fact
+
+
+def _repeats_last_step(layout: Layout) -> bool:
+    """As a model does whose effects hang on `next(stage)`, or whose last step has no stage after it."""
+    last, again = layout.steps[-1].changes, layout.at_rest.changes
+    changed = [fact for fact in layout.facts if fact in last]
+    return all(
+        fact in again and (fact.sort != BOOLEAN or again[fact][fact.name] == last[fact][fact.name]) for fact in changed
+    )
 
 
 def _require_every_step(model: Model, spec: Formula[Expr], layout: Layout, wanted: int | None) -> None:

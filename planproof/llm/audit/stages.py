@@ -17,6 +17,7 @@ from kripke.trace import Valuation
 from kripke.values import BOOLEAN, Value
 from planproof.llm.audit.names import TaskWords, means_action, means_failure, sequencer_rank, words
 from planproof.llm.audit.probe import Probe, equals, some_change
+from planproof.reports.text.trace import value_text
 
 Stage = tuple[Value, ...]
 
@@ -43,9 +44,7 @@ class Sequencer(NamedTuple):
 
     def label(self, stage: Stage) -> str:
         pairs = zip(self.variables, stage, strict=True)
-        return " & ".join(
-            f"{var.name} = {str(value).upper() if var.sort == BOOLEAN else value}" for var, value in pairs
-        )
+        return " & ".join(f"{var.name} = {value_text(value)}" for var, value in pairs)
 
 
 def find_sequencer(

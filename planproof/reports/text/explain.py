@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from bmc.export.inspection import PartKey
-from planproof.reports.text.style import INDENT, PLAIN, Style, counted, indented, spec_title
+from planproof.reports.text.style import INDENT, PLAIN, Style, counted, filled, indented, spec_title
 from planproof.reports.text.tables import aligned, stats_table
 from planproof.reports.text.trace import trace_table
 from planproof.results.explanation import ExplanationData, Part, part_title, subscript
@@ -27,7 +27,7 @@ def explanation_text(explanation: ExplanationData, style: Style = PLAIN, columns
     sections = {
         f"{psi} = {conjunction([(part.kind, part.time) for part in explanation.parts])}": _formula(explanation, room),
         f"{psi} as CNF, by the {explanation.encoding} encoding: {size}": _cnf(explanation, style, room),
-        "The search": _search(explanation, style),
+        "The search": _elided(stats_table(explanation.bounds, style).split("\n"), _MOST_BOUNDS, "bounds", style),
         f"{psi} is {outcome_words(explanation.result)}": _outcome(explanation, style, room),
         "Clauses, by encoding": _growth(explanation, style),
     }
@@ -81,12 +81,8 @@ def _cnf(explanation: ExplanationData, style: Style, room: int) -> list[str]:
         if part.sample:
             rest = part.clauses - len(part.sample)
             clauses = [*part.sample, *[f"and {rest:,} more"] * bool(rest)]
-            lines += [part.title, *indented(_filled(clauses, room - len(INDENT)))]
+            lines += [part.title, *indented(filled(clauses, room - len(INDENT)))]
     return lines + ["where", *indented(aligned(list(explanation.legend.items())))] * bool(explanation.legend)
-
-
-def _search(explanation: ExplanationData, style: Style) -> list[str]:
-    return _elided(stats_table(explanation.bounds, style).split("\n"), _MOST_BOUNDS, "bounds", style)
 
 
 def _outcome(explanation: ExplanationData, style: Style, room: int) -> list[str]:
@@ -119,7 +115,7 @@ def _elided(lines: list[str], most: int, what: str, style: Style) -> list[str]:
 
 
 def _wrapped(lines: Iterable[str], room: int) -> list[str]:
-    return [piece for line in lines for piece in _filled(_unbreakable(line, room), room, _HANGING)]
+    return [piece for line in lines for piece in filled(_unbreakable(line, room), room, _HANGING)]
 
 
 def _unbreakable(line: str, room: int) -> list[str]:
@@ -129,13 +125,3 @@ def _unbreakable(line: str, room: int) -> list[str]:
         for branch in re.split(r"(?<=;) ", line)
         for piece in ([branch] if len(_HANGING + branch) < room else re.split(r"(?<=\S) (?=[∧∨] )", branch))
     ]
-
-
-def _filled(pieces: Sequence[str], room: int, hanging: str = "") -> list[str]:
-    lines = [pieces[0]]
-    for piece in pieces[1:]:
-        if len(lines[-1]) + len(piece) < room:
-            lines[-1] += f" {piece}"
-        else:
-            lines.append(hanging + piece)
-    return lines

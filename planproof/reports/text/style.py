@@ -34,9 +34,6 @@ class Style(NamedTuple):
 
     colour: bool = False
 
-    def good(self, text: str) -> str:
-        return self._marked(_GREEN, text)
-
     def bad(self, text: str) -> str:
         return self._marked(_RED, text)
 
@@ -45,7 +42,7 @@ class Style(NamedTuple):
 
     def verdict(self, verdict: str, text: str | None = None) -> str:
         """The verdict, or `text`, in the verdict's colour."""
-        return {"good": self.good, "bad": self.bad, "doubtful": self.doubtful}[tone(verdict)](text or verdict)
+        return self._marked({"good": _GREEN, "bad": _RED, "doubtful": _YELLOW}[tone(verdict)], text or verdict)
 
     def bold(self, text: str) -> str:
         return self._marked(_BOLD, text)
@@ -82,6 +79,16 @@ def width(text: str) -> int:
 
 def indented(lines: Iterable[str]) -> list[str]:
     return [INDENT + line if line else line for line in lines]
+
+
+def filled(pieces: Iterable[str], room: int, hanging: str = "") -> list[str]:
+    lines: list[str] = []
+    for piece in pieces:
+        if lines and len(lines[-1]) + len(piece) < room:
+            lines[-1] += f" {piece}"
+        else:
+            lines.append(hanging + piece if lines else piece)
+    return lines
 
 
 def counted(number: int, noun: str) -> str:

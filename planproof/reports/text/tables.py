@@ -1,4 +1,4 @@
-"""Tables, as aligned text and as CSV."""
+"""Tables, as aligned text."""
 
 from __future__ import annotations
 
@@ -9,9 +9,6 @@ from planproof.reports.text.style import PLAIN, Style, width
 
 if TYPE_CHECKING:
     from bmc.result import BoundStats
-
-#: A spreadsheet runs a cell that starts with one of these.
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def aligned(rows: Sequence[Sequence[str]], right: Container[int] = ()) -> list[str]:
@@ -35,19 +32,3 @@ def stats_table(bounds: Iterable[BoundStats], style: Style = PLAIN) -> str:
         rows.append((str(stats.k), stats.result, stats.decided_by, *figures, *times))
     heading, *lines = aligned(rows, right={0, *range(3, len(rows[0]))})
     return "\n".join([style.dim(heading), *lines])
-
-
-def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """None is an empty cell. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-    import csv
-    import io
-
-    output = io.StringIO()
-    writer = csv.writer(output)
-    writer.writerow(header)
-    writer.writerows([_inert(cell) for cell in row] for row in rows)
-    return output.getvalue()
-
-
-def _inert(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) else cell

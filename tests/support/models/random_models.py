@@ -15,8 +15,7 @@ from planproof.testing import smv_models
 from planproof.testing.choices import drawing
 from planproof.testing.formulas import random_formula
 from planproof.testing.smv_expressions import Expressions, Named, SmvChooser
-from planproof.testing.smv_modules import write_model
-from planproof.testing.smv_specs import ctl_spec, ltl_spec
+from planproof.testing.smv_modules import ctl_spec, ltl_spec, write_model
 from planproof.testing.structures import random_structure
 from tests.support.nusmv import Crashed
 

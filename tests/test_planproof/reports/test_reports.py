@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from kripke.text.diagnostics import Diagnostic
 from kripke.trace import Trace
 from kripke.values import Word
+from planproof.reports.check_csv import csv_text
 from planproof.reports.json_data import trace_json
 from planproof.reports.text.errors import error_text
 from planproof.reports.text.style import Style, for_terminal
-from planproof.reports.text.tables import csv_text
 from planproof.reports.text.trace import nusmv_trace, trace_table
 
 LASSO = Trace(
