@@ -64,7 +64,7 @@ def test_lark_builds_the_same_tree(path, lark):
 
 def test_reading_and_printing_import_no_parser_generator():
     program = (
-        "import sys; from smvparse import printer, reader;"
+        "import sys; from smvparse import reader; from smvparse.write import printer;"
         "printer.print_model(reader.read_model(reader.Source('MODULE main'))); sys.exit('lark' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
