@@ -168,13 +168,21 @@ class _Effects:
                 if _compatible(one, other)
             )
             if addends:
-                fits = all_of([fits, *[self._terms.within(total, values) for total in self._extremes(fact, {})]])
+                fits = all_of([fits, self._total_fits(fact, values)])
                 agree = all_of([agree, *[self._is_the_total(fact, when, value) for when, value in assigned]])
             found += [
                 Requirement(fits, f"{words} stays within {span}", {}),
                 Requirement(agree, f"the step gives {words} only one value", {}),
             ]
         return [requirement for requirement in found if requirement.expr is not TRUE]
+
+    def _total_fits(self, fact: Fact, values: range | tuple[str, ...]) -> Expr:
+        (context, sign, amount), *others = self._addends[fact]
+        if others:
+            return all_of(self._terms.within(total, values) for total in self._extremes(fact, {}))
+        # With the condition outside the sum, a known count settles the test whatever the condition is.
+        total = self._terms.calculate(sign, self._terms.ground(fact, {}, False), amount)
+        return any_of([negate(context.condition), self._terms.within(total, values)])
 
     def _is_the_total(self, fact: Fact, when: _Context, value: GroundTerm) -> Expr:
         """Whether a value that the step gives a fact is also what the increases that happen with it add up to."""
