@@ -11,17 +11,19 @@ from bmc.result import Notice
 from kripke.deadline import TimeLimitReached
 from kripke.model import Model
 from kripke.text.diagnostics import InputError
+from kripke.text.source import Source
 from planproof.llm.audit.guards import Guard
 from planproof.llm.audit.outcome import confirm_invalid, confirm_valid, fair_run
 from planproof.llm.audit.probe import Undecided
 from planproof.llm.audit.review import Brief, RevealingFault, Review, review
 from planproof.llm.audit.variants import with_linear_specs
 from planproof.plans.result import VerifyResult, unknown
+from smvparse.reader import read_model
 from translator.llm.extract import extract_smv
 from translator.llm.faults import Finding, Unresolved, rejection
 from translator.llm.service.conversation import Service
 from translator.llm.text import TaskText
-from translator.llm.to_smv import read_smv, smv_instructions
+from translator.llm.to_smv import smv_instructions
 from translator.task import Untranslatable
 
 
@@ -43,10 +45,12 @@ def translate_smv(service: Service, text: TaskText, brief: Brief) -> SmvTranslat
     def read(reply: str) -> tuple[SmvTranslation, list[Finding]]:
         latest.clear()
         smv = extract_smv(reply)
-        model = read_smv(smv)
         try:
+            model = read_model(Source(smv, "the LLM's model"))
+            if not model.specs:
+                raise Untranslatable("the reply holds a model but no LTLSPEC", "format")
             Checker(model)
-        except InputError as error:
+        except InputError as error:  # The fault is the LLM's, not the user's.
             raise rejection(error, smv) from None
         found, findings = _reviewed(model, brief) if service.options.audits else (None, [])
         latest.append(SmvTranslation(smv, model, found, [finding for finding in findings if not finding.advisory]))

@@ -71,7 +71,8 @@ def step_order(lines: Sequence[str], listed: bool, steps: Sequence[Step], remark
     quotes = [step.text or "" for step in steps]
     if listed:
         for number, (line, quote) in enumerate(zip(lines, quotes, strict=False), 1):
-            if not _is_quote_of(line, quote):
+            words = words_of(quote)
+            if words_of(line) not in (words, words[1:] if words and words[0].isdigit() else words):
                 yield Finding("uncovered", f"step {number} of the plan is {line!r}, but the translation has {quote!r}")
                 return
         if len(quotes) != len(lines):
@@ -83,11 +84,6 @@ def step_order(lines: Sequence[str], listed: bool, steps: Sequence[Step], remark
     expected = [words for words, _ in groupby(map(words_of, lines)) if words not in aside]
     if [words for words, _ in groupby(map(words_of, quotes))] != expected:
         yield Finding("uncovered", "the steps must quote the plan's sentences whole, and in their order")
-
-
-def _is_quote_of(line: str, quote: str) -> bool:
-    words = words_of(quote)
-    return words_of(line) in (words, words[1:] if words[:1] and words[0].isdigit() else words)
 
 
 def _spaced(text: str) -> str:

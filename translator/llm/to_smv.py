@@ -2,13 +2,7 @@
 
 from __future__ import annotations
 
-from kripke.model import Model
-from kripke.text.diagnostics import InputError
-from kripke.text.source import Source
-from smvparse.reader import read_model
-from translator.llm.faults import rejection
 from translator.llm.service.conversation import prompt
-from translator.task import Untranslatable
 
 _STRICT = {
     "sequencing": "If a step's preconditions do not hold, `stage` becomes `failed` for good and no fact changes.",
@@ -28,14 +22,3 @@ _PAPER = {
 
 def smv_instructions(paper: bool) -> str:
     return prompt("smv", **(_PAPER if paper else _STRICT))
-
-
-def read_smv(smv: str) -> Model:
-    """Raises Untranslatable, since a fault in the model is the LLM's and not the user's."""
-    try:
-        model = read_model(Source(smv, "the LLM's model"))
-    except InputError as error:
-        raise rejection(error, smv) from None
-    if not model.specs:
-        raise Untranslatable("the reply holds a model but no LTLSPEC", "format")
-    return model

@@ -63,14 +63,11 @@ def find_layout(
         if (is_foreign or var in judged) and _acts_as_alarm(steps, var, start, effects, is_foreign):
             alarms[var] = negate(agree([var], start))
     facts = tuple(var for var in others if var not in alarms)
-    background = frozenset(var for var in at_rest.changes if _keeps_changing(var, line))
+    earlier = {var for move in line[:-1] for var in move.changes}
+    background = frozenset(var for var in at_rest.changes if not line or (var in line[-1].changes and var in earlier))
     failed = any_of(alarms.values())
     layout = Layout(sequencer, facts, tuple(alarms), background, failed, 0, (), sequencer.stage(start), at_rest)
     return _with_steps(layout, line, wanted)
-
-
-def _keeps_changing(var: Var, line: Sequence[Move]) -> bool:
-    return not line or (var in line[-1].changes and any(var in move.changes for move in line[:-1]))
 
 
 def _is_bookkeeping(var: Var, task_words: TaskWords) -> bool:

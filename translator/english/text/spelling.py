@@ -92,13 +92,8 @@ def _differ_in_label(name: str, other: str, nouns: Collection[str]) -> bool:
     if name[:-1] == other[:-1] and name[:-1] in nouns:
         return True
     differing = set(parts(name)) ^ set(parts(other))
-    return all(
-        part.isdigit() or (len(part) < _SHORTEST_WORD and not _is_swapped(part, differing)) for part in differing
-    )
-
-
-def _is_swapped(label: str, others: Collection[str]) -> bool:
-    return label != label[::-1] and label[::-1] in others
+    swapped = {part for part in differing if part[::-1] in differing - {part}}
+    return all(part.isdigit() or (len(part) < _SHORTEST_WORD and part not in swapped) for part in differing)
 
 
 def _shortenings(names: Collection[str]) -> Iterator[tuple[str, str]]:
