@@ -20,6 +20,8 @@ class Cause(NamedTuple):
     action: str | None = None
     #: What the condition found instead, such as "budget is 2".
     found: str | None = None
+    #: The condition is on data, so `step` is the one that last changed a value that it read.
+    on_data: bool = False
 
 
 class Outcome(NamedTuple):
@@ -63,3 +65,5 @@ class Failure(NamedTuple):
     scenario: Scenario | None = None
     #: The step was itself one that is known to have failed, and is judged as an attempt.
     attempt: bool = False
+    #: The rule is only a warning.
+    warning: bool = False

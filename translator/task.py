@@ -2,21 +2,32 @@
 
 An argument that starts with `?` is a parameter; any other names an object. Every effect of an action
 reads the state before the action, and deletes apply before adds.
+
+Facts are of two sorts. A `Predicate` has few values, so each of its facts is a variable of the model. A `DataFact`
+holds any value under any keys, and reaches the model only through the conditions that read it.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from kripke.text.diagnostics import Location, PlanproofError
 from ltl.formula import Formula
+from translator.expressions import Expression, Lookup, Loop
+from translator.values import Answer, Record, Undefined, Unknown, Value
 
 #: Every object has this type.
 OBJECT = "object"
-#: The object that each parameter stands for.
-Binding = Mapping[str, str]
+#: The type of a parameter that takes any value. No object has it.
+VALUE = "any value"
+#: The object that each parameter stands for, and the value of each variable that only expressions read.
+Binding = Mapping[str, Any]
+#: What a data fact holds until it is given a value, if it has no default.
+UNSET = Undefined("it has no value")
+#: The result of a step that has not been run.
+NOT_RUN = Unknown(0)
 #: A string is a value of an enum.
 FactValue = bool | int | str
 
@@ -76,7 +87,14 @@ class Quantified:
     condition: Condition
 
 
-Condition = Fact | Compare | Not | AllOf | AnyOf | Quantified
+@dataclass(frozen=True, slots=True)
+class Holds:
+    """A condition on data. If the expression is undefined, so is its negation, and neither is met."""
+
+    expression: Expression
+
+
+Condition = Fact | Compare | Not | AllOf | AnyOf | Quantified | Holds
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +143,25 @@ class Charge:
     amount: Fact | float
 
 
-Effect = Set | Increase | When | OneOf | Charge
+@dataclass(frozen=True, slots=True)
+class Assign:
+    """Give a data fact a value, or add to it or subtract from it, under the same terms as `Set` and `Increase`.
+
+    A step is not applicable if a key or a value of its effects, or a condition on them, is undefined.
+    """
+
+    fact: Lookup
+    value: Expression
+    operator: Literal[":=", "+", "-"] = ":="
+
+
+@dataclass(frozen=True, slots=True)
+class ForEach:
+    loops: tuple[Loop, ...]
+    effects: tuple[Effect, ...]
+
+
+Effect = Set | Increase | When | OneOf | Charge | Assign | ForEach
 
 
 class Predicate(NamedTuple):
@@ -139,6 +175,25 @@ class Predicate(NamedTuple):
     phrase: str | None = None
 
 
+class DataFact(NamedTuple):
+    name: str
+    parameters: tuple[Parameter, ...] = ()
+    default: Value | Undefined = UNSET
+    #: As `Predicate.phrase`.
+    phrase: str | None = None
+    #: If given, the fact is never assigned: this is its value. It sees only the parameters, and is not recursive.
+    means: Expression | None = None
+
+
+class Open(NamedTuple):
+    """What a parameter of type `VALUE` accepts. A reader marks a step that does not fit as malformed."""
+
+    name: str
+    #: One of `translator.values.KINDS`, or None for any.
+    kind: str | None = None
+    optional: bool = False
+
+
 class Action(NamedTuple):
     name: str
     parameters: tuple[Parameter, ...] = ()
@@ -150,6 +205,12 @@ class Action(NamedTuple):
     phrase: str | None = None
     #: Named arguments of a tool call that play no part, such as free text.
     ignored: tuple[str, ...] = ()
+    open: tuple[Open, ...] = ()
+    #: What a result tells. After `effects`, these assign data facts in order, each seeing those before it.
+    on_result: tuple[Effect, ...] = ()
+    #: For a reader: whether a result is a failure, and how its text is read.
+    fails: Expression | None = None
+    returns: Literal["json", "yaml", "text"] | None = None
 
 
 class Derivation(NamedTuple):
@@ -166,6 +227,8 @@ class Did:
 
     action: str
     arguments: tuple[str | None, ...] | None = None
+    #: It also met this, which is read as a `Check`'s condition is. The rule's parameters hide the call's arguments.
+    where: Condition | None = None
 
 
 class Rule(NamedTuple):
@@ -177,6 +240,18 @@ class Rule(NamedTuple):
     name: str
     formula: Formula[Condition | Did]
     parameters: tuple[Parameter, ...] = ()
+    #: Breaking it is reported, and leaves the plan valid.
+    warning: bool = False
+
+
+class Check(NamedTuple):
+    """A rule on each call of some actions, over the call's arguments and the state before it."""
+
+    name: str
+    #: Every action, if there are none.
+    actions: tuple[str, ...]
+    condition: Condition
+    warning: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -192,6 +267,22 @@ class Domain:
     rules: tuple[Rule, ...] = ()
     #: False if every name is in lower case and stands for any spelling, as in PDDL.
     case_sensitive: bool = True
+    data: Mapping[str, DataFact] = field(default_factory=dict)
+    checks: tuple[Check, ...] = ()
+    #: As `Action.on_result`: after every successful step's own, and at each turn of the user.
+    on_result: tuple[Effect, ...] = ()
+    on_user: tuple[Effect, ...] = ()
+    #: As `Action.fails`, for the actions that do not say.
+    fails: Expression | None = None
+    #: Calls may name actions, or pass arguments, that are not declared.
+    other_tools: bool = False
+    other_arguments: bool = False
+    #: Pure functions on values that a user has registered from Python.
+    functions: Mapping[str, Callable[..., object]] = field(default_factory=dict)
+
+    def action(self, name: str) -> Action | None:
+        """An undeclared action, where that is allowed, takes nothing, needs nothing and does nothing."""
+        return self.actions.get(name) or (Action(name) if self.other_tools else None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -207,6 +298,9 @@ class Problem:
     assumptions: tuple[Condition, ...] = ()
     rules: tuple[Rule, ...] = ()
     costs: Mapping[Fact, float] = field(default_factory=dict)
+    #: Initial values of data facts, by name and keys.
+    data: Mapping[tuple[str, tuple[Value, ...]], Value] = field(default_factory=dict)
+    checks: tuple[Check, ...] = ()
 
 
 class Step(NamedTuple):
@@ -224,6 +318,12 @@ class Step(NamedTuple):
     fault: str | None = None
     #: The step is known to have failed. It is judged where it stands, as an attempt, and then left out of the run.
     failed: bool = False
+    #: The call's arguments by name. For a parameter of type `VALUE`, `arguments` holds only the words for its value.
+    values: Record = Record()
+    result: Answer = NOT_RUN
+    result_text: str | None = None
+    #: What the user said since the step before.
+    turns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -233,6 +333,8 @@ class Task:
     plan: tuple[Step, ...]
     #: The library domain that supplied what the text left unsaid.
     library_domain: str | None = None
+    #: What the user said after the last step. Only the goal can see its effects.
+    last_turns: tuple[str, ...] = ()
 
 
 class Untranslatable(PlanproofError):

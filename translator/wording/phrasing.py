@@ -11,6 +11,7 @@ from translator.task import (
     AllOf,
     AnyOf,
     Arithmetic,
+    Assign,
     Binding,
     Charge,
     Compare,
@@ -18,6 +19,8 @@ from translator.task import (
     Domain,
     Effect,
     Fact,
+    ForEach,
+    Holds,
     Increase,
     Not,
     OneOf,
@@ -29,8 +32,7 @@ from translator.task import (
     TaskTerm,
     When,
 )
-
-_OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+from translator.wording.expressions import OPPOSITE, expression_words, loop_words, negation
 
 
 def fact_words(domain: Domain, fact: Fact) -> str:
@@ -50,7 +52,7 @@ def condition_words(domain: Domain, condition: Condition, binding: Binding, posi
         case Not(inner):
             return condition_words(domain, inner, binding, not positive)
         case Compare(operator, left, right):
-            sign = operator if positive else _OPPOSITE[operator]
+            sign = operator if positive else OPPOSITE[operator]
             return f"{_term_words(domain, left, binding)} {sign} {_term_words(domain, right, binding)}"
         case AnyOf((Not(premise), conclusion)) if positive and not isinstance(conclusion, Not):
             return f"if {_nested(domain, premise, binding, True)} then {_nested(domain, conclusion, binding, True)}"
@@ -63,6 +65,8 @@ def condition_words(domain: Domain, condition: Condition, binding: Binding, posi
             opening = "for every" if (quantifier == "forall") == positive else "for some"
             words = condition_words(domain, body, _unbind(binding, parameters), positive)
             return f"{opening} {_parameter_words(parameters)}: {words}"
+        case Holds(expression):
+            return expression_words(domain, expression if positive else negation(expression), binding)
     assert_never(condition)
 
 
@@ -87,6 +91,11 @@ def _effect_words(domain: Domain, effect: Effect, binding: Binding) -> str:
             return f"(either {' or '.join([effect_words(domain, outcome, binding) for outcome in outcomes])})"
         case Charge(amount):
             return f"it costs {_term_words(domain, amount, binding) if isinstance(amount, Fact) else amount}"
+        case Assign(target, given, operator):
+            sides = expression_words(domain, target, binding), expression_words(domain, given, binding)
+            return f" {operator[0]}= ".join(sides)
+        case ForEach(loops, effects):
+            return f"({effect_words(domain, effects, binding)} {loop_words(domain, loops, binding)})"
     assert_never(effect)
 
 

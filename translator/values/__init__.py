@@ -1,0 +1,31 @@
+"""Exact, immutable values, and the pure functions on them. They are all that the simulator and the compiler share.
+
+Read `kinds` (what a value is), then `functions` (the table). `conversion` makes values from text and from Python data,
+`display` writes them, and `text_search` matches patterns in linear time.
+"""
+
+from translator.values.conversion import from_json, number, to_value
+from translator.values.display import show
+from translator.values.functions import FUNCTIONS, SPECIAL, Function, call
+from translator.values.kinds import KINDS, Answer, Record, Undefined, Unknown, Value, identity, kind_of
+from translator.values.text_search import pattern_fault
+
+__all__ = [
+    "FUNCTIONS",
+    "KINDS",
+    "SPECIAL",
+    "Answer",
+    "Function",
+    "Record",
+    "Undefined",
+    "Unknown",
+    "Value",
+    "call",
+    "from_json",
+    "identity",
+    "kind_of",
+    "number",
+    "pattern_fault",
+    "show",
+    "to_value",
+]
