@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from kripke.text.diagnostics import Location
@@ -65,5 +66,11 @@ class Failure(NamedTuple):
     scenario: Scenario | None = None
     #: The step was itself one that is known to have failed, and is judged as an attempt.
     attempt: bool = False
+    #: In a timed plan: when it fails, as a number or, in clock time, as text.
+    time: int | Fraction | str | None = None
+    #: Which part of the step fails: start, end, instant, over all, interference or overlap.
+    phase: str | None = None
+    #: The step that it interferes or overlaps with.
+    other_step: int | None = None
     #: The rule is only a warning.
     warning: bool = False

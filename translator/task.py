@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from kripke.text.diagnostics import Location, PlanproofError
@@ -30,6 +31,7 @@ UNSET = Undefined("it has no value")
 NOT_RUN = Unknown(0)
 #: A string is a value of an enum.
 FactValue = bool | int | str
+Number = int | Fraction
 
 
 class Parameter(NamedTuple):
@@ -194,6 +196,21 @@ class Open(NamedTuple):
     optional: bool = False
 
 
+class Span(NamedTuple):
+    """The rest of an action that takes time. The action's own precondition and effects are those of its start."""
+
+    #: What the duration must be: `=`, `<=` or `>=`, and a limit that is read at the start.
+    limits: tuple[tuple[str, Expression], ...] = ()
+    #: Holds between the start and the end, both left out.
+    invariant: Condition = AllOf()
+    #: At the end.
+    condition: Condition = AllOf()
+    effects: tuple[Effect, ...] = ()
+    end_limits: tuple[tuple[str, Expression], ...] = ()
+    #: In clock time: the parameters and names that a step has to itself while it runs. None stands for its agent.
+    uses: tuple[str, ...] | None = None
+
+
 class Action(NamedTuple):
     name: str
     parameters: tuple[Parameter, ...] = ()
@@ -211,6 +228,7 @@ class Action(NamedTuple):
     #: For a reader: whether a result is a failure, and how its text is read.
     fails: Expression | None = None
     returns: Literal["json", "yaml", "text"] | None = None
+    span: Span | None = None
 
 
 class Derivation(NamedTuple):
@@ -242,6 +260,33 @@ class Rule(NamedTuple):
     parameters: tuple[Parameter, ...] = ()
     #: Breaking it is reported, and leaves the plan valid.
     warning: bool = False
+    #: In a timed plan, for a formula `G (p -> F q)`: how much later than p its q may come.
+    within: Number | None = None
+
+
+class Preference(NamedTuple):
+    """Rules that a valid plan may break. It counts once for each binding of their first `counted` parameters."""
+
+    name: str
+    rules: tuple[Rule, ...]
+    counted: int = 0
+
+
+class TimedEffect(NamedTuple):
+    """Something that happens at a set time, whatever the plan does."""
+
+    time: Number
+    effect: Effect
+
+
+class Window(NamedTuple):
+    """In clock time: a stretch during which a fact holds."""
+
+    fact: Fact
+    start: Number
+    end: Number
+    #: The weekdays on which it begins, with Monday as 0. None if its times have dates.
+    days: frozenset[int] | None = None
 
 
 class Check(NamedTuple):
@@ -279,6 +324,8 @@ class Domain:
     other_arguments: bool = False
     #: Pure functions on values that a user has registered from Python.
     functions: Mapping[str, Callable[..., object]] = field(default_factory=dict)
+    #: What its reader let pass.
+    warnings: tuple[str, ...] = ()
 
     def action(self, name: str) -> Action | None:
         """An undeclared action, where that is allowed, takes nothing, needs nothing and does nothing."""
@@ -301,6 +348,18 @@ class Problem:
     #: Initial values of data facts, by name and keys.
     data: Mapping[tuple[str, tuple[Value, ...]], Value] = field(default_factory=dict)
     checks: tuple[Check, ...] = ()
+    #: Data facts that start at any number from a least to a greatest.
+    ranges: Mapping[tuple[str, tuple[Value, ...]], tuple[Number, Number]] = field(default_factory=dict)
+    timed: tuple[TimedEffect, ...] = ()
+    #: In clock time: when facts hold, and by when each condition must have held.
+    hours: tuple[Window, ...] = ()
+    deadlines: tuple[tuple[Condition, Number], ...] = ()
+    #: How far a duration may miss its limit. What happens within a tenth of this is simultaneous.
+    tolerance: Number = Fraction(1, 1000)
+    preferences: tuple[Preference, ...] = ()
+    metric: Expression | None = None
+    #: As `Domain.warnings`.
+    warnings: tuple[str, ...] = ()
 
 
 class Step(NamedTuple):
@@ -324,6 +383,9 @@ class Step(NamedTuple):
     result_text: str | None = None
     #: What the user said since the step before.
     turns: tuple[str, ...] = ()
+    #: In PDDL's unit of time, or in minutes of clock time.
+    start: Number | None = None
+    duration: Number | None = None
 
 
 @dataclass(frozen=True, slots=True)
