@@ -51,7 +51,7 @@ class PddlDomain(Domain):
     """A domain, with what only the reader of its problems needs."""
 
     #: Each function's number of arguments.
-    functions: Mapping[str, int] = field(default_factory=dict)
+    arities: Mapping[str, int] = field(default_factory=dict)
     #: Where the domain first mentions each object that it leaves for a problem to declare.
     undeclared: Mapping[str, Location] = field(default_factory=dict)
 
@@ -85,7 +85,10 @@ def read_domain(source: Source) -> Domain:
     rules = [rule for section in sections[":constraints"] for rule in reader.rules(section)]
     undeclared = file.locate_all(reader.undeclared)
     domain = PddlDomain(
-        name, predicates, actions, types, constants, tuple(derivations), tuple(rules), False, functions, undeclared
+        *(name, predicates, actions, types, constants, tuple(derivations), tuple(rules)),
+        case_sensitive=False,
+        arities=functions,
+        undeclared=undeclared,
     )
     check_prose_round(source, domain)
     return domain

@@ -54,7 +54,7 @@ def read_problem(source: Source, domain: Domain) -> Problem:
 
 def _functions(domain: Domain) -> dict[str, int]:
     if isinstance(domain, PddlDomain):
-        return dict(domain.functions)
+        return dict(domain.arities)
     costs = [cost for action in domain.actions.values() for cost in action.cost if isinstance(cost, Fact)]
     return {TOTAL_COST: 0} | {cost.predicate: len(cost.arguments) for cost in costs}
 
