@@ -30,6 +30,8 @@ class Spec(NamedTuple):
     #: Counts from 0, in file order, the specs of one kind in one instance.
     ordinal: int = 0
     where: Location | None = None
+    #: Sorts the specs as they would stand if each module instance were written out where it is declared.
+    nesting: tuple[int, ...] = ()
 
 
 class Obligation(NamedTuple):

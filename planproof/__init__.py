@@ -7,8 +7,8 @@
 The names in `__all__` are public and stable. Each is imported when it is first used.
 
 `checking`, `plans`, `explanation` and `evaluation` each do one job: read `checking` first. They make the plain data of
-`results`, which `reports` turns into text, JSON and HTML. `llm` verifies through an LLM, `cli` is the command, and
-`testing` holds generators for users' own tests.
+`results`, which `reports` turns into text, JSON and HTML. `stepping` walks through a model, `llm` verifies through an
+LLM, `cli` is the command, `nusmv` stands in for NuSMV's, and `testing` holds generators for users' own tests.
 """
 
 from importlib import import_module
@@ -44,6 +44,9 @@ if TYPE_CHECKING:
     from planproof.plans.verification import LoadedDomain as LoadedDomain
     from planproof.plans.verification import load_domain as load_domain
     from planproof.plans.verification import verify as verify
+    from planproof.stepping.model import LoadedModel as LoadedModel
+    from planproof.stepping.model import load_model as load_model
+    from planproof.stepping.parts import Step as Step
     from planproof.version import __version__ as __version__
     from translator.llm.faults import ServiceRefused as ServiceRefused
     from translator.llm.options import LlmOptions as LlmOptions
@@ -66,6 +69,8 @@ _HOMES = {
     "planproof.plans.result": ("Cause", "Failure", "Outcome", "Scenario", "VerifyResult"),
     "planproof.notebook": ("view",),
     "planproof.plans.verification": ("LoadedDomain", "load_domain", "verify"),
+    "planproof.stepping.model": ("LoadedModel", "load_model"),
+    "planproof.stepping.parts": ("Step",),
     "planproof.version": ("__version__",),
     "translator.llm.faults": ("ServiceRefused",),
     "translator.llm.options": ("LlmOptions",),

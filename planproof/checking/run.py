@@ -16,12 +16,12 @@ from bmc.strategy.table import strategy_named
 from kripke.expr import Expr
 from kripke.model import Model, Spec, SpecKind
 from kripke.text.diagnostics import InternalError
-from kripke.text.source import Source, text_source
+from kripke.text.source import Source
 from kripke.trace import Trace, Valuation
 from ltl.formula import Formula
 from planproof.checking.result import CheckedSpec, CheckResult
-from planproof.checking.selection import Property, Selection, load
-from planproof.inputs import as_source, located_in
+from planproof.checking.selection import Property, Selection, load, origin_of
+from planproof.inputs import located_in
 from planproof.parallel import in_order
 
 #: Seconds for each spec when none are given. `bmc` has no limit, since it ends at its bound.
@@ -43,6 +43,7 @@ def check(
     simplify: bool = True,
     certificates: bool = False,
     progress: Callable[[BoundStats], None] | None = None,
+    answered: Callable[[CheckedSpec], None] | None = None,
 ) -> CheckResult:
     """Check the specs of a model, and print nothing.
 
@@ -51,15 +52,16 @@ def check(
     formulas. With none of the four, every spec of the model is checked.
 
     `timeout` is in seconds for each spec: 60 unless the engine is `bmc`, and `math.inf` for no limit.
+    `answered` is called with each spec's answer as soon as there is one.
     A faulty model raises `InputError`. Ctrl-C returns the results so far, with `interrupted` set.
     """
     options = replace(make_options(engine, bound, timeout, solver, simplify), progress=progress)
     kinds: dict[SpecKind, Any] = {"ltl": ltl, "invar": invar, "ctl": ctl}
     given = tuple((kind, one) for kind, several in kinds.items() for one in _listed(several))
-    origin = _origin(model, text)
+    origin = origin_of(model, text)
     with located_in(origin):
         run = CheckRun(origin, Selection(_listed(spec), given), options, certificates)
-        run.check_all()
+        run.check_all(answered=answered)
     return run.result()
 
 
@@ -185,16 +187,6 @@ def _certificate_text(result: SpecResult) -> str | None:
 
 def _lost(number: int, why: str) -> CheckedSpec:
     raise InternalError(f"on spec {number}, {why}")
-
-
-def _origin(model: str | os.PathLike[str] | Model | None, text: str | None) -> Source | Model:
-    if model is None and text is not None:
-        return text_source(text)
-    if model is None or text is not None:
-        raise TypeError("check() takes either a model or text=, and not both")
-    if isinstance(model, str) and model.lstrip().startswith("MODULE ") and "\n" not in model and ";" in model:
-        raise ValueError("a string with no line break names a file; pass one line of SMV as text=")
-    return model if isinstance(model, Model) else as_source(model)
 
 
 def _listed(given: Any) -> tuple[Any, ...]:

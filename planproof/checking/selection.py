@@ -15,6 +15,7 @@ from kripke.text.diagnostics import Diagnostic, InputError
 from kripke.text.source import Source, text_source, with_source_line
 from kripke.values import BOOLEAN
 from ltl.formula import Atom, Formula, map_atoms
+from planproof.inputs import PathName, as_source
 
 #: SMV text, an expression, or a formula whose atoms are either.
 Property = str | Expr | Formula[Any]
@@ -48,6 +49,16 @@ class Selected(NamedTuple):
     model: Model
     #: The selected specs, as positions in `model.specs`.
     numbers: list[int]
+
+
+def origin_of(model: PathName | Source | Model | None, text: str | None) -> Source | Model:
+    if model is None and text is not None:
+        return text_source(text)
+    if model is None or text is not None:
+        raise TypeError("give either a model or text=, and not both")
+    if isinstance(model, str) and model.lstrip().startswith("MODULE ") and "\n" not in model and ";" in model:
+        raise ValueError("a string with no line break names a file; pass one line of SMV as text=")
+    return model if isinstance(model, Model) else as_source(model)
 
 
 def load(origin: Source | Model, selection: Selection) -> Selected:

@@ -22,7 +22,7 @@ from planproof.version import __version__
 COMMANDS = {
     "verify": ("verify", "verify plans written in English, PDDL or task files"),
     "check": ("check", "check the specs of SMV models"),
-    "simulate": ("simulate", "take a random walk through an SMV model"),
+    "simulate": ("simulate", "step through an SMV model, at random or by choice"),
     "explain": ("explain", "show how a model or a plan becomes a SAT problem"),
     "translate": ("translate", "write out the task or the model that a text is read as"),
     "eval": ("evaluate", "score a translator on PlanBench's plan verification tasks"),

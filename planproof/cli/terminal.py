@@ -53,6 +53,13 @@ def tell(text: str) -> None:
     _write_error(for_terminal(text, _style(sys.stderr)) + "\n")
 
 
+def read_line(prompt: str = "") -> str | None:
+    """The next line of standard input, stripped; None at its end. The prompt goes to standard error."""
+    _write_error(prompt)
+    line = sys.stdin.buffer.readline() if sys.stdin is not None else b""
+    return line.decode("utf-8-sig", "replace").strip() if line else None
+
+
 def show_error(diagnostic: Diagnostic) -> None:
     from planproof.reports.text.errors import error_text
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from bmc.random_simulation import walk
+from bmc.stepping import walk
 from kripke.evaluation.evaluator import Evaluator
 from kripke.expr import Expr, Var, subexpressions
 from kripke.text.limits import deep_recursion

@@ -30,9 +30,12 @@ def flatten(reader: Elaborator, specs: SpecReader) -> None:
             else:
                 _constrain(section, scope, reader)
     for section, scope in sorted(written_specs, key=lambda pair: pair[0].at):
-        reader.assembly.specs.append(
-            specs.read(KINDS[section.kind], section.parts[0], scope, section.at + 1, section.at)
-        )
+        spec = specs.read(KINDS[section.kind], section.parts[0], scope, section.at + 1, section.at)
+        nesting = [section.at]
+        while scope.parent is not None:
+            nesting.append(reader.hierarchy.declarations[scope.name].at)
+            scope = scope.parent
+        reader.assembly.specs.append(spec._replace(nesting=tuple(reversed(nesting))))
 
 
 def _schedule(reader: Elaborator) -> dict[Instance, Expr]:

@@ -97,7 +97,7 @@ def test_a_circle_is_found_wherever_the_import_stands(way_back):
     ("layer", "below"), [("planproof.results", ()), ("planproof.reports", ("planproof.results", "planproof.version"))]
 )
 def test_results_are_data_and_reports_only_show_them(layer, below, trees):
-    work = ("planproof", "smvparse.reader", "translator.compile", "translator.simulate", "bmc.checker", "bmc.random")
+    work = ("planproof", "smvparse.reader", "translator.compile", "translator.simulate", "bmc.checker", "bmc.stepping")
     names = {name for module, tree in trees.items() if module.startswith(layer) for name in imported_names(tree, layer)}
     assert names
     assert [name for name in names if name.startswith(work) and not name.startswith((layer, *below))] == []

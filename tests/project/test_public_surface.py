@@ -18,6 +18,7 @@ PUBLIC = {
     *("ModelBuilder", "Term", "explicit_model", "Model", "explain", "Explanation", "view"),
     *("PlanproofError", "InputError", "InternalError", "ServiceRefused", "Diagnostic"),
     *("evaluate", "read_planbench", "Evaluation"),
+    *("load_model", "LoadedModel", "Step"),
 }
 
 

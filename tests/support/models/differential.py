@@ -14,7 +14,7 @@ from unittest import mock
 import bmc
 from bmc.checker import Checker
 from bmc.options import Options
-from bmc.random_simulation import walk
+from bmc.stepping import walk
 from kripke.reference.bounded import counterexamples_by_bound
 from kripke.reference.ctl import FairPaths, ctl_holds
 from kripke.reference.graph import Budget, StateGraph, TooLarge

@@ -1,6 +1,6 @@
 import pytest
 
-from bmc.random_simulation import walk
+from bmc.stepping import walk
 from kripke.text.diagnostics import InputError
 from tests.support.models.differential import read
 
