@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from kripke.text.diagnostics import Location
 
-FailureKind = Literal["precondition", "goal", "rule", "malformed"]
+FailureKind = Literal["precondition", "goal", "rule", "malformed", "endless", "deadlock"]
 
 
 class Cause(NamedTuple):
@@ -45,6 +45,23 @@ class Scenario(NamedTuple):
     order: tuple[int, ...] | None = None
 
 
+class Event(NamedTuple):
+    """One move of a run through a plan that branches or loops."""
+
+    #: step, branch, round, leave, give up, choice, edge, wait, stop, fork or join.
+    kind: str
+    #: The step in the plan's own words, or what the plan decides.
+    text: str
+    #: Its place among the moves of the plan's control-flow graph, from 0.
+    move: int
+    step: int | None = None
+    agent: str | None = None
+    #: What its test found.
+    because: str | None = None
+    outcome: str | None = None
+    line: int | None = None
+
+
 class Failure(NamedTuple):
     """The first thing that goes wrong."""
 
@@ -74,3 +91,7 @@ class Failure(NamedTuple):
     other_step: int | None = None
     #: The rule is only a warning.
     warning: bool = False
+    #: If the plan branches or loops, all that the run does before it fails.
+    story: tuple[Event, ...] = ()
+    #: In an endless run, the events of `story` from this one on repeat for ever.
+    loop_start: int | None = None

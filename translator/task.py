@@ -136,6 +136,8 @@ class OneOf:
     """Exactly one outcome happens, and the plan does not choose which."""
 
     outcomes: tuple[tuple[Effect, ...], ...]
+    #: A step that is taken again and again has each of the outcomes again and again.
+    fair: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -389,6 +391,92 @@ class Step(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
+class _Written:
+    where: Location | None = field(default=None, kw_only=True, compare=False)
+    #: The same for all the copies that `for` and sub-plans make of one item.
+    origin: str = field(default="", kw_only=True, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class If(_Written):
+    condition: Condition
+    then: Flow
+    otherwise: Flow = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Repeat(_Written):
+    """`while condition` if it tests first, else `repeat ... until condition`."""
+
+    condition: Condition
+    body: Flow
+    tests_first: bool
+    at_most: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Choose(_Written):
+    """Something outside the plan picks one."""
+
+    options: tuple[Flow, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Wait(_Written):
+    """No other step comes between the end of the wait and `step`."""
+
+    condition: Condition
+    step: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Stop(_Written):
+    """Go on after the innermost loop, sub-plan or parallel branch, or end the plan."""
+
+    what: Literal["loop", "subplan", "branch", "plan"]
+
+
+@dataclass(frozen=True, slots=True)
+class SubPlan:
+    """What `Stop("subplan")` leaves. Its body is not empty."""
+
+    name: str
+    body: Flow
+
+
+@dataclass(frozen=True, slots=True)
+class Parallel(_Written):
+    #: Each with its agent, if it has one.
+    branches: tuple[tuple[str | None, Flow], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Edge(_Written):
+    #: None leaves the graph.
+    target: str | None
+    #: None holds where no other condition of the node's edges does.
+    condition: Condition | None = AllOf()
+
+
+class GraphNode(NamedTuple):
+    name: str
+    body: Flow
+    #: Any whose condition holds may be taken. There is at least one.
+    edges: tuple[Edge, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Graph(_Written):
+    #: It starts at the first.
+    nodes: tuple[GraphNode, ...]
+
+
+#: An integer is a step of `Task.plan`, counted from 0.
+FlowItem = int | If | Repeat | Choose | Wait | Stop | SubPlan | Parallel | Graph
+Flow = tuple[FlowItem, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Task:
     domain: Domain
     problem: Problem
@@ -397,6 +485,8 @@ class Task:
     library_domain: str | None = None
     #: What the user said after the last step. Only the goal can see its effects.
     last_turns: tuple[str, ...] = ()
+    #: How the plan branches and loops, if it does. `plan` then only lists the steps, and has no `after`.
+    flow: Flow | None = None
 
 
 class Untranslatable(PlanproofError):

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from kripke.deadline import TimeLimitReached
 from kripke.text.diagnostics import InternalError
@@ -16,6 +17,11 @@ from translator.failure import Failure
 from translator.simulate.play import PlanRun, Start, every_run, is_possible, play, unknown_facts
 from translator.simulate.world import TooMuchWork, World
 from translator.task import Task
+
+if TYPE_CHECKING:
+    from random import Random
+
+    from translator.simulate.flow import Verdict
 
 #: Allowances for the runs after the first, in the simulator's units of work, which take about a microsecond each.
 _FOR_EVERY_RUN = 30_000
@@ -35,8 +41,8 @@ def confirm_valid(task: Task, start: Start) -> str | None:
         return options[0]
 
     try:
-        start = _completed(world, start)
-        _expect(play(world, start, first), None)
+        start = completed(world, start)
+        expect(play(world, start, first), None)
     except TimeLimitReached:
         return None
     if not (chose or start):
@@ -46,12 +52,12 @@ def confirm_valid(task: Task, start: Start) -> str | None:
         with suppress(TooMuchWork):
             world.allowance = world.work + _FOR_EVERY_RUN
             for run in every_run(world):
-                _expect(run, None)
+                expect(run, None)
             return "simulation of every run"
         with suppress(TooMuchWork):
             world.allowance = max(world.work + _FOR_SAMPLES, 2 * world.work)
             for run in _samples(world, start):
-                _expect(run, None)
+                expect(run, None)
                 sampled += 1
     return f"simulation of {sampled} sample run{'s' * (sampled > 1)}"
 
@@ -69,16 +75,16 @@ def confirm_invalid(
         return wanted if wanted is not None and wanted in options else options[0]
 
     try:
-        run = play(world, _completed(world, start), follow)
+        run = play(world, completed(world, start), follow)
     except TimeLimitReached:
         return None
-    _expect(run, failure)
+    expect(run, failure)
     if run.order != tuple(order):
         raise InternalError("the counterexample does the steps in an order that the simulator cannot follow")
     return "simulation" if failure.scenario is None else "simulation of the failing run"
 
 
-def _completed(world: World, start: Start) -> Start:
+def completed(world: World, start: Start) -> Start:
     start = {fact: start.get(fact, world.values(fact.predicate)[0]) for fact in unknown_facts(world.task.problem)}
     if not is_possible(world, start):
         raise InternalError("the checker's run starts in a state that, for the simulator, the assumptions rule out")
@@ -89,7 +95,13 @@ def _samples(world: World, start: Start) -> Iterator[PlanRun]:
     """Random runs, the same ones every time."""
     from random import Random
 
-    random, unknown = Random(0), list(start)
+    random = Random(0)
+    for each in sample_starts(world, start, random):
+        yield play(world, each, lambda _, options: random.choice(options))
+
+
+def sample_starts(world: World, start: Start, random: Random) -> Iterator[Start]:
+    unknown = list(start)
     for _ in range(_SAMPLES - 1):
         # Few random starts meet tight assumptions, so fall back on small changes to one that does.
         for count in (len(unknown), 2, 2, 2, 1, 1):
@@ -98,10 +110,10 @@ def _samples(world: World, start: Start) -> Iterator[PlanRun]:
             if is_possible(world, other):
                 start = other
                 break
-        yield play(world, start, lambda _, options: random.choice(options))
+        yield start
 
 
-def _expect(run: PlanRun, failure: Failure | None) -> None:
+def expect(run: PlanRun | Verdict, failure: Failure | None) -> None:
     claimed = (None, None) if failure is None else (failure.kind, failure.step)
     if (run.kind, run.step) != claimed:
         raise InternalError(

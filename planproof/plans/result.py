@@ -13,6 +13,8 @@ from translator.task import Untranslatable
 
 __all__ = ["Cause", "Failure", "Outcome", "Scenario", "VerifyResult", "unknown", "with_grid"]
 
+NO_START = "what is assumed about the initial state is contradictory, so the plan has no run to verify"
+
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class VerifyResult(PlanData):

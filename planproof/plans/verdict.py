@@ -16,7 +16,7 @@ from kripke.text.diagnostics import InternalError
 from kripke.text.limits import resting_collector
 from ltl.formula import Always, Atom
 from planproof.plans.confirmation import confirm_invalid, confirm_valid
-from planproof.plans.result import VerifyResult, unknown
+from planproof.plans.result import NO_START, VerifyResult, unknown
 from translator.compile import CompiledTask, compile_task
 from translator.task import Task, Untranslatable
 
@@ -45,6 +45,11 @@ def _verdict(task: Task, options: Options) -> VerifyResult:
         compiled = compile_task(task)
     except Untranslatable as doubt:
         return replace(unchecked, reason=doubt.reason, category=doubt.category)
+    if compiled.flow is not None:
+        from planproof.plans.branching.verdict import branching_verdict
+
+        known = replace(unchecked, model=compiled.model, _compiled=compiled, warnings=_rule_warnings(task))
+        return branching_verdict(known, compiled, compiled.flow, options)
     # The simulator settles a plan with one run, so the checker need not seek a second opinion of its own.
     options = replace(options, confirm=not compiled.one_run)
     checker = Checker(compiled.model, replace(options, engine="exhaustive", bound=None, horizon=compiled.horizon))
@@ -62,8 +67,7 @@ def _verdict(task: Task, options: Options) -> VerifyResult:
         # With no initial state every spec is true, FALSE among them.
         control = checker.check(Spec("ltl", Always(Atom(FALSE)), "G FALSE"))
         if control.verdict == "true":
-            reason = "what is assumed about the initial state is contradictory, so the plan has no run to verify"
-            return replace(result, reason=reason, category="no-initial-state")
+            return replace(result, reason=NO_START, category="no-initial-state")
         if control.trace is None:
             return _undecided(result, control)
         start = start_of(compiled, control.trace)

@@ -15,7 +15,7 @@ holds if the plan is over. Its shortest counterexample therefore ends at the fir
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from kripke.expr import FALSE, TRUE, Expr, Var, all_of, any_of, apply, case, negate
 from kripke.model import Model, Spec
@@ -32,6 +32,10 @@ from translator.compile.rules.instances import RuleCompiler, RuleInstance
 from translator.objects import Objects
 from translator.task import Step, Task
 from translator.wording.phrasing import condition_words, step_words
+
+if TYPE_CHECKING:
+    from translator.compile.control.branching import FlowSequencer
+    from translator.compile.control.ending import Ending
 
 #: Below this, a branch for each step costs little and is easier to read. Above it, repeats share their branches,
 #: which takes 500 steps of 200 updates each from 0.7 s to 0.2 s.
@@ -57,6 +61,10 @@ class CompiledTask(NamedTuple):
     steps: Sequence[GroundAction | None]
     goal: Sequence[Requirement]
     rules: Sequence[RuleInstance]
+    #: The sequencer, if the plan branches or loops. `horizon` then means nothing.
+    flow: FlowSequencer | None = None
+    #: The model's second spec, if the plan has a loop that may not end.
+    ending: Ending | None = None
 
 
 @deep_recursion()
@@ -68,13 +76,16 @@ def compile_task(task: Task) -> CompiledTask:
     domain, problem = task.domain, task.problem
     draft, objects = ModelDraft(), Objects(domain, problem.objects)
     calls = [bind_step(step, domain, objects) for step in task.plan]
-    sequencer = sequencer_for(task.plan, draft)
+    flow = _flow_sequencer(task, draft)
+    sequencer = flow or sequencer_for(task.plan, draft)
     facts = FactVariables(task, objects, [call for call in calls if call], sequencer.in_order, draft)
     conditions = ConditionGrounder(facts)
     actions = ActionGrounder(conditions)
     steps = [call and actions.ground(call) for call in calls]
     steps = [each.attempted() if each and step.failed else each for each, step in zip(steps, task.plan, strict=True)]
     goal = conditions.requirements(problem.goal, {})
+    if flow is not None:
+        flow.read_tests(lambda test: conditions.ground(test, {}))
     schedule = sequencer.schedule([_applicable(step) for step in steps], _titles(task, steps))
     monitors = RuleCompiler(conditions, calls, schedule)
     rules = [each for rule in (*domain.rules, *problem.rules) for each in monitors.instances(rule)]
@@ -82,11 +93,26 @@ def compile_task(task: Task) -> CompiledTask:
     _assign_facts(facts, steps, schedule)
     spec = _property(schedule, goal, rules, draft)
     draft.comments[None] = _heading(task)
+    if flow is not None:
+        from translator.compile.control.ending import ending
+
+        ends = ending(flow, steps, schedule)
+        model = draft.model(assumptions, spec)
+        model = model if ends is None else ends.added_to(model)
+        return CompiledTask(model, spec, 0, None, False, facts, flow, schedule, steps, goal, rules, flow, ends)
     model = draft.model(assumptions, spec)
     forks = any(step and step.forks for step in steps)
     one_run = sequencer.in_order and not forks and not any(map(facts.is_unknown, facts.variables))
     cost = plan_cost(steps, facts, model, one_run)
     return CompiledTask(model, spec, len(steps), cost, one_run, facts, sequencer, schedule, steps, goal, rules)
+
+
+def _flow_sequencer(task: Task, draft: ModelDraft) -> FlowSequencer | None:
+    if task.flow is None:
+        return None
+    from translator.compile.control.branching import FlowSequencer
+
+    return FlowSequencer(task.flow, draft)
 
 
 def _applicable(step: GroundAction | None) -> Expr:
@@ -161,7 +187,9 @@ def _heading(task: Task) -> str:
     library = (
         f"\nThe library domain '{task.library_domain}' supplied the unsaid effects." if task.library_domain else ""
     )
-    return (
-        f"A plan of {steps} in the domain '{task.domain.name}'.{library}\n"
+    validity = (
         f"The plan is valid if the spec is true. A bounded search needs a bound of at least {len(task.plan)}."
+        if task.flow is None
+        else "The plan is valid if every spec is true. Its tests are transitions too."
     )
+    return f"A plan of {steps} in the domain '{task.domain.name}'.{library}\n{validity}"

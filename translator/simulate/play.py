@@ -44,7 +44,7 @@ def runs(task: Task) -> Iterator[PlanRun]:
 
 def every_run(world: World) -> Iterator[PlanRun]:
     for start in starts(world):
-        odometer = _Odometer()
+        odometer = Odometer()
         yield play(world, start, odometer.choose)
         while odometer.advance():
             yield play(world, start, odometer.choose)
@@ -126,7 +126,7 @@ class _Agenda:
                 self.ready.append(later)
 
 
-class _Odometer:
+class Odometer:
     """Goes through every sequence of choices, one for each run."""
 
     def __init__(self) -> None:

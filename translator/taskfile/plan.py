@@ -20,8 +20,34 @@ from translator.tool_calls.transcript import Call
 _NAME_KEYS = ("action", "name", "tool")
 STEP_KEYS = (*_NAME_KEYS, *ARGUMENT_KEYS, "id", "after", "agent", "quote", "description", "malformed", "failed")
 
+#: The key that each form of a plan that branches is known by.
+_CONTROL_KEYS = ("if", "while", "repeat", "choose", "for", "wait", "stop", "define", "call", "graph")
+
 #: Steps, counted from 1.
 Steps = tuple[int, ...]
+
+
+def control_form(node: Node) -> str | None:
+    """Which of the forms of `flow` an item is, if any. A step or a message may have a field of such a name."""
+    if not isinstance(node.value, dict) or node.value.keys().isdisjoint(_CONTROL_KEYS):
+        return None
+    if is_foreign(node) or not node.value.keys().isdisjoint((*_NAME_KEYS, "messages", "contents")):
+        return None
+    return next(key for key in node.value if key in _CONTROL_KEYS)
+
+
+def has_control(plan: Node) -> bool:
+    pending = [plan]
+    for node in pending:
+        if isinstance(node.value, list):
+            pending += node.value
+        elif isinstance(node.value, dict):
+            if control_form(node):
+                return True
+            pending += (node.get("parallel") or NOTHING).items()
+            if (agents := node.get("agents")) and isinstance(agents.value, dict):
+                pending += [steps for _, steps in agents.entries()]
+    return False
 
 
 @deep_recursion()
@@ -68,6 +94,8 @@ class _Plan:
             return self.add_in_order(node.value, before, agent)
         if not isinstance(node.value, dict):
             return self._append(step_from_text(node.text(), self.domain), node, before, agent)
+        if form := control_form(node):
+            raise node.error(f"`{form}` cannot stand here; only a plan that is verified with its problem may branch")
         if "agents" in node.value:
             branches = node.fields(("agents",))["agents"].entries()
             return _joined([self.add(steps, before, name.text()) for name, steps in branches if steps.value], before)

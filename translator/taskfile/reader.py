@@ -17,7 +17,7 @@ from translator.reading.wrapping import closed_blocks, is_markdown_file
 from translator.task import Domain, Problem, Step, Task
 from translator.taskfile.detect import SUFFIXES
 from translator.taskfile.domain import DOMAIN_KEYS, domain_from_fields
-from translator.taskfile.plan import plan_from_node
+from translator.taskfile.plan import has_control, plan_from_node
 from translator.taskfile.problem import PROBLEM_KEYS, problem_from_fields
 
 VERSION = 1
@@ -152,6 +152,11 @@ def _task(node: Node, domain: Domain | None, folder: str) -> Task:
         domain = _referred_domain(fields["domain"], folder)
     library = fields["library_domain"].text() if "library_domain" in fields else None
     problem = problem_from_fields(fields, domain)
+    if has_control(fields["plan"]):
+        from translator.taskfile.flow import flow_from_node
+
+        steps, flow = flow_from_node(fields["plan"], domain, problem)
+        return Task(domain, problem, steps, library, flow=flow)
     plan = plan_from_node(fields["plan"], replace(domain, constants={**domain.constants, **problem.objects}))
     return Task(domain, problem, plan, library)
 

@@ -7,7 +7,7 @@ from translator.task import AllOf, Effect, Increase, Not, OneOf, Set, When
 from translator.taskfile.language.conditions import NAMES, Scope, all_of, quoted_items
 from translator.taskfile.language.syntax import Parser, Syntax
 
-EFFECT_KEYS = ("for", "when", "then", "else", "one_of", "quote")
+EFFECT_KEYS = ("for", "when", "then", "else", "one_of", "fair", "quote")
 
 
 def read_effects(node: Node, scope: Scope) -> tuple[Effect, ...]:
@@ -20,12 +20,14 @@ def read_effects(node: Node, scope: Scope) -> tuple[Effect, ...]:
 def _block(node: Node, scope: Scope) -> list[Effect]:
     fields = node.fields(EFFECT_KEYS)
     if "one_of" in fields:
-        if fields.keys() - {"one_of", "quote"}:
+        if fields.keys() - {"one_of", "fair", "quote"}:
             raise node.error("`one_of` stands alone; put it under `then` to make it conditional")
         outcomes = [read_effects(outcome, scope) for outcome in fields["one_of"].items()]
         if not outcomes:
             raise node.error("`one_of` needs a list of outcomes; an outcome that changes nothing is `[]`")
-        return [OneOf(tuple(outcomes))]
+        return [OneOf(tuple(outcomes), "fair" in fields and fields["fair"].boolean())]
+    if "fair" in fields:
+        raise fields["fair"].error("`fair` goes with `one_of`")
     if "then" not in fields:
         raise node.error("this effect needs `then` or `one_of`")
     binders = fields.get("for")

@@ -1,0 +1,71 @@
+"""A plan that branches is valid if no run goes wrong, which is safety, and every run ends, which is liveness."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from bmc.checker import Checker
+from bmc.options import Options
+from bmc.result import SpecResult
+from kripke.expr import FALSE
+from kripke.model import Spec
+from kripke.trace import Trace
+from ltl.formula import Always, Atom
+from planproof.plans.branching.confirmation import confirm_invalid, confirm_valid
+from planproof.plans.branching.dead_branches import dead_branches
+from planproof.plans.branching.ending import every_run_ends
+from planproof.plans.result import NO_START, VerifyResult
+from translator.compile import CompiledTask
+from translator.compile.control.branching import FlowSequencer
+from translator.compile.control.story import failure_with_story, up_to_failure
+from translator.compile.diagnosis import start_of
+
+
+def branching_verdict(
+    result: VerifyResult, compiled: CompiledTask, sequencer: FlowSequencer, options: Options
+) -> VerifyResult:
+    """`result` holds all that is known before the check."""
+    graph, task = sequencer.graph, compiled.facts.task
+    options = replace(options, engine="auto", bound=None)
+    # Fairness hides no failure of safety, and the provers are faster without it.
+    model = replace(compiled.model, justice=(), compassion=())
+    checker = Checker(model, options)
+    safety = checker.check(compiled.spec)
+    result = replace(result, bounds=safety.bounds)
+    if safety.trace is not None:
+        return _invalid(result, compiled, sequencer, up_to_failure(compiled, safety.trace))
+    if safety.verdict != "true":
+        return _undecided(result, safety)
+    start = {}
+    if model.init:
+        control = checker.check(Spec("ltl", Always(Atom(FALSE)), "G FALSE"))
+        if control.verdict == "true":
+            return replace(result, reason=NO_START, category="no-initial-state")
+        if control.trace is None:
+            return _undecided(result, control)
+        start = start_of(compiled, control.trace)
+    proof = safety.proof
+    if compiled.ending is not None:
+        ends = every_run_ends(model, sequencer, compiled.ending, options)
+        if ends.trace is not None:
+            return _invalid(result, compiled, sequencer, ends.trace)
+        if ends.verdict != "true":
+            return _undecided(result, ends, "no run goes wrong, but it is not settled that every run ends: ")
+        proof = f"{proof}; that every run ends, by {ends.proof}"
+    simulated = confirm_valid(task, graph, start)
+    of_the_model = safety.confirmed_by and f"{safety.confirmed_by} on the compiled model"
+    confirmed_by = ", and ".join(filter(None, [simulated.words, of_the_model])) or None
+    quiet = Checker(model, replace(options, progress=None, confirm=False))
+    warnings = (*result.warnings, *dead_branches(sequencer, simulated.moves, quiet.check))
+    return replace(result, verdict="valid", proof=proof, confirmed_by=confirmed_by, warnings=warnings)
+
+
+def _invalid(result: VerifyResult, compiled: CompiledTask, sequencer: FlowSequencer, trace: Trace) -> VerifyResult:
+    failure = failure_with_story(compiled, sequencer, trace)
+    simulated = confirm_invalid(compiled.facts.task, sequencer.graph, failure, start_of(compiled, trace))
+    confirmed_by = simulated or "replay on the compiled model"
+    return replace(result, verdict="invalid", failure=failure, trace=trace, confirmed_by=confirmed_by)
+
+
+def _undecided(result: VerifyResult, answer: SpecResult, known: str = "") -> VerifyResult:
+    return replace(result, reason=f"{known}{answer.reason}", category="undecided", interrupted=answer.interrupted)
