@@ -18,7 +18,7 @@ Data = Mapping[str, Any] | Sequence[Any]
 
 _PDDL = r"(?im)^[^\S\n]*\(\s*(?:define\s*\(|in-package\s)"
 #: A plan for a PDDL domain that is written as YAML or JSON, and not as planners write it.
-_STRUCTURED = r"""(?m)\A\s*\[\s*["'\]]|^(?:agents|parallel):|^plan:\s*(?:\[|\n\s*\w+:)"""
+_STRUCTURED = r"""(?m)\A\s*\[\s*["'\]]|^(?:agents|parallel|graph):|^plan:\s*(?:\[|\n\s*\w+:)"""
 _SMV = r"(?m)^[^\S\n]*MODULE\s+main\b"
 
 
@@ -59,15 +59,17 @@ def read_problem(given: Source | Data, domain: Domain) -> Problem:
     return taskfile.read_problem(given, domain)
 
 
-def read_plan(given: Source | Data, domain: Domain) -> tuple[Step, ...]:
+def task_with_plan(given: Source | Data, domain: Domain, problem: Problem) -> Task:
     if not isinstance(given, Source):
         steps = [step for step in given if isinstance(step, Step)] if isinstance(given, list | tuple) else None
-        return tuple(steps) if steps and len(steps) == len(given) else taskfile.plan_from_data(given, domain)
+        if steps and len(steps) == len(given):
+            return Task(domain, problem, tuple(steps))
+        return taskfile.task_with_plan(given, domain, problem)
     if domain.case_sensitive or taskfile.looks_like_task_file(given) or re.search(_STRUCTURED, given.text):
-        return taskfile.read_plan(given, domain)
+        return taskfile.task_with_plan(given, domain, problem)
     from translator import pddl
 
-    return pddl.read_plan(given, domain)
+    return Task(domain, problem, pddl.read_plan(given, domain))
 
 
 def is_smv(source: Source) -> bool:

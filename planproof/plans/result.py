@@ -60,4 +60,6 @@ def with_grid(result: VerifyResult) -> VerifyResult:
     """The result with all that a page shows of it."""
     from planproof.plans.grid import plan_grid
 
+    if result.task is not None and result.task.flow is not None:
+        return result
     return replace(result, grid=plan_grid(result, result._compiled))

@@ -148,7 +148,7 @@ def read_input_task(
         return given
     if loaded is None or loaded.problem is None:
         return readers.read_task(given, loaded.domain if loaded else None, library)
-    return Task(loaded.domain, loaded.problem, readers.read_plan(given, loaded.domain))
+    return readers.task_with_plan(given, loaded.domain, loaded.problem)
 
 
 def _one_input(given: Input | SdkObject | Task | None, text: str | None) -> Source | Data | Task:

@@ -45,6 +45,8 @@ def plan_json(result: PlanData) -> Json:
     if (failure := result.failure) is not None:
         data["failure"] = _fields(failure, "kind step action attempt unmet causes rule message")
         data["failure"] |= {"line": failure.where and failure.where.line, "scenario": _plain(failure.scenario)}
+        if result.task is not None and result.task.flow is not None:
+            data["failure"] |= _fields(failure, "story loop_start")
     return data
 
 

@@ -1,7 +1,8 @@
 """Task files: a planning task in YAML or JSON. docs/plans/task-files.md describes the format.
 
 Start at `reader`, which hands the keys of a document to `domain`, `problem` and `plan`. The expressions in their values
-are read by `language`. `writer` goes the other way, and `detect` tells a task file from other text.
+are read by `language`. A plan that branches is read by `flow`.
+`writer` and `flow_writer` go the other way, and `detect` tells a task file from other text.
 """
 
 from importlib import import_module
@@ -11,7 +12,7 @@ from translator.taskfile.detect import looks_like_task_file as looks_like_task_f
 
 _WRITERS = ("task_to_data", "write_data", "write_task")
 _READERS = (
-    *("read_task", "read_domain", "read_problem", "read_plan"),
+    *("read_task", "read_domain", "read_problem", "read_plan", "task_with_plan"),
     *("task_from_data", "domain_from_data", "problem_from_data", "plan_from_data"),
 )
 

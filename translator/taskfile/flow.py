@@ -1,4 +1,4 @@
-"""A plan that branches or loops. `for` and sub-plans are spelled out here, so each of their steps gets its own number."""
+"""A plan that branches or loops. `for` and sub-plans are spelled out, so each of their steps gets its own number."""
 
 from __future__ import annotations
 
@@ -23,9 +23,9 @@ from translator.task import (
     Graph,
     GraphNode,
     If,
-    Repeat,
     Parallel,
     Problem,
+    Repeat,
     Step,
     Stop,
     SubPlan,

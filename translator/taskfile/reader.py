@@ -14,7 +14,7 @@ from translator.documents.document import data_document, parse_document
 from translator.documents.node import NOTHING, Node
 from translator.reading.prose import check_prose_round, check_skipped
 from translator.reading.wrapping import closed_blocks, is_markdown_file
-from translator.task import Domain, Problem, Step, Task
+from translator.task import Domain, Flow, Problem, Step, Task
 from translator.taskfile.detect import SUFFIXES
 from translator.taskfile.domain import DOMAIN_KEYS, domain_from_fields
 from translator.taskfile.plan import has_control, plan_from_node
@@ -26,7 +26,7 @@ TASK_KEYS = tuple(dict.fromkeys((*DOMAIN_KEYS, *PROBLEM_KEYS, "domain", "library
 _ONLY_IN_DOMAIN = ("types", "facts", "actions")
 #: The start of a plan in YAML or JSON, and not of a check box, a tag or a numbered list.
 _STRUCTURED = (
-    r"(?m)\A\s*(?!\[[ xX]\] |\[PLAN\])[\[{]|^(?:plan|agents|parallel|messages):(?!\s*\n\s*\d+[.)] )|^[ \t]*- +\{"
+    r"(?m)\A\s*(?!\[[ xX]\] |\[PLAN\])[\[{]|^(?:plan|agents|parallel|graph|messages):(?!\s*\n\s*\d+[.)] )|^[ \t]*- +\{"
 )
 #: `- action: deploy` is YAML. `- deploy: ship it` and `- Note: this` are Markdown.
 _KEYED_ITEM = r"(?m)^[ \t]*- +([a-z_]\w*):\s( *\w+ \w)?"
@@ -66,18 +66,31 @@ def problem_from_data(data: object, domain: Domain, name: str = "<data>") -> Pro
 
 def read_plan(source: Source, domain: Domain) -> tuple[Step, ...]:
     """YAML, JSON, or a step on each line of plain text or Markdown."""
+    return _read_plan(source, domain, None)[0]
+
+
+def task_with_plan(plan: Source | object, domain: Domain, problem: Problem) -> Task:
+    """The plan is a file or Python data. Its tests need the problem's objects, so only here may it branch."""
+    if isinstance(plan, Source):
+        steps, flow = _read_plan(plan, domain, problem)
+    else:
+        steps, flow = _plan(data_document(plan, "<data>"), domain, problem)
+    return Task(domain, problem, steps, flow=flow)
+
+
+def _read_plan(source: Source, domain: Domain, problem: Problem | None) -> tuple[tuple[Step, ...], Flow | None]:
     blocks = closed_blocks(source, at_margin=True)
     fenced = any(block.language is not None for block in blocks)
     text = code_of(blocks) if fenced else blocks[0].text
     named_as_data = source.name.lower().endswith(SUFFIXES)
     keyed = any(key not in domain.actions or not remark for key, remark in re.findall(_KEYED_ITEM, text))
     if not (named_as_data or keyed or re.search(_STRUCTURED, text)):
-        return plan_from_node(Node(source.text, source, 1, 1), domain)
+        return plan_from_node(Node(source.text, source, 1, 1), domain), None
     document = parse_document(source)
     has_key = isinstance(document.value, dict) and "plan" in document.value
     if document.value is None or (has_key and not document.get("plan")):
         raise document.error("there is no plan here, so the text may be cut short; write `[]` for one with no steps")
-    plan = _plan(document, domain)
+    plan = _plan(document, domain, problem)
     check_prose_round(source, domain)
     if not named_as_data:
         # What YAML drops as a comment may be a step in a Markdown heading.
@@ -89,7 +102,7 @@ def read_plan(source: Source, domain: Domain) -> tuple[Step, ...]:
 
 
 def plan_from_data(data: object, domain: Domain, name: str = "<data>") -> tuple[Step, ...]:
-    return _plan(data_document(data, name), domain)
+    return _plan(data_document(data, name), domain, None)[0]
 
 
 def _fields(node: Node, allowed: Collection[str]) -> dict[str, Node]:
@@ -123,12 +136,16 @@ def _problem(node: Node, domain: Domain) -> Problem:
     return problem_from_fields(fields, domain)
 
 
-def _plan(node: Node, domain: Domain) -> tuple[Step, ...]:
+def _plan(node: Node, domain: Domain, problem: Problem | None) -> tuple[tuple[Step, ...], Flow | None]:
     if isinstance(node.value, dict) and "plan" in node.value:
         fields = _fields(node, TASK_KEYS)
         _refuse_misplaced(node, ("name", "description", "plan"), "plan")
         node = fields["plan"]
-    return plan_from_node(node, domain)
+    if problem is None or not has_control(node):
+        return plan_from_node(node, domain), None
+    from translator.taskfile.flow import flow_from_node
+
+    return flow_from_node(node, domain, problem)
 
 
 def _task(node: Node, domain: Domain | None, folder: str) -> Task:

@@ -30,6 +30,7 @@ from translator.task import (
     Step,
     Task,
 )
+from translator.taskfile.flow_writer import flow_data
 from translator.taskfile.language.printer import DISJUNCT, LOOSEST, Printer, call, spelled
 from translator.taskfile.language.syntax import NAME
 from translator.taskfile.reader import VERSION
@@ -79,7 +80,12 @@ def task_to_data(task: Task, quotes: Quotes | None = None) -> Data:
     else:
         body = {**domain, **problem}
     header = {"version": VERSION, "library_domain": task.library_domain}
-    return {**_filled({**header, **body}), "plan": writer.plan(task.plan)}
+    if task.flow is None:
+        plan = writer.plan(task.plan)
+    else:
+        steps = writer.plan([step._replace(agent=None) for step in task.plan])
+        plan = flow_data(task.flow, steps, writer.printer.condition)
+    return {**_filled({**header, **body}), "plan": plan}
 
 
 def _filled(data: Data) -> Data:
@@ -254,7 +260,9 @@ def _effect(effect: Effect, printer: Printer) -> object:
         raise InputError.at(None, "a task file cannot hold a cost inside `when`, `forall` or `oneof`", "unsupported")
     if isinstance(effect, OneOf):
         outcomes = [_effects(outcome, printer) for outcome in effect.outcomes]
-        return {"one_of": [each[0] if len(each) == 1 else each for each in outcomes]}
+        return {"one_of": [each[0] if len(each) == 1 else each for each in outcomes]} | (
+            {"fair": True} if effect.fair else {}
+        )
     inner, binders = printer.binding(effect.parameters)
     condition = "" if effect.condition == AllOf() else inner.condition(effect.condition)
     match effect.effects:

@@ -24,6 +24,7 @@ from translator.task import (
     Step,
     Task,
 )
+from translator.wording.flow import outline
 from translator.wording.phrasing import condition_words, effect_words, fact_words, step_words
 
 _PATTERNS = {
@@ -55,6 +56,11 @@ _OPERATORS: dict[type, str] = {
 def describe_task(task: Task) -> str:
     """Everything that the verdict depends on. Steps are worded from their actions, not copied from their quotes."""
     domain, problem = task.domain, task.problem
+    flow = tuple(range(len(task.plan))) if task.flow is None else task.flow
+
+    def step(index: int) -> str:
+        return f"{index + 1}. {_step(domain, task.plan[index])}"
+
     lines = [
         *_section("The objects", _objects(domain, problem)),
         *_section("Facts with values, and facts that follow from others", _declared_facts(domain)),
@@ -63,8 +69,8 @@ def describe_task(task: Task) -> str:
         *_section("The goal", _conditions(domain, problem.goal, {}) or ["nothing"]),
         *_section("The rules", (_rule(domain, rule) for rule in (*domain.rules, *problem.rules))),
         *_section("The costs", (f"{fact_words(domain, fact)} is {cost}" for fact, cost in problem.costs.items())),
-        "The plan:" if task.plan else "The plan has no steps.",
-        *(f"  {number}. {_step(domain, step)}" for number, step in enumerate(task.plan, 1)),
+        "The plan:" if flow else "The plan has no steps.",
+        *(f"  {line}" for line in outline(flow, step, lambda test: condition_words(domain, test, {}))),
     ]
     return "\n".join(lines) + "\n"
 

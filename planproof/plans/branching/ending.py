@@ -2,8 +2,8 @@
 
 Each fair outcome doubles their work, so twenty retries are too many for one question. But a move that no fair run makes
 for ever can be left out, and that may open a cycle of the graph and rule out more moves, as in the emptiness check for
-Streett automata (Emerson and Lei, 1987). Whether a fair step can recur is asked on its own cycle, from any state at all,
-which is a small question. Only the moves that are left then go into the question about the whole model.
+Streett automata (Emerson and Lei, 1987). Whether a fair step can recur is asked on its own cycle, from any state at
+all, which is a small question. Only the moves that are left then go into the question about the whole model.
 """
 
 from __future__ import annotations

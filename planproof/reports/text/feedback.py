@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from planproof.reports.text.story import story_lines
 from planproof.results.plan import PlanData
 from translator.failure import Cause, Failure, Scenario
+from translator.task import Task
 
 _LISTED_AT_MOST = 12
 
@@ -22,10 +24,18 @@ def feedback(result: PlanData) -> str:
     lines += [f"- {line}" for line in shortened(unmet_details(failure), _LISTED_AT_MOST)]
     if failure.kind == "rule" and failure.message:
         lines.append(circumstances(failure.message))
-    if failure.scenario is not None:
-        lines.append("The plan must work in every run. It fails in this one:")
-        lines += [f"- {label}: {text}" for label, text in scenario_rows(failure.scenario, _LISTED_AT_MOST)]
+    if run := run_lines(failure, result.task, _LISTED_AT_MOST):
+        lines += ["The plan must work in every run. It fails in this one:", *[f"- {line.strip()}" for line in run]]
     return "\n".join(lines)
+
+
+def run_lines(failure: Failure, task: Task | None, at_most: int) -> list[str]:
+    """What sets the failing run apart. For a plan that branches, that is its whole story."""
+    if (scenario := failure.scenario) is None:
+        return []
+    branches = task is not None and task.flow is not None
+    rows = scenario_rows(Scenario(scenario.start) if branches else scenario, at_most)
+    return [f"{label}: {text}" for label, text in rows] + (story_lines(failure) if branches else [])
 
 
 def caveat(result: PlanData) -> str:
@@ -43,6 +53,10 @@ def headline(failure: Failure) -> str:
     rules = "this rule" if len(failure.unmet) == 1 else "these rules"
     if failure.kind == "malformed":
         return f"{step} is malformed: {sentence(failure.message or 'it does not fit any action')}"
+    if failure.kind == "endless":
+        return "The plan may never end."
+    if failure.kind == "deadlock":
+        return "The plan can get stuck before its end:"
     if failure.kind == "goal":
         return "Every step can be done, but the goal is not met at the end." + " It needs:" * bool(failure.unmet)
     if failure.kind == "precondition":

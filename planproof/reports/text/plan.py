@@ -5,7 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
-from planproof.reports.text.feedback import caveat, circumstances, headline, history, scenario_rows, shortened
+from planproof.reports.text.feedback import (
+    caveat,
+    circumstances,
+    headline,
+    history,
+    run_lines,
+    scenario_rows,
+    shortened,
+)
 from planproof.reports.text.style import PLAIN, Style, counted, indented
 from planproof.reports.text.tables import aligned, stats_table
 from planproof.results.plan import PlanData
@@ -61,6 +69,8 @@ def _valid_lines(result: PlanData, task: Task) -> list[str]:
     steps, rules = len(task.plan), len(task.domain.rules) + len(task.problem.rules)
     few_steps = ("The plan has no steps", "The one step can be done", "Both steps can be done")
     done = few_steps[steps] if steps < 3 else f"All {steps:,} steps can be done"
+    if task.flow is not None:
+        done = "Every run ends, each of its steps can be done"
     kept = (
         ("", ", the rule is kept", ", both rules are kept")[rules] if rules < 3 else f", all {rules:,} rules are kept"
     )
@@ -78,6 +88,8 @@ def _open_choices(result: PlanData, task: Task) -> list[str]:
     inputs = (
         {variable.sort.kind for variable in result.model.variables if variable.role == "input"} if result.model else ()
     )
+    if task.flow is not None:
+        return ["possible start"] * bool(task.problem.unknown)
     choices = {
         "possible start": bool(task.problem.unknown),
         "outcome of its steps": "integer" in inputs,
@@ -90,6 +102,9 @@ def _failure_lines(failure: Failure, task: Task | None, style: Style) -> list[st
     lines = [headline(failure), *indented(shortened(_unmet_lines(failure), _LISTED_AT_MOST))]
     if failure.kind == "rule" and failure.message:
         lines.append(circumstances(failure.message))
+    if task is not None and task.flow is not None:
+        run = [style.bad(line) if line[0] == ">" else line for line in run_lines(failure, task, _LISTED_AT_MOST)]
+        return [*lines, "", "The run that fails:", *indented(run)] if run else lines
     excerpt = _excerpt(task, failure, failure.step, style) if task is not None and failure.step else []
     if failure.scenario is None:
         return [*lines, "", *excerpt] if excerpt else lines
