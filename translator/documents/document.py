@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from enum import Enum
+from numbers import Number
 
 from kripke.text.diagnostics import InputError
 from kripke.text.limits import limit, over_limit
@@ -81,6 +82,7 @@ def data_document(data: object, name: str) -> Node:
             pending += [(child, item, depth + 1) for child, item in zip(node.value, items, strict=True)]
         elif value is not None:
             node.value = _scalar_text(value)
+            node.literal = isinstance(value.value if isinstance(value, Enum) else value, Number)
     return root
 
 

@@ -46,7 +46,7 @@ def parse_json(source: Source) -> Node:
                 # Half of a surrogate pair could not be printed later.
                 node.value = json.loads(token).encode("utf-8", "replace").decode() if "\\" in token else token[1:-1]
             elif token != "null":
-                node.value = token
+                node.value, node.literal = token, True
     return children[0] if len(children) == 1 else Node(children, source, 1, 1)
 
 

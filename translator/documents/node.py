@@ -49,6 +49,8 @@ class Node:
     column: int = 0
     #: Python data has no lines, so its errors give the way to the value, such as `actions.deploy.effects[0]`.
     path: str = ""
+    #: The text was written as a number, `true` or `false`, and not as a string.
+    literal: bool = False
 
     @property
     def where(self) -> Location | None:

@@ -19,6 +19,8 @@ from translator.reading.wrapping import locate
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
+#: What YAML 1.1 and 1.2 agree on. `no`, `007`, `1e5` and `10:30` stay text.
+_LITERAL = re.compile(r"true|True|TRUE|false|False|FALSE|[-+]?(?:0|[1-9][0-9]*|[0-9]*\.[0-9]+(?:[eE][-+][0-9]+)?)")
 _PLAIN_TAGS = tuple(f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "map", "seq"))
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _QUOTED = re.compile(r""""[^"]*"|'[^']*'""")
@@ -53,14 +55,21 @@ def parse_yaml(source: Source) -> Node:
         raise error
 
 
-def _parse(source: Source) -> Node:
-    builder = _Builder(source)
+def parse_verbatim(source: Source) -> Node:
+    """YAML that a program wrote, in which no slip of a person's is mended."""
+    return _parse(source, verbatim=True)
+
+
+def _parse(source: Source, verbatim: bool = False) -> Node:
+    builder = _Builder(source, verbatim)
     try:
         for event in yaml.parse(source.text, _LOADER):
             check_time()
             builder.add(event)
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, source) from None
+    except (yaml.YAMLError, UnicodeError):
+        raise InputError.at(None, "this is not YAML: it holds a control character", "syntax") from None
     return builder.children[0] if builder.children else Node(None, source, 1, 1)
 
 
@@ -97,8 +106,9 @@ def _open_brackets(text: str) -> int:
 
 
 class _Builder:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, verbatim: bool) -> None:
         self.source = source
+        self.verbatim = verbatim
         #: What has been read of the innermost open collection. A mapping's keys and values alternate.
         self.children: list[Node] = []
         #: For each open collection: its node, its start event, its siblings, and `size` when it opened.
@@ -139,7 +149,8 @@ class _Builder:
     def _scalar(self, node: Node, event: Any) -> None:
         plain = not event.style and not event.tag
         node.value = None if plain and event.value in _NULLS else event.value
-        at_top = len(self.open) == 1 and not self.open[0][1].flow_style
+        node.literal = plain and _LITERAL.fullmatch(event.value) is not None
+        at_top = len(self.open) == 1 and not self.open[0][1].flow_style and not self.verbatim
         if plain and at_top and len(self.children) % 2 and self.children[-1].value == "plan":
             node.value = node.value and self._with_line_breaks(event)
         if plain and event.value == "<<":
@@ -149,6 +160,8 @@ class _Builder:
         self.size += size
         if event.anchor:
             self.anchors[event.anchor] = (node, size)
+        if self.verbatim:
+            return
         if plain and "(" in event.value and self.open and self.open[-1][1].flow_style:
             self.unclosed = max(_open_brackets(event.value), 0)
             self.pieces = [event.value]

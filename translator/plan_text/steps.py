@@ -6,13 +6,12 @@ A plan is what is being judged, so a step that cannot be read is a malformed ste
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
 from kripke.text.diagnostics import InputError
 from kripke.text.source import Source
-from kripke.text.suggestions import did_you_mean
 from translator.documents.json_nodes import parse_json
-from translator.documents.node import Node
+from translator.documents.node import NOTHING, Node
+from translator.plan_text.arguments import Arguments, bind, takes_values
 from translator.plan_text.numbering import OUT_OF_ORDER, Numbering
 from translator.reading.wrapping import unquoted
 from translator.task import Domain, Step
@@ -22,9 +21,8 @@ _QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|“[^“”]*”|‘[^‘’
 _CALL = re.compile(rf"({_QUOTED}|[^\s(),]++)\s*\((.*)\)", re.DOTALL)
 _ARGUMENT = re.compile(rf"""\s*+(?:([\w-]++)\s*(?:=|:\s)\s*+)?({_QUOTED}|[^,()"'=]++)\s*+(?:,|\Z)""", re.DOTALL)
 _WORD = re.compile(rf"{_QUOTED}|\S+", re.DOTALL)
-
-#: Each argument's name, if it is given one, and its value. The value of a list or mapping is None.
-Arguments = Sequence[tuple[str | None, str | None]]
+_KEYWORD = re.compile(r"\s*+([\w-]++)\s*+(?:=|:\s)")
+_PIECE = re.compile(rf"{_QUOTED}|\w++(?:['’]\w++)*+|.", re.DOTALL)
 
 
 def plan_items(node: Node, domain: Domain) -> list[Node]:
@@ -54,20 +52,64 @@ def step_from_text(text: str, domain: Domain) -> Step:
     text = _LIST_MARKER.sub("", text, count=1).strip().strip("`")
     if call := _CALL.fullmatch(text):
         name, inside = _bare(call[1]), call[2].strip()
-        arguments: list[tuple[str | None, str | None]] = []
+        if takes_values(name, domain):
+            return _with_values(name, _split(inside), domain)._replace(text=text)
+        arguments: list[tuple[str | None, Node]] = []
         position = 0
         while argument := _ARGUMENT.match(inside, position):
-            arguments.append((argument[1], _bare(argument[2].strip())))
+            arguments.append((argument[1], _name(argument[2].strip())))
             position = argument.end()
         if position < len(inside):
             return Step(name, text=text, fault=f"the arguments cannot be read from {inside[position:].strip()!r} on")
-        return _bind(name, arguments, domain)._replace(text=text)
+        return bind(name, arguments, domain)._replace(text=text)
     if text in domain.actions:
-        return Step(text, text=text)
-    words = [_bare(word) for word in _WORD.findall(text[1:-1] if text[:1] + text[-1:] == "()" else text)]
+        return (bind(text, [], domain) if takes_values(text, domain) else Step(text))._replace(text=text)
+    words = _WORD.findall(text[1:-1] if text[:1] + text[-1:] == "()" else text)
     if not words:
         return Step("", text=text, fault="the step is empty")
-    return _bind(words[0], [(None, word) for word in words[1:]], domain)._replace(text=text)
+    name = _bare(words[0])
+    if name not in domain.actions and domain.other_tools and words[1:]:
+        return Step(name, text=text, fault=f"there is no action {name!r}; write another tool's call as `name(...)`")
+    if takes_values(name, domain):
+        return _with_values(name, words[1:], domain)._replace(text=text)
+    return bind(name, [(None, _name(word)) for word in words[1:]], domain)._replace(text=text)
+
+
+def _name(text: str) -> Node:
+    return Node(_bare(text), NOTHING.source)
+
+
+def _split(inside: str) -> list[str]:
+    """At the commas that are outside brackets and quotes."""
+    pieces: list[list[str]] = [[]]
+    depth = 0
+    for piece in _PIECE.findall(inside):
+        depth += (piece in ("(", "[", "{")) - (piece in (")", "]", "}"))
+        if piece == "," and not depth:
+            pieces.append([])
+        else:
+            pieces[-1].append(piece)
+    texts = ["".join(each).strip() for each in pieces]
+    return texts if texts[-1] else texts[:-1]
+
+
+def _with_values(name: str, written: list[str], domain: Domain) -> Step:
+    """Each value is written as in YAML."""
+    from translator.documents.yaml_nodes import parse_verbatim
+
+    arguments: list[tuple[str | None, Node]] = []
+    for text in written:
+        keyword = _KEYWORD.match(text)
+        text = text[keyword.end() :].strip() if keyword else text
+        try:
+            if text[:1] in ("[", "{", '"') or re.fullmatch(r"[\w.+-]++(?<!-)", text):
+                node = parse_verbatim(Source("null" if text == "None" else text))
+            else:
+                node = _name(text)
+        except InputError:
+            return Step(name, fault=f"the arguments cannot be read from {text!r} on")
+        arguments.append((keyword and keyword[1], node))
+    return bind(name, arguments, domain)
 
 
 def _bare(text: str) -> str:
@@ -77,49 +119,13 @@ def _bare(text: str) -> str:
 def step_from_call(name: str, arguments: Node | None, domain: Domain) -> Step:
     """The arguments are a list, a mapping, or either of them as JSON text."""
     if arguments is None:
-        return _bind(name, [], domain)
+        return bind(name, [], domain)
     if isinstance(arguments.value, str) and arguments.value.lstrip()[:1] in ("", "{", "["):
         try:
             arguments = parse_json(Source(arguments.value))
         except InputError as error:
             return Step(name, fault=f"the arguments cannot be read: {error.diagnostic.message}")
-    given: list[tuple[str | None, Node]] = [(None, item) for item in arguments.items()]
+    given: Arguments = [(None, item) for item in arguments.items()]
     if isinstance(arguments.value, dict):
         given = [(key.text(), value) for key, value in arguments.entries() if value.value is not None]
-    return _bind(name, [(key, node.value if isinstance(node.value, str) else None) for key, node in given], domain)
-
-
-def _object(name: str, domain: Domain) -> str:
-    """Some SDKs write every number as a float, so `30.0` is the object `30` unless it is one itself."""
-    whole = re.sub(r"^(-?\d+)\.0$", r"\1", name) if name.endswith(".0") else name
-    return whole if name not in domain.constants and whole in domain.constants else name
-
-
-def _bind(name: str, arguments: Arguments, domain: Domain) -> Step:
-    """Put named arguments in the order of the action's parameters."""
-    if not domain.case_sensitive:
-        name, arguments = name.lower(), [(key and key.lower(), value and value.lower()) for key, value in arguments]
-    action = domain.actions.get(name)
-    ignored = action.ignored if action else ()
-    arguments = [(key, value and _object(value, domain)) for key, value in arguments if key not in ignored]
-    as_given = Step(name, tuple(value for _, value in arguments if value is not None))
-    if action is None:
-        return as_given
-    names = [parameter.name[1:] for parameter in action.parameters]
-    positional = [value for key, value in arguments if key is None and value is not None]
-    values = dict(zip(names, positional, strict=False))
-    for key, value in arguments:
-        if key is not None and key not in names:
-            hint = did_you_mean(key, names, f"it takes ({', '.join(names)})")
-            return as_given._replace(fault=f"{name} has no parameter {key!r}{hint}")
-        if value is None:
-            return as_given._replace(fault=f"{f'the argument {key!r}' if key else 'an argument'} is not a single name")
-        if key in values:
-            return as_given._replace(fault=f"the argument {key!r} is given twice")
-        if key is not None:
-            values[key] = value
-    if len(positional) == len(arguments) and (positional or not names):
-        return as_given
-    if missing := [each for each in names if each not in values]:
-        return as_given._replace(fault=f"{name} lacks an argument for {', '.join(map(repr, missing))}")
-    return Step(name, tuple(values[each] for each in names))
+    return bind(name, given, domain)

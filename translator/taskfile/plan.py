@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from graphlib import CycleError, TopologicalSorter
 from itertools import groupby
 
@@ -14,11 +15,23 @@ from translator.plan_text.steps import check_numbers, plan_items, step_from_call
 from translator.task import Domain, Step
 from translator.tool_calls.agent_text import check_agent_text
 from translator.tool_calls.reader import TranscriptReader, is_bare_call, is_foreign
-from translator.tool_calls.shapes import ARGUMENT_KEYS, IN_REQUEST, check_keys, is_log_entry, text_at
-from translator.tool_calls.transcript import Call
+from translator.tool_calls.results import NO_RESULT, knows_failure, with_result
+from translator.tool_calls.shapes import ARGUMENT_KEYS, IN_REQUEST, check_keys, doubt, is_log_entry, text_at
+from translator.tool_calls.transcript import Call, ToolResult, Transcript
 
 _NAME_KEYS = ("action", "name", "tool")
-STEP_KEYS = (*_NAME_KEYS, *ARGUMENT_KEYS, "id", "after", "agent", "quote", "description", "malformed", "failed")
+STEP_KEYS = (
+    *_NAME_KEYS,
+    *ARGUMENT_KEYS,
+    "id",
+    "after",
+    "agent",
+    "quote",
+    "description",
+    "malformed",
+    "failed",
+    "result",
+)
 
 #: The key that each form of a plan that branches is known by.
 _CONTROL_KEYS = ("if", "while", "repeat", "choose", "for", "wait", "stop", "define", "call", "graph")
@@ -77,6 +90,10 @@ class _Plan:
         self.reader = TranscriptReader(document)
         #: The steps that a result may answer, by their place in `steps`.
         self.calls: dict[int, Call] = {}
+        #: What the user said after the last step. It is known once the plan is finished.
+        self.last_turns: tuple[str, ...] = ()
+        #: How many of the transcript's events come before each step.
+        self.places: list[int] = []
 
     def add_in_order(self, items: list[Node], before: Steps, agent: str | None) -> Steps:
         check_numbers(items)
@@ -113,7 +130,8 @@ class _Plan:
             return self._add_calls(node, before, agent)
         step = self._step(node)
         arguments = next(filter(None, map(node.get, ARGUMENT_KEYS)), None)
-        call = self.calls[len(self.steps)] = Call(step.action, arguments, node, text_at(node, "id"))
+        result = ToolResult(node.get("result"), False, node) if "result" in node.value else None
+        call = self.calls[len(self.steps)] = Call(step.action, arguments, node, text_at(node, "id"), result)
         self.reader.transcript.add_call(call)
         return self._append(step, node, before, agent)
 
@@ -145,13 +163,13 @@ class _Plan:
             agent = named.text()
         self.steps.append(step._replace(where=node.where, after=before, agent=agent))
         self.nodes.append(node)
+        self.places.append(len(self.reader.transcript.events))
         return (len(self.steps),)
 
     def finish(self) -> tuple[Step, ...]:
-        check_agent_text(self.reader.finish(), self.steps, self.domain)
-        for index, call in self.calls.items():
-            if call.failed:
-                self.steps[index] = self.steps[index]._replace(failed=True)
+        transcript = self.reader.finish()
+        check_agent_text(transcript, self.steps, self.domain)
+        self._add_results(transcript)
         numbers: dict[str, list[int]] = {}
         for number, node in enumerate(self.nodes, 1):
             if label := node.get("id"):
@@ -162,10 +180,36 @@ class _Plan:
             waits[number] = {*(step.after or ()), *named}
         self._refuse_cycle(waits)
         in_a_row = all(earlier == {number - 1} - {0} for number, earlier in waits.items())
+        if self.domain.on_user:
+            self._add_turns(transcript, in_a_row)
         return tuple(
             step._replace(after=None if in_a_row else tuple(sorted(waits[number])))
             for number, step in enumerate(self.steps, 1)
         )
+
+    def _add_results(self, transcript: Transcript) -> None:
+        is_log = transcript.is_log
+        for index, call in self.calls.items():
+            check_time()
+            step = self.steps[index]
+            if call.result:
+                self.steps[index] = with_result(step, call.result, self.domain)
+            elif is_log and knows_failure(step.action, self.domain) and not call.node.get("action"):
+                self.steps[index] = step._replace(failed=True, result=NO_RESULT)
+
+    def _add_turns(self, transcript: Transcript, in_a_row: bool) -> None:
+        """Each of the user's turns goes to the first step after it."""
+        place_of = {event: place for place, event in enumerate(transcript.events, 1) if isinstance(event, Call)}
+        places = [place_of.get(self.calls.get(index), place) for index, place in enumerate(self.places)]  # type: ignore[arg-type]
+        turns: dict[int, list[str]] = {}
+        for place, event in enumerate(transcript.events):
+            if not isinstance(event, Call) and event.speaker == "user":
+                if not in_a_row:
+                    raise doubt(event.node, "the user's turns cannot be placed among steps that run in any order")
+                turns.setdefault(bisect_right(places, place), []).append(event.text)
+        self.last_turns = tuple(turns.pop(len(self.steps), ()))
+        for index, said in turns.items():
+            self.steps[index] = self.steps[index]._replace(turns=tuple(said))
 
     def _number(self, reference: Node, numbers: dict[str, list[int]]) -> int:
         """The step with this `id`, or else at this place in the plan."""

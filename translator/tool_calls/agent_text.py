@@ -36,6 +36,9 @@ def check_agent_text(transcript: Transcript, steps: Sequence[Step], domain: Doma
         for written in _written_calls(_without_echoes(turn), names, made, domain):
             advice = "pass it as a tool call, or as a step of the plan"
             raise doubt(turn.node, f"a call is written as text ({written[:_EXCERPT]!r}); {advice}")
+    # A domain that can tell a failed call is a policy for logs, in which talk does nothing.
+    if domain.fails is not None and transcript.is_log:
+        return
     # Where calls follow, talk of an action is talk. After the last call, it may be the rest of the plan.
     calls = transcript.calls
     called = {call.name.lower() for call in calls}

@@ -59,7 +59,8 @@ def read_result(node: Node, *read: str) -> ToolResult:
     check_keys(node, shapes.IN_RESULT, *read, numbers=False)
     if text_at(node, "resultType", "result_type") not in ("", "complete"):
         raise doubt(node, "this result is not final, so it is not known whether the call took effect")
-    value = next((found for key in shapes.RESULT_VALUES if (found := node.get(key)) and found.value), None)
+    bodies = [found for key in shapes.RESULT_VALUES if (found := node.get(key))]
+    value = next((body for body in bodies if body.value), bodies[0] if bodies else None)
     refuse_calls_within(node)
     # Anthropic's own tools give an error a kind of its own, and Gemini a key in the response.
     kind = ((value or NOTHING).get("type") or NOTHING).value

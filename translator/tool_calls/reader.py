@@ -52,6 +52,7 @@ class TranscriptReader:
     def __init__(self, document: Node) -> None:
         self.transcript = Transcript()
         self._document = document
+        self._messages = 0
         #: The ids of MCP requests that run no tool.
         self._other_requests: set[str] = set()
         #: Requests for approval that stand for a call further on.
@@ -66,7 +67,7 @@ class TranscriptReader:
     def finish(self) -> Transcript:
         for request in self._approved.values():
             raise doubt(request.node, "this request for approval differs from the call that refers to it")
-        self.transcript.check_pairing()
+        self.transcript.settle_pairing()
         return self.transcript
 
     def _item(self, node: Node) -> None:
@@ -135,13 +136,18 @@ class TranscriptReader:
         calls = tuple(block for block in blocks if isinstance(block, Call))
         if calls and speaker not in shapes.AGENTS:
             raise calls[0].node.error(f"a message of {speaker!r} makes no calls; move this to one of `assistant`")
+        # Calls that stand side by side, with no message around them, are taken for one message's.
+        self._messages += not is_bare_call(message)
         for block in blocks:
             if isinstance(block, Call):
+                block.message = self._messages
                 self._add_call(block)
             elif isinstance(block, _Answer):
                 self.transcript.add_result(*block)
         text = "\n".join(block for block in blocks if isinstance(block, str) and block)
-        if text and speaker in shapes.AGENTS | shapes.USERS:
+        # A turn with no words, such as a picture, is still the user's latest.
+        is_turn = speaker in shapes.USERS and not any(isinstance(block, _Answer) for block in blocks)
+        if is_turn or (text and speaker in shapes.AGENTS | shapes.USERS):
             self.transcript.events.append(Turn("user" if speaker in shapes.USERS else "agent", text, message, calls))
 
     def _add_call(self, call: Call) -> None:

@@ -25,6 +25,8 @@ class Call:
     node: Node
     id: str = ""
     result: ToolResult | None = None
+    #: Calls that one message makes have the same number.
+    message: int = 0
 
     @property
     def failed(self) -> bool:
@@ -50,12 +52,18 @@ class Transcript:
         self._last_with_id: dict[str, Call] = {}
         #: The ids of results that answered no call.
         self._unasked: set[str] = set()
-        #: Each error that only its place ties to a call, with the other calls that it would fit.
-        self._guesses: list[tuple[ToolResult, list[Call]]] = []
+        #: For each result that only its place ties to a call: that call, then the others that it would fit.
+        self._guesses: list[list[Call]] = []
+        self._guessed: set[Call] = set()
 
     @property
     def calls(self) -> list[Call]:
         return [event for event in self.events if isinstance(event, Call)]
+
+    @property
+    def is_log(self) -> bool:
+        """Whether calls have been run, and not only planned."""
+        return any(call.result for call in self.calls)
 
     def add_call(self, call: Call) -> None:
         if call.id in self._unasked:
@@ -76,8 +84,9 @@ class Transcript:
             call.result = result
             del self._waiting[call]
             self._waiting_with_id[call.id].remove(call)
-            if result.failed and rivals:
-                self._guesses.append((result, rivals))
+            if rivals and call not in self._guessed:
+                self._guesses.append([call, *rivals])
+                self._guessed.update(rivals)
         elif known and known.failed != result.failed:
             raise doubt(result.node, f"the call {call_id!r} has two results, and only one of them is an error")
         elif not known and (result.failed or name):
@@ -86,7 +95,14 @@ class Transcript:
         elif call_id and not known:
             self._unasked.add(call_id)
 
-    def check_pairing(self) -> None:
-        for result, rivals in self._guesses:
-            if any(call.result is None for call in rivals):
-                raise doubt(result.node, "this error could answer any of several calls; give each call its own id")
+    def settle_pairing(self) -> None:
+        """Where there are too few results for calls that look alike, they answer the latest messages."""
+        for alike in self._guesses:
+            results = [call.result for call in alike if call.result]
+            if len(results) == len(alike):
+                continue
+            if error := next((result for result in results if result.failed), None):
+                raise doubt(error.node, "this error could answer any of several calls; give each call its own id")
+            first = alike[-len(results)].message
+            for call in alike:
+                call.result = results.pop(0) if results and call.message >= first else None
