@@ -2,29 +2,40 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from math import inf
+from math import inf, prod
 from typing import TYPE_CHECKING
 
 from bmc.circuit.system import Run
 from bmc.engines.engine import Found, GaveUp, Proved
+from bmc.evidence.counterexample import side_deadline
+from bmc.evidence.proofs import StateList
 from bmc.lowering.model import LoweredModel
 from bmc.options import DEFAULT_BOUND, Options
-from bmc.result import BoundStats, Notice, SpecResult
+from bmc.result import BoundStats, DelayValue, Notice, SpecResult, StateSpace
 from bmc.sanity.checks import UNSETTLED, SanityChecks, budget
 from bmc.sat.solver import OutOfTime
 from bmc.strategy.decision import Decision
+from bmc.strategy.schedule import Slot, next_outcome
 from bmc.strategy.table import strategy_named
 from kripke.deadline import TimeLimitReached, job_deadline, time_limit
 from kripke.expr import Expr
 from kripke.model import Model, Spec
+from kripke.text.diagnostics import PlanproofError
 from kripke.text.limits import deep_recursion
 from kripke.trace import Trace
-from ltl.formula import Formula, Not
+from kripke.values import size_of
+from ltl.formula import Always, Atom, Formula, Not
 
 if TYPE_CHECKING:
     from bmc.evidence.reference import Reference
+    from bmc.strategy.labelling import Answer, Spaces
+
+_NOT_SHORTEST = Notice("not-shortest", "a shorter counterexample may exist")
+_MOST_STATES_RECOUNTED = 20_000
 
 
 class Checker:
@@ -48,15 +59,14 @@ class Checker:
     @deep_recursion()
     def check(self, spec: Spec) -> SpecResult:
         bounds: list[BoundStats] = []
-        if spec.formula is None:
-            reason = "this CTL formula has no known LTL equivalent" if spec.kind == "ctl" else None
-            return SpecResult(spec, "unsupported", reason=reason or f"{spec.kind.upper()} specs are not checked")
+        if not spec.formulas:
+            return SpecResult(spec, "unsupported", reason=f"{spec.kind.upper()} specs are not checked")
         with time_limit(self._options.timeout):
             try:
                 self._lower_by(deadline := job_deadline())
-                if spec.kind == "ctl":
-                    return self._check_branching(spec, spec.formula, bounds, deadline)
-                return self._check_linear(spec, spec, bounds, deadline)
+                if spec.kind in ("ctl", "compute"):
+                    return self._check_branching(spec, bounds, deadline)
+                return self._check_linear(spec, spec, bounds, deadline, {})
             except (OutOfTime, TimeLimitReached):
                 return _undecided(spec, str(TimeLimitReached()), bounds)
             except KeyboardInterrupt:
@@ -71,16 +81,32 @@ class Checker:
             return [UNSETTLED]
         return self._sanity.model_warnings(self._options.timeout, self._replayed)
 
+    @deep_recursion()
+    def state_space(self) -> StateSpace:
+        """Raises PlanproofError at a limit on time or memory."""
+        with time_limit(self._options.timeout):
+            try:
+                self._lower_by(deadline := job_deadline())
+                size = self._spaces.size(deadline)
+            except OutOfTime:
+                raise TimeLimitReached from None
+        if isinstance(size, GaveUp):
+            raise PlanproofError(size.reason)
+        domains = [variable.domain for variable in self.model.variables if variable.role != "input"]
+        return StateSpace(size[0], prod(map(size_of, domains)), size[1])
+
     def _lower_by(self, deadline: float) -> LoweredModel:
         self._lowered = self._lowered or LoweredModel(self.model, deadline)
         return self._lowered
 
-    def _check_linear(self, spec: Spec, linear: Spec, bounds: list[BoundStats], deadline: float) -> SpecResult:
+    def _check_linear(
+        self, spec: Spec, linear: Spec, bounds: list[BoundStats], deadline: float, rivals: Mapping[str, Slot]
+    ) -> SpecResult:
         """`linear` is the spec itself, or the LTL equivalent of a CTL spec."""
         from_prefix_alone = linear.kind == "invar" or self.strategy.refutes_only
         never_stops = None if from_prefix_alone else self._sanity.never_stops
         question = self.lowered.violations(linear, deadline)
-        outcome = Decision(*question, self._options, never_stops, bounds).settle(deadline)
+        outcome = Decision(*question, self._options, never_stops, bounds, rivals=rivals).settle(deadline)
         if isinstance(outcome, GaveUp):
             return _undecided(spec, outcome.reason, bounds)
         if isinstance(outcome, Proved):
@@ -88,7 +114,7 @@ class Checker:
                 spec,
                 "true",
                 _last_searched(bounds),
-                outcome.argument,
+                self._with_count(outcome, deadline),
                 bounds=tuple(bounds),
                 certificate=outcome.certificate,
                 confirmed_by=self._by_reference(spec, True) or self._by_evidence(outcome, deadline),
@@ -102,22 +128,54 @@ class Checker:
         warnings = self._caveats(linear, outcome)
         return SpecResult(spec, "false", trace.steps, None, trace, None, tuple(bounds), warnings, confirmed_by="replay")
 
-    def _check_branching(
-        self, spec: Spec, formula: Formula[Expr], bounds: list[BoundStats], deadline: float
-    ) -> SpecResult:
-        from bmc.strategy.ctl import Witnessed, from_every_start
-        from ltl.ctl import ltl_equivalent
+    def _check_branching(self, spec: Spec, bounds: list[BoundStats], deadline: float) -> SpecResult:
+        """Labelling decides all of CTL, and COMPUTE. It races the engines for LTL where they can take the spec."""
+        from bmc.strategy.labelling import Answered
+        from ltl.ctl import is_ctl, ltl_equivalent
 
-        if (universal := ltl_equivalent(formula)) is not None:
-            return self._check_linear(spec, spec._replace(kind="ltl", formula=universal), bounds, deadline)
-        if (opposite := ltl_equivalent(Not(formula))) is None:
+        formula, options, result = spec.formula, self._options, None
+        if formula is not None and not is_ctl(formula):
             return SpecResult(
-                spec, "unsupported", reason="neither this CTL formula nor its negation has a known LTL equivalent"
+                spec, "unsupported", reason="in CTL, each of X, F, G and U comes right after an A or an E"
             )
+        universal = formula and ltl_equivalent(formula)
+        opposite = formula and not universal and ltl_equivalent(Not(formula))
+        linear = spec._replace(kind="ltl", formula=universal)
+        # An engine that labels has no use for the detour by LTL, except to find a counterexample within a bound.
+        by_ltl = bool(universal or opposite) and (self.strategy.labels is None or options.bound is not None)
+        labelling = self._spaces.slots(spec, beside_others=by_ltl)
+        rivals = labelling if options.bound is None else {}
+        try:
+            if by_ltl and universal:
+                # The explicit search for LTL stays, since it stops at the first counterexample.
+                result = self._check_linear(spec, linear, bounds, deadline, _without(rivals, "explicit"))
+                if result.verdict != "unknown" or options.bound is not None:
+                    return result
+            elif by_ltl and opposite:
+                result = self._check_existential(spec, Spec("ltl", opposite), rivals, deadline)
+                if result.verdict != "unknown":
+                    return result
+            slots = list(labelling.values())
+            while slots:
+                outcome = next_outcome(slots, deadline)
+                assert isinstance(outcome, GaveUp)
+                result = _undecided(spec, outcome.reason, bounds)
+        except Answered as answered:
+            result = self._from_labelling(spec, answered.answer, bounds)
+            if universal and result.verdict == "true":
+                return replace(result, warnings=self._sanity.vacuity_warnings(linear, deadline))
+            if universal and result.bound and not _is_invariant(universal):
+                return replace(result, warnings=(_NOT_SHORTEST,))
+        what = "this CTL formula" if spec.kind == "ctl" else "COMPUTE"
+        reason = f"the engine '{options.engine}' does not take {what}; 'auto', 'explicit' and 'bdd' do"
+        return result or SpecResult(spec, "unsupported", reason=reason)
+
+    def _check_existential(self, spec: Spec, denial: Spec, rivals: Mapping[str, Slot], deadline: float) -> SpecResult:
+        from bmc.strategy.ctl import Witnessed, from_every_start
+
         if self.strategy.refutes_only:
             return SpecResult(spec, "unsupported", reason="bounded search cannot refute a claim that some path exists")
-        denial = Spec("ltl", opposite)
-        match from_every_start(*self.lowered.violations(denial, deadline), self._options, deadline):
+        match from_every_start(*self.lowered.violations(denial, deadline), self._options, deadline, rivals):
             case Witnessed(argument, runs):
                 witness = max([self._replayed(run, denial) for run in runs], key=lambda each: each.steps, default=None)
                 confirmed_by = self._by_reference(spec, True) or ("replay of a witness" if runs else None)
@@ -127,6 +185,33 @@ class Checker:
                 return SpecResult(spec, "false", 0, trace=trace, confirmed_by=self._by_reference(spec, False))
             case GaveUp(reason):
                 return SpecResult(spec, "unknown", reason=reason)
+
+    def _from_labelling(self, spec: Spec, answer: Answer, bounds: list[BoundStats]) -> SpecResult:
+        value, argument, run, shown, is_complete = answer
+        trace = None if run is None else self._replayed(run, None if shown is None else Spec("ltl", Not(shown)))
+        by_reference = self._by_reference(spec, value)
+        confirmed_by = "replay" if is_complete else by_reference
+        if not isinstance(value, bool):
+            return SpecResult(spec, "computed", proof=argument, confirmed_by=confirmed_by, witness=trace, value=value)
+        result = SpecResult(spec, "true", _last_searched(bounds), bounds=tuple(bounds), confirmed_by=confirmed_by)
+        if value:
+            return replace(result, proof=argument, witness=trace)
+        return replace(result, verdict="false", bound=None if trace is None else trace.steps, trace=trace)
+
+    def _with_count(self, proof: Proved, deadline: float) -> str:
+        """An explicit search lists states of its own encoding, so the model's are counted apart, if that is quick."""
+        if isinstance(proof.evidence, StateList) and len(proof.evidence.states) <= _MOST_STATES_RECOUNTED:
+            with suppress(OutOfTime):
+                size = self._spaces.size(side_deadline(deadline, 1.0))
+                if not isinstance(size, GaveUp):
+                    return f"{proof.argument} (the model has {size[0]:,})"
+        return proof.argument
+
+    @cached_property
+    def _spaces(self) -> Spaces:
+        from bmc.strategy.labelling import Spaces
+
+        return Spaces(self.lowered, self._options)
 
     @cached_property
     def _sanity(self) -> SanityChecks:
@@ -138,8 +223,8 @@ class Checker:
 
         return Reference(self.model)
 
-    def _by_reference(self, spec: Spec, holds: bool) -> str | None:
-        return "the reference checker" if self._options.confirm and self._reference.confirms(spec, holds) else None
+    def _by_reference(self, spec: Spec, answer: bool | DelayValue) -> str | None:
+        return "the reference checker" if self._options.confirm and self._reference.confirms(spec, answer) else None
 
     def _by_evidence(self, proof: Proved, deadline: float) -> str | None:
         if not self._options.confirm and proof.certificate is None:
@@ -165,7 +250,7 @@ class Checker:
                 "this counterexample is a finite prefix, which may run into a dead end; the default engine checks that"
             )
             return (Notice("prefix", message),)
-        return () if found.shortest else (Notice("not-shortest", "a shorter counterexample may exist"),)
+        return () if found.shortest else (_NOT_SHORTEST,)
 
 
 def _last_searched(bounds: list[BoundStats]) -> int | None:
@@ -176,3 +261,11 @@ def _undecided(spec: Spec, why: str, bounds: list[BoundStats]) -> SpecResult:
     last = _last_searched(bounds)
     established = "" if last is None else f"; no counterexample has {last} steps or fewer, which is not a proof"
     return SpecResult(spec, "unknown", last, reason=why + established, bounds=tuple(bounds))
+
+
+def _without(slots: Mapping[str, Slot], name: str) -> dict[str, Slot]:
+    return {each: slot for each, slot in slots.items() if each != name}
+
+
+def _is_invariant(formula: Formula[Expr]) -> bool:
+    return isinstance(formula, Always) and isinstance(formula.operand, Atom | Not)

@@ -6,12 +6,36 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from kripke.model import Spec
-from kripke.trace import Trace
+from kripke.trace import Trace, Valuation
 
 if TYPE_CHECKING:
     from bmc.evidence.certificate import Certificate
 
-Verdict = Literal["true", "false", "unknown", "unsupported"]
+Verdict = Literal["true", "false", "unknown", "unsupported", "computed"]
+#: The answer to a COMPUTE.
+DelayValue = int | Literal["infinity", "undefined"]
+
+
+class StateSpace(NamedTuple):
+    """The size of a model. A state is a value for each VAR and FROZENVAR; inputs are no part of it."""
+
+    reachable: int
+    #: Every valuation that the declared types allow.
+    total: int
+    #: How many distances from the initial states there are, 0 included, as NuSMV counts.
+    diameter: int
+
+
+class StateLabels(NamedTuple):
+    """Which states satisfy each subformula of a CTL spec. The numbers are positions in `states`."""
+
+    #: The reachable states, in order of their distance from the start.
+    states: tuple[Valuation, ...]
+    initial: tuple[int, ...]
+    #: Where an infinite fair path starts. A spec is judged in the initial states that are among these.
+    fair: tuple[int, ...]
+    #: By the subformula's text. Operands come first, and the whole formula last.
+    satisfying: dict[str, tuple[int, ...]]
 
 
 class BoundStats(NamedTuple):
@@ -58,5 +82,7 @@ class SpecResult:
     interrupted: bool = False
     #: The independent check that the verdict passed; None if it rests on the engine that found it.
     confirmed_by: str | None = None
-    #: A path that shows a true existential CTL spec, already replayed on the model.
+    #: A path that shows a true existential CTL spec, or that ends with a COMPUTE's delay. It has been replayed.
     witness: Trace | None = None
+    #: With the verdict `computed`.
+    value: DelayValue | None = None

@@ -18,8 +18,16 @@ from ltl.formula import Formula
 SpecKind = Literal["ltl", "invar", "ctl", "psl", "compute"]
 
 
+class Delay(NamedTuple):
+    """What a COMPUTE asks: the least or the greatest number of steps from one CTL formula's states to another's."""
+
+    extreme: Literal["MIN", "MAX"]
+    start: Formula[Expr]
+    end: Formula[Expr]
+
+
 class Spec(NamedTuple):
-    """A property to check. An `invar` formula is one atom. A formula that was not understood is None."""
+    """A property to check. An `invar` formula is one atom. A `compute` has a `delay` instead, and a `psl` neither."""
 
     kind: SpecKind
     formula: Formula[Expr] | None
@@ -32,6 +40,14 @@ class Spec(NamedTuple):
     where: Location | None = None
     #: Sorts the specs as they would stand if each module instance were written out where it is declared.
     nesting: tuple[int, ...] = ()
+    delay: Delay | None = None
+
+    @property
+    def formulas(self) -> tuple[Formula[Expr], ...]:
+        """Its formula, or the two of its delay."""
+        if self.delay is not None:
+            return self.delay.start, self.delay.end
+        return () if self.formula is None else (self.formula,)
 
 
 class Obligation(NamedTuple):

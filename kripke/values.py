@@ -108,6 +108,12 @@ class WordDomain(NamedTuple):
 Domain = BooleanDomain | RangeDomain | EnumDomain | WordDomain
 
 
+def size_of(domain: Domain) -> int:
+    if isinstance(domain, WordDomain):
+        return 1 << domain.width
+    return domain.high - domain.low + 1 if isinstance(domain, RangeDomain) else len(domain.values)
+
+
 def sole_value(domain: Domain) -> Value | None:
     """The domain's value, if it has just one."""
     if isinstance(domain, RangeDomain):

@@ -17,6 +17,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from bmc.result import BoundStats as BoundStats
     from bmc.result import Notice as Notice
+    from bmc.result import StateLabels as StateLabels
+    from bmc.result import StateSpace as StateSpace
     from kripke.build.builder import ModelBuilder as ModelBuilder
     from kripke.build.builder import explicit_model as explicit_model
     from kripke.build.term import Term as Term
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
     from planproof.checking.result import CheckedSpec as CheckedSpec
     from planproof.checking.result import CheckResult as CheckResult
     from planproof.checking.run import check as check
+    from planproof.checking.run import state_space as state_space
     from planproof.evaluation.batch import evaluate as evaluate
     from planproof.evaluation.metrics import Evaluation as Evaluation
     from planproof.evaluation.planbench import read_planbench as read_planbench
@@ -52,7 +55,7 @@ if TYPE_CHECKING:
     from translator.llm.options import LlmOptions as LlmOptions
 
 _HOMES = {
-    "bmc.result": ("BoundStats", "Notice"),
+    "bmc.result": ("BoundStats", "Notice", "StateLabels", "StateSpace"),
     "kripke.build.builder": ("ModelBuilder", "explicit_model"),
     "kripke.text.diagnostics": ("Diagnostic", "InputError", "InternalError", "PlanproofError"),
     "kripke.model": ("Model",),
@@ -60,7 +63,7 @@ _HOMES = {
     "kripke.trace": ("Trace",),
     "kripke.values": ("Word",),
     "planproof.checking.result": ("CheckedSpec", "CheckResult"),
-    "planproof.checking.run": ("check",),
+    "planproof.checking.run": ("check", "state_space"),
     "planproof.evaluation.batch": ("evaluate",),
     "planproof.evaluation.metrics": ("Evaluation",),
     "planproof.evaluation.planbench": ("read_planbench",),

@@ -30,6 +30,8 @@ class System(NamedTuple):
     compassion: tuple[tuple[int, int], ...] = ()
     #: The latches of each variable. It is a hint on where to look for lemmas, and may name latches that are gone.
     words: tuple[tuple[int, ...], ...] = ()
+    #: The words of which just one latch is TRUE in every reachable state. A cone keeps all of one, or none.
+    one_hot: tuple[tuple[int, ...], ...] = ()
 
     @property
     def fairness(self) -> tuple[int, ...]:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Generator
+from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from bmc.circuit.system import Run
-from bmc.evidence.proofs import AtRest, Evidence, OnlyRun, StateList
+from bmc.evidence.proofs import AtRest, Evidence, Fixpoint, OnlyRun, StateList
 from bmc.sat.solver import OutOfTime
+from kripke.deadline import TimeLimitReached
 
 if TYPE_CHECKING:
     from bmc.evidence.certificate import Certificate
@@ -30,7 +32,7 @@ class Proved(NamedTuple):
     @property
     def certificate(self) -> Certificate | None:
         """The evidence, if it is an inductive invariant. That kind is always checked, whatever it costs."""
-        return None if isinstance(self.evidence, OnlyRun | AtRest | StateList) else self.evidence
+        return None if isinstance(self.evidence, OnlyRun | AtRest | StateList | Fixpoint) else self.evidence
 
 
 class GaveUp(NamedTuple):
@@ -67,6 +69,36 @@ class Resumable:
                 assert stop.value is not None, "the work ended in an error"
                 self._outcome = stop.value
         return self._outcome
+
+
+class OutOfReach(Exception):
+    """The states do not fit the memory, or lie past the bound. Its text is the reason to give for `unknown`."""
+
+
+OUT_OF_MEMORY = "the states do not fit in memory; PLANPROOF_MAX_BDD_NODES sets the limit for BDDs"
+
+
+class Stepwise:
+    """The engine that does some work, and gives up if that is out of reach."""
+
+    def __init__(self, work: Work[Outcome]) -> None:
+        self._work = Resumable(_or_give_up(work))
+
+    def step(self, deadline: float) -> Outcome | None:
+        while (outcome := self._work.resume()) is None and monotonic() < deadline:
+            pass
+        return outcome
+
+
+def _or_give_up(work: Work[Outcome]) -> Work[Outcome]:
+    try:
+        return (yield from work)
+    except OutOfReach as why:
+        return GaveUp(str(why))
+    except MemoryError:
+        return GaveUp(OUT_OF_MEMORY)
+    except OutOfTime:
+        return GaveUp(str(TimeLimitReached()))
 
 
 def patiently(action: Callable[[], _T]) -> Work[_T]:

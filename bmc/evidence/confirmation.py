@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from time import monotonic
 
-from bmc.evidence.proofs import AtRest, Evidence, OnlyRun, StateList
+from bmc.evidence.proofs import AtRest, Evidence, Fixpoint, OnlyRun, StateList
 from bmc.sat.solver import OutOfTime
 
 #: Each check turns down evidence that is too large, but size does not bound a solver's time.
@@ -29,5 +29,9 @@ def confirm(evidence: Evidence, deadline: float) -> str | None:
             from bmc.evidence.complete_search import check_at_rest
 
             return "the textbook search" if check_at_rest(evidence, deadline) else None
+        if isinstance(evidence, Fixpoint):
+            if evidence.invariant is None:
+                return None
+            evidence.invariant.check(deadline)
         return "an invariant"  # no certificate leaves a `Decision` unchecked
     return None

@@ -39,4 +39,10 @@ class StateList(NamedTuple):
     graph: Graph
 
 
-Evidence: TypeAlias = "Certificate | OnlyRun | AtRest | StateList"
+class Fixpoint(NamedTuple):
+    """A search with BDDs came to an end. If the reachable states have a small diagram, they are the `invariant`."""
+
+    invariant: Certificate | None
+
+
+Evidence: TypeAlias = "Certificate | OnlyRun | AtRest | StateList | Fixpoint"

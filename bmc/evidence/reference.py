@@ -9,7 +9,7 @@ from kripke.expr import subexpressions
 from kripke.model import Model, Spec
 from kripke.reference.graph import Budget, StateGraph, TooLarge
 from kripke.text.diagnostics import InternalError
-from ltl.formula import Atom, atoms
+from ltl.formula import And, Atom, atoms
 
 #: Values tried in listing the model's states, and again edges of each spec's product.
 _WORK = 6_000
@@ -24,12 +24,12 @@ class Reference:
     def __init__(self, model: Model) -> None:
         self._model = model
 
-    def confirms(self, spec: Spec, holds: bool) -> bool:
-        """False if the question is too large. Raises InternalError if the answer is the other one."""
+    def confirms(self, spec: Spec, claimed: bool | int | str) -> bool:
+        """False if the question is too large. Raises InternalError if the answer is another one."""
         with suppress(TooLarge):
-            answer = None if self._graph is None else _holds(self._graph, spec)
-            if answer == (not holds):
-                said, found = str(holds).lower(), str(answer).lower()
+            answer = None if self._graph is None else _answer(self._graph, spec)
+            if answer is not None and answer != claimed:
+                said, found = str(claimed).lower(), str(answer).lower()
                 raise InternalError(f"an engine calls a spec {said}, and the reference checker {found}: {spec.text}")
             return answer is not None
         return False
@@ -44,9 +44,8 @@ class Reference:
         return None
 
 
-def _holds(graph: StateGraph, spec: Spec) -> bool | None:
-    formula = spec.formula
-    assert formula is not None
+def _answer(graph: StateGraph, spec: Spec) -> bool | int | str | None:
+    formula = spec.formula or And(spec.formulas)
     # Each atom is evaluated on each step.
     Budget(40 * _WORK).spend(len(subexpressions(atoms(formula))) * sum(map(len, graph.steps)))
     if spec.kind == "invar":
@@ -55,8 +54,10 @@ def _holds(graph: StateGraph, spec: Spec) -> bool | None:
         from kripke.reference.ltl import fair_counterexample
 
         return fair_counterexample(graph, formula, Budget(_WORK)) is None
-    from kripke.reference.ctl import ctl_holds
+    from kripke.reference.ctl import ctl_holds, delay_value
     from ltl.ctl import is_ctl
 
+    if spec.delay is not None:
+        return delay_value(graph, spec.delay, Budget(20 * _WORK))
     is_about_states = not any(atom.reads for atom in atoms(formula))
     return ctl_holds(graph, formula, Budget(20 * _WORK)) if is_about_states and is_ctl(formula) else None

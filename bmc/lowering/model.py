@@ -17,7 +17,7 @@ from bmc.circuit.system import Run, System
 from bmc.lowering import bit_values, bits
 from bmc.lowering.bit_values import BitValue, SparseBits, dense
 from bmc.lowering.bits import Bits
-from bmc.lowering.codes import Code, RangeCode, code_for
+from bmc.lowering.codes import Code, OneHotCode, RangeCode, code_for
 from bmc.lowering.expressions import Blaster, if_then_else
 from kripke.expr import Case, Choice, Define, Expr, Interval, NextValue, Var
 from kripke.model import Model, Spec
@@ -148,6 +148,7 @@ class LoweredModel:
             justice=tuple([now.literal(condition) for condition in model.justice]),
             compassion=tuple([(now.literal(first), now.literal(second)) for first, second in model.compassion]),
             words=tuple([stored for variable, stored in self.leaves.items() if variable.role != "input"]),
+            one_hot=tuple([stored for var, stored in self.leaves.items() if isinstance(self.codes[var], OneHotCode)]),
             inputs=tuple(self._inputs),
             input_ranges=tuple(circuit.conjuncts(self._input_ranges)),
         )

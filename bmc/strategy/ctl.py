@@ -7,6 +7,7 @@ those where the same inputs give a path that the formula cannot tell from it.
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from bmc.circuit.concretisation import close_loop, concretise
@@ -19,6 +20,7 @@ from bmc.options import Options
 from bmc.sat.query import Query
 from bmc.sat.solver import check_clock
 from bmc.strategy.decision import Decision, any_fair_path
+from bmc.strategy.schedule import Slot
 from ltl.formula import Formula, atoms
 
 MOST_SEARCHES = 256
@@ -36,7 +38,7 @@ class Witnessed(NamedTuple):
 
 
 def from_every_start(
-    whole: System, formula: Formula[int], options: Options, deadline: float
+    whole: System, formula: Formula[int], options: Options, deadline: float, rivals: Mapping[str, Slot]
 ) -> Found | Witnessed | GaveUp:
     """Proves that a fair path satisfies `formula` from every initial state, or finds one from which none does."""
     if initial_state(whole, deadline) is None:
@@ -53,7 +55,8 @@ def from_every_start(
         state = untried.true_among(system.latches)
         untried.require([-system.circuit.all_of(state_literals(system, state))])
         started = starting_at(system, state)
-        outcome = Decision(started, formula, options, lambda _: False, wants_shortest=False).settle(deadline)
+        decision = Decision(started, formula, options, lambda _: False, wants_shortest=False, rivals=rivals)
+        outcome = decision.settle(deadline)
         if isinstance(outcome, Found):
             witnesses.append(outcome.run)
             if untried.satisfiable((), deadline):

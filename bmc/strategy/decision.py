@@ -5,7 +5,7 @@ This is scheduling alone. Why a run that an engine finds is a counterexample is 
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from math import inf
@@ -28,7 +28,10 @@ _LONGEST_PUMPED_LASSO = 100_000
 
 
 class Decision:
-    """`formula` is in negation normal form. `Abstraction` explains `never_stops`."""
+    """`formula` is in negation normal form. `Abstraction` explains `never_stops`.
+
+    `rivals` work on the same spec in another way. Each takes the turns of the engine of its name.
+    """
 
     def __init__(
         self,
@@ -38,7 +41,9 @@ class Decision:
         never_stops: Callable[[float], bool] | None = None,
         bounds: list[BoundStats] | None = None,
         wants_shortest: bool = True,
+        rivals: Mapping[str, Slot] | None = None,
     ) -> None:
+        self._rivals = rivals or {}
         self._formula, self._options, self._bounds = formula, options, [] if bounds is None else bounds
         self._strategy = strategy = STRATEGIES[options.engine]
         self._wants_shortest = wants_shortest and strategy.search is not None
@@ -85,10 +90,11 @@ class Decision:
             self._search_slots = [Slot(partial(search, system, formula, options, self._bounds), breadth_first=True)]
         is_safety = self._abstraction.prefixes_count and has_finite_witnesses(formula)
         question = Question(system, formula, options)
-        self._slots = self._search_slots + [
-            Slot(partial(prover.start, question), prover.weight, prover.delay, prover.breadth_first)
-            for prover in provers(options.engine, "safety" if is_safety else "liveness")
-        ]
+        own = {
+            name: Slot(partial(prover.start, question), prover.weight, prover.delay, prover.breadth_first)
+            for name, prover in provers(options.engine, "safety" if is_safety else "liveness").items()
+        }
+        self._slots = [*self._search_slots, *{**own, **self._rivals}.values()]
 
     def _shortened(self, found: Found, deadline: float) -> Found:
         """Gives the breadth-first engines as long again as the counterexample took, to find a shortest one."""

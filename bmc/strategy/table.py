@@ -8,16 +8,21 @@ start, since most checks are over before a proof engine has its first turn.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
-from typing import Literal, NamedTuple
+from functools import cache, cached_property
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from bmc.circuit.system import System
 from bmc.encodings.tableau import Reachability, fair_product, prefix_product
 from bmc.engines.completeness import CompleteSearch, ExhaustiveSearch
-from bmc.engines.engine import Engine
+from bmc.engines.engine import Engine, Stepwise
 from bmc.engines.search import BoundedSearch
 from bmc.options import Options, require_one_of
+from kripke.text.diagnostics import InputError
 from ltl.formula import Formula
+
+if TYPE_CHECKING:
+    from bmc.engines.branching.space import Space
 
 #: `safety` asks for a prefix that witnesses the formula, and `liveness` for a fair path that satisfies it.
 QuestionKind = Literal["safety", "liveness"]
@@ -49,6 +54,16 @@ class Prover(NamedTuple):
     breadth_first: bool = False
 
 
+class Labeller(NamedTuple):
+    """How an engine takes CTL and COMPUTE: it holds a system's states, up to a bound, as sets. Each joins `auto`."""
+
+    make: Callable[[System, int | None], Space[Any]]
+    weight: float = 1.0
+    delay: float = 0.0
+    #: A further delay, where the engines for LTL can take the spec too.
+    deference: float = 0.1
+
+
 class Strategy(NamedTuple):
     #: For the command line's help.
     summary: str
@@ -56,6 +71,9 @@ class Strategy(NamedTuple):
     search: type[BoundedSearch] | None = None
     #: The kinds of question that its own engine takes.
     takes: Mapping[QuestionKind, Prover] = {}
+    labels: Labeller | None = None
+    #: Without this module it is left out of the portfolios, and refused if it is asked for by name.
+    library: str | None = None
     #: As `NuSMV -bmc`: it never says `true`, ends at a bound, and accepts a prefix that may run into a dead end.
     refutes_only: bool = False
     warns_of_vacuity: bool = True
@@ -63,6 +81,15 @@ class Strategy(NamedTuple):
     continues_with: str | None = None
     #: The strategy that proves a spec again when a certificate is wanted and this one's proof has none.
     certifies_with: str | None = None
+
+    @property
+    def is_available(self) -> bool:
+        return self.library is None or _is_installed(self.library)
+
+
+@cache
+def _is_installed(library: str) -> bool:
+    return find_spec(library) is not None
 
 
 def _induction(question: Reachability, options: Options) -> Engine:
@@ -87,6 +114,30 @@ def _explicit(product: Reachability | System, options: Options) -> Engine:
     from bmc.engines.explicit.reachability import ExplicitSearch
 
     return ExplicitSearch(product, options.bound)
+
+
+def _listed_states(system: System, bound: int | None) -> Space[Any]:
+    from bmc.engines.explicit.state_graph import ListedStates
+
+    return ListedStates(system, bound)
+
+
+def _bdd_safety(question: Question) -> Engine:
+    from bmc.engines.bdd.search import reach_bad_state
+
+    return Stepwise(reach_bad_state(question.prefixes, question.options.bound))
+
+
+def _bdd_liveness(question: Question) -> Engine:
+    from bmc.engines.bdd.search import find_fair_path
+
+    return Stepwise(find_fair_path(question.fair_paths, question.options.bound))
+
+
+def _symbolic_states(system: System, bound: int | None) -> Space[Any]:
+    from bmc.engines.bdd.space import SymbolicStates
+
+    return SymbolicStates(system, bound)
 
 
 def _on_prefixes(engine: Callable[[Reachability, Options], Engine]) -> Callable[[Question], Engine]:
@@ -140,16 +191,35 @@ STRATEGIES: dict[str, Strategy] = {
             "safety": Prover(_on_prefixes(_explicit), _AUTO, weight=2.5, delay=0.25, breadth_first=True),
             "liveness": Prover(lambda asked: _explicit(asked.fair_paths, asked.options), _AUTO, weight=2.5, delay=0.25),
         },
+        labels=Labeller(_listed_states),
+    ),
+    "bdd": Strategy(
+        "sets of states as binary decision diagrams",
+        takes={
+            "safety": Prover(_bdd_safety, _AUTO, weight=2.5, delay=0.3, breadth_first=True),
+            "liveness": Prover(_bdd_liveness, _AUTO, weight=2.5, delay=0.3),
+        },
+        labels=Labeller(_symbolic_states, weight=10, delay=0.1),
+        library="oxidd",
     ),
 }
 
 
 def strategy_named(name: str) -> Strategy:
     require_one_of(STRATEGIES, "engine", name)
-    return STRATEGIES[name]
+    strategy = STRATEGIES[name]
+    if not strategy.is_available:
+        raise InputError.at(None, f"the engine '{name}' needs the package {strategy.library}, which is not installed")
+    return strategy
 
 
-def provers(name: str, kind: QuestionKind) -> list[Prover]:
+def provers(name: str, kind: QuestionKind) -> dict[str, Prover]:
     """The strategy's own engine for that kind of question, or those that join it."""
-    offered = [(owner, row.takes[kind]) for owner, row in STRATEGIES.items() if kind in row.takes]
-    return [prover for owner, prover in offered if name in (owner, *prover.joins)]
+    offered = {owner: row.takes[kind] for owner, row in STRATEGIES.items() if kind in row.takes and row.is_available}
+    return {owner: prover for owner, prover in offered.items() if name in (owner, *prover.joins)}
+
+
+def labellers(name: str) -> dict[str, Labeller]:
+    """As `provers`, for CTL and COMPUTE."""
+    rows = STRATEGIES.items()
+    return {owner: row.labels for owner, row in rows if row.labels and name in (owner, "auto") and row.is_available}

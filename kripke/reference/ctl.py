@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence, Set
 
 from kripke.expr import Expr
+from kripke.model import Delay
 from kripke.reference.fair_cycles import Edge, fair_components
 from kripke.reference.graph import Budget, StateGraph
 from kripke.reference.ltl import connective
@@ -16,9 +17,32 @@ from ltl.formula import Formula
 
 
 def ctl_holds(graph: StateGraph, formula: Formula[Expr], budget: Budget | None = None) -> bool:
+    paths = FairPaths(graph)
+    return paths.fair & set(graph.initial) <= ctl_states(graph, paths, formula, budget)
+
+
+def delay_value(graph: StateGraph, delay: Delay, budget: Budget | None = None) -> int | str:
+    """The answer to a COMPUTE. Only states with a fair path count, but the way between them need not be fair."""
+    paths = FairPaths(graph)
+    here, end = (ctl_states(graph, paths, formula, budget) for formula in (delay.start, delay.end))
+    if delay.extreme == "MAX" and not paths.fair and here and end:
+        return 0
+    here, end = here & paths.fair, end & paths.fair
+    if delay.extreme == "MAX" and not (here and end):
+        return "undefined"
+    # A path with more steps than there are states has gone round a cycle.
+    for steps in range(len(graph.states) + 1):
+        if here & end if delay.extreme == "MIN" else here <= end:
+            return steps
+        if budget is not None:
+            budget.spend(sum(len(graph.steps[state]) for state in here))
+        here = {step.target for state in here - end for step in graph.steps[state]} & paths.fair
+    return "infinity"
+
+
+def ctl_states(graph: StateGraph, paths: FairPaths, formula: Formula[Expr], budget: Budget | None = None) -> Set[int]:
     if budget is not None:
         budget.spend(len(ltl.subformulas(formula)) * (len(graph.states) + sum(map(len, graph.steps))))
-    paths = FairPaths(graph)
     holds: dict[Formula[Expr], Set[int]] = {}
     for node in ltl.subformulas(formula):
         match node:
@@ -34,7 +58,7 @@ def ctl_holds(graph: StateGraph, formula: Formula[Expr], budget: Budget | None =
                 holds[node] = {
                     state for state in paths.states if connective(node, [state in each for each in operands])
                 }
-    return all(state in holds[formula] for state in graph.initial if state in paths.fair)
+    return holds[formula]
 
 
 class FairPaths:

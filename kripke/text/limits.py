@@ -24,6 +24,7 @@ LIMITS = {
     "expansion": (5_000_000, "terms made by expanding quantifiers, rules, modules and arrays"),
     "yaml_nodes": (2_000_000, "values in one YAML or JSON document, aliases expanded"),
     "gates": (10_000_000, "gates in a model's circuit"),
+    "bdd_nodes": (20_000_000, "nodes in a model's BDDs"),
     "clauses": (10_000_000, "clauses in a formula that explain builds"),
 }
 

@@ -5,20 +5,22 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import fields, replace
 from functools import cached_property
 from typing import Any
 
 from bmc.checker import Checker
 from bmc.options import Options
-from bmc.result import BoundStats, Notice, SpecResult
+from bmc.result import BoundStats, Notice, SpecResult, StateLabels, StateSpace
 from bmc.strategy.table import strategy_named
+from kripke.deadline import TimeLimitReached, time_limit
 from kripke.expr import Expr
 from kripke.model import Model, Spec, SpecKind
 from kripke.text.diagnostics import InternalError
 from kripke.text.source import Source
 from kripke.trace import Trace, Valuation
-from ltl.formula import Formula
+from ltl.formula import And, Formula
 from planproof.checking.result import CheckedSpec, CheckResult
 from planproof.checking.selection import Property, Selection, load, origin_of
 from planproof.inputs import located_in
@@ -36,12 +38,14 @@ def check(
     ltl: Property | Iterable[Property] = (),
     invar: Property | Iterable[Property] = (),
     ctl: Property | Iterable[Property] = (),
+    compute: str | Iterable[str] = (),
     engine: str = "auto",
     bound: int | None = None,
     timeout: float | None = None,
     solver: str = "auto",
     simplify: bool = True,
     certificates: bool = False,
+    subformulas: bool = False,
     progress: Callable[[BoundStats], None] | None = None,
     answered: Callable[[CheckedSpec], None] | None = None,
 ) -> CheckResult:
@@ -49,20 +53,32 @@ def check(
 
     `model` is a path, SMV text with a line break in it, or a `Model`. Text passed as `text` is never taken for a path.
     `spec` picks specs of the model by name or number; `ltl`, `invar` and `ctl` give further ones, as SMV text or as
-    formulas. With none of the four, every spec of the model is checked.
+    formulas, and `compute` gives text such as `MIN[p, q]`. With none of these, every spec of the model is checked.
 
     `timeout` is in seconds for each spec: 60 unless the engine is `bmc`, and `math.inf` for no limit.
     `answered` is called with each spec's answer as soon as there is one.
     A faulty model raises `InputError`. Ctrl-C returns the results so far, with `interrupted` set.
     """
     options = replace(make_options(engine, bound, timeout, solver, simplify), progress=progress)
-    kinds: dict[SpecKind, Any] = {"ltl": ltl, "invar": invar, "ctl": ctl}
+    kinds: dict[SpecKind, Any] = {"ltl": ltl, "invar": invar, "ctl": ctl, "compute": compute}
     given = tuple((kind, one) for kind, several in kinds.items() for one in _listed(several))
     origin = origin_of(model, text)
     with located_in(origin):
-        run = CheckRun(origin, Selection(_listed(spec), given), options, certificates)
+        run = CheckRun(origin, Selection(_listed(spec), given), options, certificates, subformulas)
         run.check_all(answered=answered)
     return run.result()
+
+
+def state_space(
+    model: str | os.PathLike[str] | Model | None = None, *, text: str | None = None, timeout: float | None = None
+) -> StateSpace:
+    """Count the states of a model, as valuations of its own variables. `model` and `text` are as for `check`.
+
+    Raises `PlanproofError` if they cannot be counted within the memory limit and `timeout`, which is 60 s by default.
+    """
+    origin, options = origin_of(model, text), make_options("auto", None, timeout, "auto", True)
+    with located_in(origin):
+        return Checker(load(origin, Selection()).model, options).state_space()
 
 
 def make_options(engine: str, bound: int | None, timeout: float | None, solver: str, simplify: bool) -> Options:
@@ -74,9 +90,11 @@ def make_options(engine: str, bound: int | None, timeout: float | None, solver: 
 class CheckRun:
     """The check of one model. Whatever stops it, `result` still gives the answers so far."""
 
-    def __init__(self, origin: Source | Model, selection: Selection, options: Options, certificates: bool) -> None:
-        self._arguments = origin, selection, replace(options, progress=None), certificates
-        self._options, self._certificates = options, certificates
+    def __init__(
+        self, origin: Source | Model, selection: Selection, options: Options, certificates: bool, subformulas: bool
+    ) -> None:
+        self._arguments = origin, selection, replace(options, progress=None), certificates, subformulas
+        self._options, self._certificates, self._subformulas = options, certificates, subformulas
         self.subject = load(origin, selection)
         with selection.quoted_in_errors():
             self._checker = Checker(self.subject.model, options)
@@ -110,7 +128,10 @@ class CheckRun:
         result = self._checker.check(self.subject.model.specs[number])
         if self._certificates and result.verdict == "true" and result.certificate is None:
             result = self._proved_again(result, time.perf_counter() - start)
-        return self._answer(number, result, time.perf_counter() - start)
+        answer = self._answer(number, result, time.perf_counter() - start)
+        if not (self._subformulas and answer.kind == "ctl" and answer.verdict in ("true", "false")):
+            return answer
+        return replace(answer, subformulas=self._state_labels(result.spec))
 
     def result(self) -> CheckResult:
         reason = f"not checked: {'interrupted' if self._interrupted else 'the run stopped at an error'}"
@@ -135,6 +156,15 @@ class CheckRun:
         confirmed_by = first.confirmed_by or second.confirmed_by
         return replace(first, proof=second.proof, certificate=second.certificate, confirmed_by=confirmed_by)
 
+    def _state_labels(self, spec: Spec) -> StateLabels | None:
+        from bmc.export.subformulas import state_labels
+        from smvparse.write.printer import print_formula
+
+        assert spec.formula is not None
+        with suppress(TimeLimitReached), time_limit(self._options.timeout):
+            return state_labels(self._checker.lowered, spec.formula, print_formula)
+        return None
+
     def _unreached(self, number: int, reason: str) -> CheckedSpec:
         spec = self.subject.model.specs[number]
         return self._answer(number, SpecResult(spec, "unknown", reason=reason, interrupted=self._interrupted), 0.0)
@@ -155,7 +185,7 @@ class CheckRun:
 class _Worker:
     """Checks specs in another process. It reads the model anew there, since expressions compare by identity."""
 
-    def __init__(self, arguments: tuple[Source | Model, Selection, Options, bool]) -> None:
+    def __init__(self, arguments: tuple[Source | Model, Selection, Options, bool, bool]) -> None:
         self._arguments = arguments
 
     @cached_property
@@ -172,11 +202,11 @@ def _shared(origin: Spec | SpecResult) -> dict[str, Any]:
 
 
 def _defines(spec: Spec, trace: Trace | None) -> tuple[Valuation, ...]:
-    if trace is None or spec.formula is None:
+    if trace is None:
         return ()
     from planproof.checking.spec_defines import defines_along
 
-    return defines_along(spec.formula, trace)
+    return defines_along(And(spec.formulas), trace)
 
 
 def _certificate_text(result: SpecResult) -> str | None:

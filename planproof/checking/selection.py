@@ -142,6 +142,8 @@ def _spec(model: Model, kind: SpecKind, wanted: Property, name: str) -> Spec:
 
     if isinstance(wanted, str):
         return read_spec(model, wanted, kind, name)
+    if kind == "compute":
+        raise TypeError(f"compute takes SMV text such as 'MIN[p, q]', not {wanted!r}")
     formula = map_atoms(wanted, formula_of) if isinstance(wanted, Formula) else formula_of(wanted)
     if kind == "invar" and not isinstance(formula, Atom):
         raise TypeError("an invariant is one boolean expression; pass a formula as ltl=")

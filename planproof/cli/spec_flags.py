@@ -12,7 +12,13 @@ def add_spec_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("specs (by default, all that the model has; each flag may be repeated)")
     help = "one of the model's specs, by its name or its number, counted from 0"
     group.add_argument("--spec", action="append", default=[], type=name_or_number, metavar="NAME|N", help=help)
-    for kind, what in (("ltl", "an LTL formula"), ("invar", "an invariant"), ("ctl", "a CTL formula")):
+    kinds = {
+        "ltl": "an LTL formula",
+        "invar": "an invariant",
+        "ctl": "a CTL formula",
+        "compute": "MIN[p, q] or MAX[p, q]",
+    }
+    for kind, what in kinds.items():
         group.add_argument(
             f"--{kind}",
             action="append",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from bmc.result import BoundStats, Notice
+from bmc.result import BoundStats, Notice, StateLabels
 from kripke.text.diagnostics import Diagnostic
 from kripke.trace import Trace, Valuation
 
@@ -34,8 +34,18 @@ def check_json(result: CheckData) -> Json:
 
 def spec_json(spec: SpecData) -> Json:
     data = _fields(spec, "number name kind instance ordinal line text verdict bound proof confirmed_by reason warnings")
-    data |= {"seconds": round(spec.seconds, 6)} | _fields(spec, "trace witness")
+    data |= {"seconds": round(spec.seconds, 6)} | _fields(spec, "trace witness value")
+    data["subformulas"] = spec.subformulas and labels_json(spec.subformulas)
     return data | {"defines": [valuation_json(values) for values in spec.defines], "bounds": _plain(spec.bounds)}
+
+
+def labels_json(labels: StateLabels) -> Json:
+    satisfying = [{"formula": text, "states": list(states)} for text, states in labels.satisfying.items()]
+    return {
+        "states": list(map(valuation_json, labels.states)),
+        **_fields(labels, "initial fair"),
+        "satisfying": satisfying,
+    }
 
 
 def plan_json(result: PlanData) -> Json:

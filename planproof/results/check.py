@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from bmc.result import BoundStats, Notice, Verdict
+from bmc.result import BoundStats, DelayValue, Notice, StateLabels, Verdict
 from kripke.model import SpecKind
 from kripke.trace import Trace, Valuation
 
@@ -44,8 +44,12 @@ class SpecData:
     interrupted: bool = field(default=False, repr=False)
     #: The independent check that the verdict passed; None if it rests on the engine that found it.
     confirmed_by: str | None = None
-    #: A path that shows a true existential CTL spec, already replayed on the model.
+    #: A path that shows a true existential CTL spec, or that ends with a COMPUTE's delay. It has been replayed.
     witness: Trace | None = field(default=None, repr=False)
+    #: With the verdict `computed`: a number of steps, `infinity` or `undefined`.
+    value: DelayValue | None = None
+    #: The states that satisfy each subformula of a CTL spec, if they were asked for and the model is small.
+    subformulas: StateLabels | None = field(default=None, repr=False)
 
     @property
     def holds(self) -> bool:
@@ -70,11 +74,11 @@ class CheckData:
     def verdict(self) -> Verdict:
         """`false` if any spec is, else `unknown` if any is undecided or unsupported, else `true`."""
         verdicts = {spec.verdict for spec in self.specs}
-        return "false" if "false" in verdicts else "unknown" if verdicts - {"true"} else "true"
+        return "false" if "false" in verdicts else "unknown" if verdicts - {"true", "computed"} else "true"
 
     @property
     def holds(self) -> bool:
-        """Whether every spec is true."""
+        """Whether every spec is true or computed."""
         return self.verdict == "true"
 
     def __bool__(self) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from kripke.expr import Apply, Case, Choice, Define, Expr, NextValue, Var, apply, case, choice, subexpressions
 from kripke.faults.obligations import Faults
-from kripke.model import Obligation, Spec, SpecKind
+from kripke.model import Delay, Obligation, Spec, SpecKind
 from kripke.values import INTEGER
 from ltl.formula import Atom, Formula, atoms, map_atoms
 from smvparse.elaborate.case_gaps import GapFiller
@@ -42,13 +42,14 @@ class SpecReader:
             scope = self._context(context, scope)
         if name is not None:
             self._claim_name(name, scope, name_path.at)
-        formula = None if kind == "psl" else self._formula(kind, claim, scope)
+        formulas = [] if kind == "psl" else self._formulas(kind, claim, scope)
+        delay = Delay("MIN" if claim.kind == "MIN" else "MAX", *formulas) if kind == "compute" else None
+        formula = formulas[0] if len(formulas) == 1 else None
         stop = self._tokens.section_end(start) if context is None else start_of(context) - 1
         text = self._tokens.excerpt(start, stop).removesuffix(";").rstrip()
         self._counts[kind, scope.name] += 1
-        return Spec(
-            kind, formula, text, name, scope.name, self._counts[kind, scope.name] - 1, self._tokens.location(at)
-        )
+        ordinal = self._counts[kind, scope.name] - 1
+        return Spec(kind, formula, text, name, scope.name, ordinal, self._tokens.location(at), delay=delay)
 
     def ltl_obligations(self) -> list[Obligation]:
         """No guard excuses a division of integers in an LTLSPEC, nor in a define that it uses.
@@ -67,7 +68,7 @@ class SpecReader:
             if obligation.where in places
         ]
 
-    def _formula(self, kind: SpecKind, claim: Node, scope: Instance) -> Formula[Expr] | None:
+    def _formulas(self, kind: SpecKind, claim: Node, scope: Instance) -> list[Formula[Expr]]:
         if (kind == "compute") != (claim.kind in ("MIN", "MAX")):
             raise self._tokens.error(claim.at, "MIN[start, end] and MAX[start, end] go with COMPUTE only", "syntax")
         reader = FormulaReader(self._reader, scope, SPEC_KEYWORDS[kind], self._gaps)
@@ -76,7 +77,7 @@ class SpecReader:
             self._ltl_atoms += atoms(formulas[0])
         elif kind != "invar":
             self.unguarded += [atom for formula in formulas for atom in atoms(formula)]
-        return None if kind == "compute" else _without_idle_next(formulas[0])
+        return [_without_idle_next(formula) for formula in formulas]
 
     def _context(self, path: Node, scope: Instance) -> Instance:
         name = self._reader.hierarchy.referent(path, scope)

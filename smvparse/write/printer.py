@@ -32,7 +32,7 @@ class _ModelPrinter:
     def __init__(self, model: Model) -> None:
         self._model = model
         roots = [*model.defines, *model.expressions()]
-        roots += [atom for spec in model.specs if spec.formula is not None for atom in atoms(spec.formula)]
+        roots += [atom for spec in model.specs for formula in spec.formulas for atom in atoms(formula)]
         nodes = subexpressions(roots)
         repeated = _large_and_repeated(nodes, roots)
         self._named = [node for node in nodes if isinstance(node, Define) or node in repeated]
@@ -100,10 +100,13 @@ class _ModelPrinter:
 
     def _spec(self, spec: Spec) -> list[str]:
         head = SPEC_KEYWORDS[spec.kind]
-        if spec.formula is None:
+        if not spec.formulas:
             return _comment(f"{head} {spec.text}", "")
         if spec.name is not None:
             head += f" NAME {self._spec_names.claim(f'{spec.instance} {spec.name}')} :="
+        if spec.delay is not None:
+            return [f"{head} {spec.delay.extreme} [{', '.join(map(self._notation.text, spec.formulas))}]"]
+        assert spec.formula is not None
         return self._commented(spec.formula, self._statement(head, spec.formula, "", ""), "")
 
     def _statement(self, head: str, node: Printable, end: str, indent: str) -> list[str]:

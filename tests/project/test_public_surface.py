@@ -15,6 +15,7 @@ from tests.support.cli import ROOT, environment
 PUBLIC = {
     *("verify", "load_domain", "LoadedDomain", "VerifyResult", "Failure", "Cause", "Scenario", "Outcome", "LlmOptions"),
     *("check", "CheckResult", "CheckedSpec", "Trace", "Word", "Notice", "BoundStats"),
+    *("state_space", "StateSpace", "StateLabels"),
     *("ModelBuilder", "Term", "explicit_model", "Model", "explain", "Explanation", "view"),
     *("PlanproofError", "InputError", "InternalError", "ServiceRefused", "Diagnostic"),
     *("evaluate", "read_planbench", "Evaluation"),

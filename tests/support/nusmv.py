@@ -87,6 +87,17 @@ class NuSMV:
         output = self.run(text, "-dcx", commands=["go", _CHECK_COMMANDS[kind], "show_property"])
         return [verdict == "True" for verdict in _VERDICT.findall(output)]
 
+    def delays(self, text):
+        """The answer to each COMPUTE: a number, "infinity" or "undefined"."""
+        output = self.run(text, "-dcx", commands=["go", "check_compute", "show_property"])
+        words = {"Infinite": "infinity", "Undefined": "undefined"}
+        return [words.get(answer) or int(answer) for answer in re.findall(r"\[Quantitative +(\w+)", output)]
+
+    def state_space(self, text):
+        """The number of reachable states, that of all states, and the diameter."""
+        found = re.search(r"diameter: (\d+)\s+reachable states: (\S+) .* out of (\S+)", self.run(text, "-dcx", "-r"))
+        return float(found[2]), float(found[3]), int(found[1])
+
     def least_bounds(self, text, bound=10):
         """For each LTLSPEC, the k at which `NuSMV -bmc` finds a counterexample; None if none up to `bound`."""
         bounds, k = [], 0

@@ -28,8 +28,8 @@ def test_a_new_row_is_an_engine_for_the_questions_that_it_takes(monkeypatch):
 
 def test_a_new_row_joins_the_portfolios_that_it_names(monkeypatch):
     monkeypatch.setitem(STRATEGIES, "quitter", ROW)
-    assert ROW.takes["safety"] in provers("auto", "safety")
-    assert ROW.takes["safety"] not in provers("sat", "safety") + provers("auto", "liveness")
+    assert ROW.takes["safety"] in provers("auto", "safety").values()
+    assert ROW.takes["safety"] not in [*provers("sat", "safety").values(), *provers("auto", "liveness").values()]
     assert [spec.verdict for spec in planproof.check(text=MODEL).specs] == ["true", "true"]
 
 

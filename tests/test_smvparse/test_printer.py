@@ -33,7 +33,7 @@ def test_the_layout():
         "  next(light) := case\n    stop & go : green;\n    TRUE : {red, light};\n  esac;",
         "JUSTICE go",
         "LTLSPEC NAME live := G (stop -> F !stop)",
-        "-- COMPUTE MIN[stop, !stop]\n",
+        "COMPUTE MIN [stop, !stop]\n",
     ]
 
 

@@ -1,1 +1,4 @@
-"""Explicit-state search. Read `reachability`, then `lassos`. `enumeration` and `retiming` make it fast."""
+"""Explicit-state search. Read `reachability`, then `lassos`. `enumeration` and `retiming` make it fast.
+
+`state_graph` lists the states for CTL and COMPUTE.
+"""

@@ -81,7 +81,7 @@ class ExplicitSearch:
                 if lasso := (yield from self._fair_lasso()):
                     return lasso
         evidence = StateList(system, self._bad, self._states, self._graph)
-        return Proved(f"explicit search of every reachable state ({expanded:,} in its encoding)", evidence)
+        return Proved("explicit search of every reachable state", evidence)
 
     def _expand(self, steps: Enumerator, first: int, stop: int) -> Work[GaveUp | None]:
         width, numbers = len(self._system.latches), self._numbers

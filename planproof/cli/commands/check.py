@@ -35,6 +35,7 @@ examples:
   planproof check model.smv                         prove or refute every spec
   planproof check model.smv --spec safety           one spec, by name or number
   planproof check model.smv --ltl 'G (req -> F ack)'
+  planproof check model.smv --ctl 'AG EF reset' --subformulas
   planproof check model.smv --engine bmc --bound 30 --stats
   planproof check -bmc -bmc_length 30 model.smv     the same search, in NuSMV's words
   planproof check *.smv --jobs 4 --json
@@ -72,6 +73,11 @@ def _add_output_flags(group: argparse._ArgumentGroup) -> None:
     add("--trace", choices=TRACE_FORMS, default="table", metavar="FORM", help="table (default), nusmv or none")
     add("-dcx", dest="trace", action="store_const", const="none", help="--trace none")
     add("--stats", action="store_true", help="print the size and the effort of each bound")
+    add(
+        "--subformulas",
+        action="store_true",
+        help="list the states that satisfy each part of a CTL spec, if they are few",
+    )
     add_json_flag(group)
     add("--csv", metavar="FILE", help="write the statistics of each bound as CSV")
     add("--html", metavar="FILE", help="write the results as one page")
@@ -82,7 +88,7 @@ def run(args: argparse.Namespace) -> int:
     outputs = {"--csv": args.csv, "--html": args.html, "--certificate": args.certificate}
     check_output_flags(outputs, args.models)
     options = make_options(args.engine, args.bound, args.timeout, args.solver, not args.no_simplify)
-    layout = None if args.json else TextOptions(output_style(), columns(), args.trace, args.stats)
+    layout = None if args.json else TextOptions(output_style(), columns(), args.trace, args.stats, args.subformulas)
     kept: list[tuple[Source, CheckResult]] = []
     work = partial(_check, args, options, layout)
     code = run_inputs(args.models, work, as_json=args.json, jobs=args.jobs, blank=_BLANK, keep=kept.append)
@@ -111,7 +117,9 @@ def _check(args: argparse.Namespace, options: Options, layout: TextOptions | Non
             show_progress(f"spec {done + 1} of {len(checking.subject.numbers)}: {source.name}")
 
     options = replace(options, progress=searched if live else None)
-    checking = CheckRun(source, selection(args), options, args.certificate is not None)
+    checking = CheckRun(
+        source, selection(args), options, args.certificate is not None, args.subformulas or bool(args.html)
+    )
     error: Diagnostic | None = None
     try:
         checking.check_all(args.jobs if alone else 1, answered)

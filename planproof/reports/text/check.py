@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from bmc.result import Notice
 from kripke.trace import Trace, Valuation
-from planproof.reports.text.style import PLAIN, Style, spec_title, trace_shape
+from planproof.reports.text.style import PLAIN, Style, counted, spec_title, trace_shape
+from planproof.reports.text.subformulas import labels_table
 from planproof.reports.text.tables import stats_table
 from planproof.reports.text.trace import nusmv_trace, trace_table
 from planproof.results.check import CheckData, SpecData
@@ -25,6 +26,8 @@ class TextOptions(NamedTuple):
     columns: int = 100
     traces: str = "table"
     stats: bool = False
+    #: Shows the states that satisfy each subformula, or says why it cannot. None shows them if they are there.
+    subformulas: bool | None = None
 
 
 _DEFAULT = TextOptions()
@@ -37,6 +40,10 @@ def result_text(result: CheckData, layout: TextOptions = _DEFAULT) -> str:
 def spec_text(spec: SpecData, layout: TextOptions = _DEFAULT) -> str:
     lines = _nusmv_lines(spec) if layout.traces == "nusmv" else _own_lines(spec, layout)
     lines += [_indented(_notice_text(notice, layout)) for notice in spec.warnings]
+    if spec.subformulas is not None and layout.subformulas is not False:
+        lines.append(_indented(labels_table(spec.subformulas, layout.style, layout.columns - len(_INDENT))))
+    elif layout.subformulas and spec.kind == "ctl" and spec.verdict in ("true", "false"):
+        lines.append(_indented("the states or the subformulas are too many to list"))
     if layout.stats and spec.bounds:
         lines.append(_indented(stats_table(spec.bounds, layout.style)))
     return "\n".join(lines)
@@ -47,7 +54,7 @@ def closing_text(result: CheckData, layout: TextOptions = _DEFAULT) -> str:
     tally = Counter(spec.verdict for spec in result.specs)
     counts = [
         layout.style.verdict(verdict, f"{tally[verdict]:,} {verdict}")
-        for verdict in ("true", "false", "unknown", "unsupported")
+        for verdict in ("true", "false", "computed", "unknown", "unsupported")
         if tally[verdict]
     ]
     summary = f"{layout.style.bold(result.input)}: {', '.join(counts) or 'no specs'}"
@@ -74,16 +81,26 @@ def _explanation(spec: SpecData) -> str | None:
     if spec.verdict == "true":
         witness = "" if spec.witness is None else f"\nwitness of {trace_shape(spec.witness)}"
         return f"proof: {spec.proof}\n{confirmation}{witness}"
+    if spec.verdict == "computed":
+        answer = f"{delay_text(spec)}, by {spec.proof}\n{confirmation}"
+        if spec.witness is None or not isinstance(spec.value, int):
+            return answer
+        return f"{answer}\nwitness, with that delay from state {spec.witness.steps - spec.value} to its end"
     if spec.trace is None:
         return spec.reason
     what = f"counterexample of {trace_shape(spec.trace)}" if spec.trace.steps else "it fails in this initial state"
     return f"{what} ({confirmation})"
 
 
+def delay_text(spec: SpecData) -> str:
+    return counted(spec.value, "step") if isinstance(spec.value, int) else str(spec.value)
+
+
 def _nusmv_lines(spec: SpecData) -> list[str]:
-    subject = "invariant" if spec.kind == "invar" else "specification"
+    subject = {"invar": "invariant", "compute": "the result of"}.get(spec.kind, "specification")
+    answer = spec.verdict if spec.value is None else spec.value
     instance = f" IN {spec.instance}" if spec.instance else " "
-    lines = [f"-- {subject} {' '.join(spec.text.split())}{instance} is {spec.verdict}"]
+    lines = [f"-- {subject} {' '.join(spec.text.split())}{instance} is {answer}"]
     if spec.trace is not None:
         lines += [
             "-- as demonstrated by the following execution sequence",

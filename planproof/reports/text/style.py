@@ -58,7 +58,9 @@ PLAIN = Style()
 
 
 def tone(verdict: str) -> str:
-    return {"true": "good", "valid": "good", "false": "bad", "invalid": "bad"}.get(verdict, "doubtful")
+    return (
+        "good" if verdict in ("true", "valid", "computed") else "bad" if verdict in ("false", "invalid") else "doubtful"
+    )
 
 
 def for_terminal(text: str, style: Style = PLAIN) -> str:

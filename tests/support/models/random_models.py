@@ -33,16 +33,16 @@ class Family(NamedTuple):
 
 def language(specs, max_states=64, **options):
     """Models over the whole language."""
-    family = _family(partial(write_model, specs=specs, max_states=max_states), **options)
+    family = family_of(partial(write_model, specs=specs, max_states=max_states), **options)
     return family._replace(strategy=smv_models(specs=specs, max_states=max_states, **options))
 
 
 def graphs(specs, **options):
-    return _family(partial(tangled_model, specs=specs), **options)
+    return family_of(partial(tangled_model, specs=specs), **options)
 
 
 def arithmetic(**options):
-    return _family(wide_arithmetic, **options)
+    return family_of(wide_arithmetic, **options)
 
 
 def tally(compare, *families, share=1):
@@ -70,7 +70,7 @@ def tally(compare, *families, share=1):
     return counts
 
 
-def _family(write, **options):
+def family_of(write, **options):
     strategy = st.composite(lambda draw: write(SmvChooser(drawing(draw), **options)))()
     return Family(strategy, lambda seed: write(SmvChooser(partial(Random(seed).randint, 0), **options)))
 

@@ -158,12 +158,12 @@ def test_a_premise_that_never_holds_is_pointed_out(spec, kinds):
         ("EF x = 5", "true"),
         ("EF x = 6", "false"),
         ("EG x = 0", "true"),
-        ("AG EF x = 0", "unsupported"),
-        ("AF AG x = 0", "unsupported"),
-        ("AX x = 0 | AX x = 1", "unsupported"),
+        ("AG EF x = 0", "true"),
+        ("AF AG x = 0", "false"),
+        ("AX x = 0 | AX x = 1", "false"),
     ],
 )
-def test_ctl_is_checked_only_through_an_equivalent(spec, verdict):
+def test_ctl_with_and_without_an_ltl_equivalent(spec, verdict):
     assert check(SLOW_COUNTER + "SPEC " + spec).verdict == verdict
 
 

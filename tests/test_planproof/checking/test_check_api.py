@@ -109,7 +109,7 @@ def test_an_error_carries_its_place_and_its_line():
 @pytest.mark.parametrize(
     ("options", "raised"),
     [
-        ({"engine": "bdd"}, ValueError),
+        ({"engine": "oracle"}, ValueError),
         ({"solver": "kissat"}, ValueError),
         ({"bound": -1}, ValueError),
         ({"timeout": 0}, ValueError),

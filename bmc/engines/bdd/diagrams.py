@@ -1,0 +1,167 @@
+"""A system's leaves as BDD variables, and its gates as diagrams over them, within the limits on time and memory."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future, wait
+from functools import reduce
+from itertools import chain
+from operator import and_
+from threading import Thread
+
+from oxidd.bcdd import BCDDFunction, BCDDManager
+from oxidd.util import BooleanOperator
+
+from bmc.circuit.gates import AND, LEAF, TRUE
+from bmc.circuit.system import System
+from bmc.engines.bdd.order import leaf_order
+from bmc.engines.bdd.sifting import Block, sifted
+from bmc.engines.engine import OutOfReach, Work
+from kripke.text.limits import limit
+
+Bdd = BCDDFunction
+
+#: The library recurses once for each level, on the caller's stack.
+_MOST_VARIABLES = 3_000
+_CACHE_ENTRIES = 1 << 18
+_FIRST_COLLECTION = 1_000_000
+_FIRST_SIFTING = 20_000
+#: An operation takes at worst the product of its operands' sizes. Above this it may outlast a time limit.
+_LONG_OPERATION = 20_000_000
+
+
+class Diagrams:
+    """A state has a variable for each latch, but a one-hot word is held in binary. Its next value is beside it."""
+
+    def __init__(self, system: System) -> None:
+        self._circuit = system.circuit
+        if len(system.latches) + len(system.inputs) > _MOST_VARIABLES:
+            raise OutOfReach(f"the model has more than {_MOST_VARIABLES:,} bits, which is too many for BDDs")
+        self.manager = BCDDManager(limit("bdd_nodes"), _CACHE_ENTRIES, 1)
+        self.true, self.false = self.manager.true(), self.manager.false()
+        #: For each variable of the state, the one for its next value.
+        self.primed: dict[int, int] = {}
+        #: For each variable of the state, the latches that set it: one, or those of a one-hot word that have the bit.
+        self.latches_of: dict[int, Sequence[int]] = {}
+        #: For each leaf, the variables that hold it.
+        self.variables: dict[int, Sequence[int]] = {}
+        #: Diagrams that will be needed to the end, and that a new order has to suit.
+        self.lasting: list[Bdd] = []
+        self.leaves = {TRUE: self.true}
+        self._blocks: list[Block] = []
+        self._collect_at, self._sift_at = _FIRST_COLLECTION, _FIRST_SIFTING
+        self._declare(system)
+
+    def _declare(self, system: System) -> None:
+        words = {latch: word for word in system.one_hot if word[0] in system.latches for latch in word}
+        # An input that is a latch's next value, as where only TRANS constrains it, needs no variable of its own.
+        inputs = set(system.inputs)
+        fed = {function: latch for latch, function in system.latches.items() if latch not in words}
+        fed = {function: latch for function, latch in fed.items() if function in inputs}
+        for leaf in leaf_order(system):
+            if leaf in self.variables or leaf in fed:
+                continue
+            if leaf in inputs:
+                self._hold(leaf, self._block(1))
+            elif leaf not in words:
+                self._hold(leaf, self._state_bit([leaf]))
+            else:
+                word = words[leaf]
+                places = range((len(word) - 1).bit_length())
+                bits = [self._state_bit([hot for code, hot in enumerate(word) if code >> at & 1]) for at in places]
+                for code, latch in enumerate(word):
+                    self.variables[latch] = bits
+                    self.leaves[latch] = self.cube({bit: bool(code >> at & 1) for at, bit in enumerate(bits)})
+        for leaf, latch in fed.items():
+            self._hold(leaf, self.primed[self.variables[latch][0]])
+
+    def _block(self, size: int) -> int:
+        self._blocks.append(tuple(self.manager.add_vars(size)))
+        return self._blocks[-1][0]
+
+    def _state_bit(self, latches: Sequence[int]) -> int:
+        variable = self._block(2)
+        self.primed[variable], self.latches_of[variable] = variable + 1, latches
+        return variable
+
+    def _hold(self, leaf: int, variable: int) -> None:
+        self.variables[leaf], self.leaves[leaf] = [variable], self.manager.var(variable)
+
+    def cube(self, values: dict[int, bool]) -> Bdd:
+        manager = self.manager
+        upwards = sorted(values, key=manager.var_to_level, reverse=True)
+        return reduce(
+            and_, [manager.var(each) if values[each] else manager.not_var(each) for each in upwards], self.true
+        )
+
+    def all_true(self, variables: Iterable[int]) -> Bdd:
+        """The form in which the library takes a set of variables."""
+        return self.cube(dict.fromkeys(variables, True))
+
+    def support(self, literal: int) -> set[int]:
+        return {variable for leaf in self._circuit.support([literal]) for variable in self.variables[leaf]}
+
+    def of(self, literals: Sequence[int], within: Bdd | None = None) -> Work[list[Bdd]]:
+        """The diagram of each literal. Given `within`, they are right only there, which may keep them far smaller."""
+        circuit, built = self._circuit, dict(self.leaves)
+        gates = [node for node in circuit.cone(literals) if circuit.kinds[node] != LEAF]
+        readers = Counter(map(abs, chain(literals, *(circuit.operands[gate] for gate in gates))))
+
+        def read(literal: int) -> Bdd:
+            node = abs(literal)
+            readers[node] -= 1
+            diagram = built[node] if readers[node] else built.pop(node)
+            return diagram if literal > 0 else ~diagram
+
+        for gate in gates:
+            operands = [read(operand) for operand in circuit.operands[gate]]
+            if circuit.kinds[gate] == AND:
+                diagram = operands.pop()
+                for operand in reversed(operands):
+                    diagram = yield from self.apply(and_, diagram, operand)
+            else:
+                diagram = yield from self.apply(Bdd.ite, *operands)
+            if within is not None and diagram.node_count() > within.node_count() + 1000:
+                diagram = yield from self.apply(and_, diagram, within)
+            built[gate] = diagram
+        return [read(literal) for literal in literals]
+
+    def and_exists(self, left: Bdd, right: Bdd, variables: Bdd) -> Work[Bdd]:
+        """∃ variables. left ∧ right, without building the conjunction."""
+        return self.apply(lambda one, other: one.apply_exists(BooleanOperator.AND, other, variables), left, right)
+
+    def apply(self, operation: Callable[..., Bdd], *operands: Bdd) -> Work[Bdd]:
+        """Every operation that may be long goes through here, so this is where the diagrams are kept small."""
+        *_, second, largest = sorted([1, *(operand.node_count() for operand in operands)])
+        if largest > self._sift_at:
+            yield from self._sift(operands)
+        if self.manager.approx_num_inner_nodes() > self._collect_at:
+            self.manager.gc()
+            self._collect_at = max(self._collect_at, 2 * self.manager.num_inner_nodes())
+        yield
+        if largest * second < _LONG_OPERATION:
+            return operation(*operands)
+        return (yield from _in_background(lambda: operation(*operands)))
+
+    def _sift(self, operands: Sequence[Bdd]) -> Work[None]:
+        self._blocks = yield from sifted(self._blocks, [*operands, *self.lasting])
+        self.manager.gc()
+        self.manager.set_var_order(chain.from_iterable(self._blocks))
+        self._sift_at = max(self._sift_at * 2, 3 * max(operand.node_count() for operand in operands))
+
+
+def _in_background(operation: Callable[[], Bdd]) -> Work[Bdd]:
+    """The library cannot be interrupted. So that a time limit or Ctrl-C can end the wait, a thread makes the call."""
+    result: Future[Bdd] = Future()
+
+    def work() -> None:
+        try:
+            result.set_result(operation())
+        except BaseException as error:
+            result.set_exception(error)
+
+    Thread(target=work, daemon=True).start()
+    while not wait([result], timeout=0.05).done:
+        yield
+    return result.result()

@@ -1,0 +1,62 @@
+"""A better variable order for some diagrams: each variable in turn is tried at every level and left at the best.
+
+Rudell, "Dynamic Variable Ordering for Ordered Binary Decision Diagrams" (1993). oxidd can change an order but does not
+look for one. Each change also empties its cache of results, which takes far longer than the change. So the search is
+done on a copy of the diagrams, in a manager that has next to no cache.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from oxidd.bcdd import BCDDFunction, BCDDManager
+from oxidd.util import DDDMPFile
+
+from bmc.engines.engine import Work
+
+#: Variables that stay side by side.
+Block = tuple[int, ...]
+#: A block moves no further in a direction once the diagrams are this much larger than at their smallest.
+_MOST_GROWTH = 1.1
+
+
+def sifted(blocks: Sequence[Block], roots: Sequence[BCDDFunction]) -> Work[list[Block]]:
+    """`blocks` is the order that the manager of `roots` has now."""
+    order = list(blocks)
+    scratch, copies = _copy(roots, order)
+
+    def move(source: int, target: int) -> int:
+        order.insert(target, order.pop(source))
+        scratch.set_var_order(chain.from_iterable(order))
+        return scratch.num_inner_nodes()
+
+    for block in blocks:
+        home = best = here = order.index(block)
+        least = scratch.num_inner_nodes()
+        for way in (range(home - 1, -1, -1), range(home + 1, len(order))):
+            for place in way:
+                size, here = move(here, place), place
+                if size < least:
+                    least, best = size, place
+                if size > least * _MOST_GROWTH:
+                    break
+                yield
+        move(here, best)
+    del copies
+    return order
+
+
+def _copy(roots: Sequence[BCDDFunction], order: Sequence[Block]) -> tuple[BCDDManager, list[BCDDFunction]]:
+    manager = roots[0].manager
+    scratch = BCDDManager(max(1 << 20, 8 * manager.num_inner_nodes()), 16, 1)
+    scratch.add_vars(manager.num_vars())
+    scratch.set_var_order(chain.from_iterable(order))
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "roots.dddmp")
+        manager.export_dddmp(path, roots)
+        with DDDMPFile(path) as file:
+            copies = scratch.import_dddmp(file)
+    return scratch, copies

@@ -1,0 +1,165 @@
+"""Puts questions about sets of states to the engines that have them: CTL, COMPUTE, and how many states there are.
+
+The reachable states are found once, and serve each of the model's specs that depends on no other latches.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from bmc.circuit.concretisation import close_loop, concretise
+from bmc.circuit.initial import initial_state
+from bmc.circuit.system import Run, System, cone_of_influence
+from bmc.engines.branching.delays import max_delay, min_delay
+from bmc.engines.branching.labelling import Claim, Labelling
+from bmc.engines.branching.paths import Demonstration, Path
+from bmc.engines.branching.space import S, Space, with_compassion_on_states
+from bmc.engines.engine import GaveUp, Outcome, Stepwise, Work
+from bmc.lowering.model import LoweredModel
+from bmc.options import Options
+from bmc.result import DelayValue
+from bmc.strategy.schedule import Slot, next_outcome
+from bmc.strategy.table import labellers
+from kripke.deadline import job_deadline
+from kripke.expr import Expr
+from kripke.model import Delay, Spec
+from ltl.formula import Formula, atoms
+
+#: A model is taken whole if it has no more latches than this, or if the cone has this share of them anyway.
+_FEW_LATCHES, _MOST_OF_THEM = 14, 0.75
+_LONGEST_PUMPED_LASSO = 10_000
+
+
+class Answer(NamedTuple):
+    value: bool | DelayValue
+    argument: str
+    #: A counterexample or a witness, as a run of the whole system.
+    run: Run | None = None
+    #: The LTL formula that the run satisfies.
+    shown: Formula[Expr] | None = None
+    #: A run that satisfies `shown` is proof enough.
+    is_complete: bool = False
+
+
+class Answered(Exception):
+    """Ends a race at once, whichever engines' scheduler gave the winner its turn."""
+
+    def __init__(self, answer: Answer) -> None:
+        self.answer = answer
+
+
+class Spaces:
+    def __init__(self, lowered: LoweredModel, options: Options) -> None:
+        self._lowered, self._options = lowered, options
+        self._whole = with_compassion_on_states(lowered.system)
+        self._made: dict[str, list[Space[Any]]] = {}
+
+    def slots(self, spec: Spec, beside_others: bool = False) -> dict[str, Slot]:
+        """A slot for each engine, by name. It gives up, or raises `Answered`."""
+
+        def work(name: str) -> Work[Outcome]:
+            observed = [self._lowered.literal(atom) for each in spec.formulas for atom in atoms(each)]
+            space = self._space(name, self._relevant_part(observed))
+            yield from space.explored()
+            if spec.delay is not None:
+                raise Answered((yield from self._computed(space, spec.delay)))
+            assert spec.formula is not None
+            raise Answered((yield from self._decided(space, spec.formula)))
+
+        return self._slots(work, beside_others)
+
+    def size(self, deadline: float) -> tuple[int, int] | GaveUp:
+        """How many states of the model are reachable, and at how many distances from the start."""
+        sizes = []
+
+        def work(name: str) -> Work[Outcome]:
+            # Any further latch, even one that only remembers, would tell apart what the model does not.
+            space = self._space(name, self._lowered.system.without_fairness(), exactly=True)
+            yield from space.explored()
+            sizes.append((space.count(space.reachable), space.layers))
+            return GaveUp("")
+
+        slots, outcome = list(self._slots(work, False).values()), None
+        while slots and not sizes:
+            outcome = next_outcome(slots, deadline)
+        assert isinstance(outcome, GaveUp)
+        return sizes[0] if sizes else outcome
+
+    def _slots(self, work: Callable[[str], Work[Outcome]], beside_others: bool) -> dict[str, Slot]:
+        slots = {}
+        for name, labeller in labellers(self._options.engine).items():
+            has_states = any(space.is_explored for space in self._made.get(name, ()))
+            delay = 0.0 if has_states else labeller.delay
+            slots[name] = Slot(
+                partial(Stepwise, work(name)), labeller.weight, delay + labeller.deference * beside_others
+            )
+        return slots
+
+    def _relevant_part(self, observed: list[int]) -> System:
+        whole = self._whole
+        # A cone may have an initial state though the whole system has none.
+        if (
+            not self._options.simplify
+            or len(whole.latches) <= _FEW_LATCHES
+            or initial_state(whole, job_deadline()) is None
+        ):
+            return whole
+        cone = cone_of_influence(whole, observed)
+        return whole if len(cone.latches) >= _MOST_OF_THEM * len(whole.latches) else cone
+
+    def _space(self, name: str, system: System, exactly: bool = False) -> Space[Any]:
+        made, latches = self._made.setdefault(name, []), system.latches.keys()
+        for space in made:
+            is_same = space.system.latches.keys() == latches
+            has_more = space.is_explored and space.system.latches.keys() > latches
+            if (is_same or (has_more and not exactly)) and (exactly or space.system.fairness == system.fairness):
+                return space
+        # One that is half explored would hold its memory for a spec that may never come.
+        made[:] = [space for space in made if space.is_explored or space.system is self._whole]
+        made.append(labellers(self._options.engine)[name].make(system, self._options.bound))
+        return made[-1]
+
+    def _decided(self, space: Space[S], formula: Formula[Expr]) -> Work[Answer]:
+        labelling = Labelling(space, self._lowered.literal)
+        starts = space.initial & (yield from space.fair())
+        if not starts:
+            return Answer(True, "no initial state has a fair path" if space.initial else "there is no initial state")
+        failing = starts - (yield from labelling.label(formula))
+        demonstration = Demonstration(labelling, failing or starts)
+        shown = yield from demonstration.show(Claim(formula, not failing))
+        answer = Answer(not failing, self._method(space))
+        if not failing and not demonstration.has_moved:
+            return answer
+        run = yield from self._on_whole_system(space, demonstration.path)
+        if run.loop_start is None and demonstration.path.loops:
+            return answer._replace(run=run if failing else None)
+        return answer._replace(run=run, shown=shown, is_complete=bool(failing) and demonstration.is_complete)
+
+    def _computed(self, space: Space[S], delay: Delay) -> Work[Answer]:
+        labelling = Labelling(space, self._lowered.literal)
+        start, end = (yield from labelling.label(delay.start)), (yield from labelling.label(delay.end))
+        value, way = yield from (min_delay if delay.extreme == "MIN" else max_delay)(space, start, end)
+        if not way:
+            return Answer(value, self._method(space))
+        path = Path(space, space.initial)
+        yield from path.go_to(way[0], space.reachable)
+        path.follow(way)
+        return Answer(value, self._method(space), (yield from self._on_whole_system(space, path)))
+
+    def _on_whole_system(self, space: Space[S], path: Path[S]) -> Work[Run]:
+        """A lasso that would take too many laps to close outside the cone is given without its loop."""
+        run, whole, deadline = (yield from path.run()), self._whole, job_deadline()
+        if space.system.latches.keys() != whole.latches.keys():
+            run = concretise(run, space.system, whole, deadline)
+            if run.loop_start is not None:
+                closed = close_loop(whole, run, run.steps + _LONGEST_PUMPED_LASSO, deadline)
+                return closed or run._replace(loop_start=None)
+        return run
+
+    def _method(self, space: Space[S]) -> str:
+        if space.system.latches.keys() != self._lowered.system.latches.keys():
+            return f"{space.method} on the reachable states"
+        count = space.count(space.reachable)
+        return f"{space.method} on the {'only reachable state' if count == 1 else f'{count:,} reachable states'}"

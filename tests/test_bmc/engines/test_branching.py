@@ -1,0 +1,108 @@
+"""CTL, COMPUTE and BDDs as a user meets them: paths, counts and limits."""
+
+import pickle
+
+import pytest
+
+import planproof
+from bmc.strategy import table
+from smvparse.write.printer import print_model
+from tests.support.cli import ROOT
+from tests.support.models.differential import read
+
+KETTLE = ROOT / "examples/smv/kettle.smv"
+ENGINES = ("auto", "explicit", "bdd")
+#: Each bit goes its own way, so there are 2^40 states, and one small diagram.
+MANY_STATES = "MODULE main\n" + "".join(
+    f"VAR b{at} : boolean; ASSIGN init(b{at}) := FALSE; next(b{at}) := {{b{at}, TRUE}};\n" for at in range(40)
+)
+#: No variable order gives a product a small diagram.
+PRODUCT = """MODULE main
+VAR a : unsigned word[24]; b : unsigned word[24]; c : unsigned word[24];
+ASSIGN init(c) := 0ud24_0; next(c) := a * b;
+SPEC AG EF c = 0ud24_0
+"""
+
+
+def only(model, **keywords):
+    (spec,) = planproof.check(model, **keywords)
+    return spec
+
+
+def visited(trace):
+    return [state["kettle"] for state in trace.states]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_path_follows_the_formula_as_far_as_one_can(engine):
+    stuck = only(KETTLE, ctl="AG EF kettle = idle", engine=engine)
+    assert (stuck.verdict, visited(stuck.trace)) == ("false", ["idle", "heating", "boiling", "broken"])
+    doomed = only(KETTLE, ctl="EF AG kettle = broken", engine=engine)
+    assert (doomed.verdict, visited(doomed.witness)) == ("true", visited(stuck.trace))
+    late = only(KETTLE, ctl="AG (kettle = boiling -> AF AX kettle != broken)", engine=engine)
+    assert visited(late.trace)[late.trace.loop_start :] == ["broken", "broken"]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize(
+    ("delay", "value"),
+    [
+        ("MIN [kettle = idle, kettle = broken]", 3),
+        ("MIN [kettle = broken, kettle = idle]", "infinity"),
+        ("MAX [kettle = heating, AG kettle = broken | kettle = idle]", 2),
+        ("MAX [kettle = idle, kettle = heating]", "infinity"),
+        ("MAX [FALSE, kettle = idle]", "undefined"),
+    ],
+)
+def test_delays(engine, delay, value):
+    result = planproof.check(KETTLE, compute=delay, engine=engine)
+    assert result.holds
+    assert [(spec["verdict"], spec["value"]) for spec in result.to_json()["specs"]] == [("computed", value)]
+
+
+def test_a_delay_survives_printing():
+    assert planproof.check(print_model(read(KETTLE.read_text(encoding="utf-8"))))["soonest"].value == 3
+
+
+def test_an_engine_that_cannot_label_says_which_can():
+    spec = only(KETTLE, spec="recovers", engine="ic3")
+    assert spec.verdict == "unsupported" and "'bdd'" in spec.reason
+
+
+def test_subformulas_are_plain_data():
+    spec = pickle.loads(pickle.dumps(only(KETTLE, spec="recovers", subformulas=True)))
+    assert list(spec.subformulas.satisfying.values()) == [(0,), (0, 1, 2), ()]
+    assert spec.to_json()["subformulas"]["satisfying"][1] == {"formula": "EF (kettle = idle)", "states": [0, 1, 2]}
+    assert only(MANY_STATES, ctl="AG EF b0", subformulas=True).subformulas is None
+
+
+def test_more_states_than_can_be_listed():
+    assert planproof.state_space(MANY_STATES) == (2**40, 2**40, 2)
+    everything = " & ".join(f"b{at}" for at in range(40))
+    assert only(MANY_STATES, ctl=f"AG EF ({everything})").holds
+
+
+def test_states_are_counted_in_the_models_own_variables():
+    model = "MODULE main VAR x : 0..14; y : 0..14; IVAR i : boolean;\nLTLSPEC G (x < 15 | Y Y y = 2)"
+    assert planproof.state_space(model) == (225, 225, 1)
+    assert "225" in only(model, engine="explicit").proof
+
+
+def test_the_limit_on_nodes(monkeypatch):
+    monkeypatch.setenv("PLANPROOF_MAX_BDD_NODES", "5000")
+    spec = only(PRODUCT, engine="bdd")
+    assert spec.verdict == "unknown" and "PLANPROOF_MAX_BDD_NODES" in spec.reason
+    with pytest.raises(planproof.PlanproofError, match="states"):
+        planproof.state_space(PRODUCT)
+
+
+def test_the_time_limit():
+    spec = only(PRODUCT, engine="bdd", timeout=0.3)
+    assert spec.verdict == "unknown" and "time limit" in spec.reason
+
+
+def test_without_the_library(monkeypatch):
+    monkeypatch.setattr(table, "_is_installed", lambda library: False)
+    assert [spec.verdict for spec in planproof.check(KETTLE)] == ["false", "true", "true", "computed"]
+    with pytest.raises(planproof.InputError, match="needs the package oxidd"):
+        planproof.check(KETTLE, engine="bdd")
