@@ -8,26 +8,30 @@ all, which is a small question. Only the moves that are left then go into the qu
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from bmc.checker import Checker
 from bmc.options import Options
 from bmc.result import SpecResult
 from kripke.deadline import check_time
-from kripke.expr import FALSE, Apply, Case, Expr, Var, any_of, case, subexpressions
+from kripke.expr import FALSE, TRUE, Apply, Case, Expr, Var, all_of, any_of, case, negate, subexpressions, variable
 from kripke.model import Model, Spec
 from kripke.text.limits import deep_recursion
+from kripke.values import BooleanDomain
 from ltl.formula import Always, Atom, Eventually, Or
 from translator.compile.control.branching import FlowSequencer
-from translator.compile.control.ending import Ending
+from translator.compile.control.ending import Ending, Promise
 from translator.flow import FlowGraph
 
 #: For one question about a cycle. Running out costs time, and never changes the verdict.
-_SECONDS = 3.0
+_SECONDS = 5.0
 #: How many of a cycle's fair steps are tried before it is left to the whole question.
 _TRIES = 3
 _FEW_PROMISES = 4
+#: A liveness question about a part with more moves than this is no easier than the whole one.
+_SMALL_PART = 40
 _NO_FAIR_PATH = Spec("ltl", Eventually(Atom(FALSE)), "there is no fair path")
 
 
@@ -35,28 +39,23 @@ _NO_FAIR_PATH = Spec("ltl", Eventually(Atom(FALSE)), "there is no fair path")
 def every_run_ends(model: Model, sequencer: FlowSequencer, ending: Ending, options: Options) -> SpecResult:
     """`model` is free of fairness, and no run of it goes wrong. A counterexample is a fair lasso."""
     graph, fair = sequencer.graph, {promise.move for promise in ending.promises}
-    on_a_cycle = replace(options, timeout=_SECONDS, progress=None)
     pending, left, lemmas = _parts(graph, range(len(graph.moves))), list[int](), 0
     while pending:
         part = pending.pop()
-        for move in [move for move in _nearest_the_exits(graph, part) if move in fair][:_TRIES]:
+        for finite, question, spec, engine in _lemmas(model, sequencer, ending, part):
             check_time()
-            answer = Checker(_recurring(model, sequencer, ending, part, move), on_a_cycle).check(_NO_FAIR_PATH)
+            answer = Checker(question, replace(options, engine=engine, timeout=_SECONDS, progress=None)).check(spec)
             if answer.interrupted:
                 return answer
             if answer.verdict == "true":
-                pending += _parts(graph, [other for other in part if other != move])
+                pending += _parts(graph, [move for move in part if move not in finite])
                 lemmas += 1
                 break
         else:
             left += part
-    of_lemmas = (
-        f"a proof for each of {lemmas} fair steps that it is taken finitely often"
-        if lemmas > 1
-        else ("a proof that the fair step is taken finitely often")
-    )
+    of_lemmas = f"{lemmas:,} lemma{'s' * (lemmas != 1)} that a cycle is left"
     if not left:
-        return SpecResult(ending.spec, "true", proof=of_lemmas)
+        return SpecResult(ending.spec, "true", proof=of_lemmas if lemmas else "the limits on its loops")
     if sum(promise.move in left for promise in ending.promises) > _FEW_PROMISES:
         # Most endless runs need no fair step, and are far easier to find without any.
         answer = _ends_among(model, sequencer, ending, [move for move in left if move not in fair], options)
@@ -64,6 +63,44 @@ def every_run_ends(model: Model, sequencer: FlowSequencer, ending: Ending, optio
             return answer
     answer = _ends_among(model, sequencer, ending, left, options)
     return replace(answer, proof=f"{of_lemmas}, and {answer.proof}") if lemmas and answer.proof else answer
+
+
+def _lemmas(
+    model: Model, sequencer: FlowSequencer, ending: Ending, part: Sequence[int]
+) -> Iterator[tuple[Sequence[int], Model, Spec, str]]:
+    """Moves, and a model, spec and engine. If the spec holds, no fair run that stays in the part makes them for ever.
+
+    The cheapest come first. Each model starts in any state, so it has the tail of every such run.
+    """
+    promises = [promise for promise in ending.promises if promise.move in part]
+    fair = {promise.move for promise in promises}
+    tried = [move for move in _nearest_the_exits(sequencer.graph, part) if move in fair][:_TRIES]
+    within = partial(_within, model, sequencer, part)
+    for move in tried:
+        for promise in promises:
+            if promise.move == move and not promise.is_conditional:
+                yield [move], *_no_return(within, promise, sequencer.enabled[move]), "ic3"
+    if len(part) > _SMALL_PART:
+        return
+    for move in tried:
+        own = tuple((promise.taken, promise.shown) for promise in promises if promise.move == move)
+        yield [move], within((sequencer.made[move], *ending.justice), own), _NO_FAIR_PATH, "auto"
+    if len(fair) != 1 and len(promises) <= 2 * _FEW_PROMISES:
+        every = tuple((promise.taken, promise.shown) for promise in promises)
+        yield part, within(ending.justice, every), _NO_FAIR_PATH, "auto"
+
+
+def _no_return(within: Callable[..., Model], promise: Promise, is_due: Expr) -> tuple[Model, Spec]:
+    """That once the step has had this outcome, it is never due again. A step that recurs must have it."""
+    model, begun = within(observed=(promise.shows, is_due)), variable("the outcome has been shown", BooleanDomain())
+    model = replace(
+        model,
+        variables=(*model.variables, begun),
+        init_values={**model.init_values, begun: FALSE},
+        next_values={**model.next_values, begun: TRUE},
+        trans=(*model.trans, any_of([begun, promise.shows])),
+    )
+    return model, Spec("invar", Atom(negate(all_of([begun, is_due]))), "the step is not due again")
 
 
 def _parts(graph: FlowGraph, moves: Sequence[int]) -> list[list[int]]:
@@ -112,23 +149,28 @@ def _ends_among(
     return Checker(fair_model, options).check(ending.spec._replace(formula=formula))
 
 
-def _recurring(model: Model, sequencer: FlowSequencer, ending: Ending, part: Sequence[int], move: int) -> Model:
-    """Its fair paths include the tail of every fair run that stays in the part and makes the move for ever."""
+def _within(
+    model: Model,
+    sequencer: FlowSequencer,
+    part: Sequence[int],
+    justice: tuple[Expr, ...] = (),
+    compassion: tuple[tuple[Expr, Expr], ...] = (),
+    observed: Sequence[Expr] = (),
+) -> Model:
+    """The paths, from any state, that make only the part's moves. It has just the variables that matter to them."""
     made = [sequencer.made[number] for number in part]
-    never = set(sequencer.made).difference(made)
-    compassion = tuple((promise.taken, promise.shown) for promise in ending.promises if promise.move == move)
-    trans, justice = (any_of(made),), (sequencer.made[move], *ending.justice)
+    never, trans = set(sequencer.made).difference(made), (any_of(made),)
     next_values: dict[Var, Expr] = {}
     used: dict[Expr, None] = {}
-    roots = [*trans, *justice, *[condition for pair in compassion for condition in pair]]
+    roots = [*trans, *justice, *observed, *[condition for pair in compassion for condition in pair]]
     while roots:
         found = [node for node in subexpressions(roots) if node not in used]
         used |= dict.fromkeys(found)
         changing = [node for node in found if isinstance(node, Var) and node in model.next_values]
-        next_values |= {variable: _without(model.next_values[variable], never) for variable in changing}
-        roots = [next_values[variable] for variable in changing]
+        next_values |= {var: _without(model.next_values[var], never) for var in changing}
+        roots = [next_values[var] for var in changing]
     return Model(
-        tuple(variable for variable in model.variables if variable in used),
+        tuple(var for var in model.variables if var in used),
         tuple(define for define in model.defines if define in used),
         {var: value for var, value in model.init_values.items() if var in used and var.role == "frozen"},
         next_values,

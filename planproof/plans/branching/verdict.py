@@ -7,10 +7,11 @@ from dataclasses import replace
 from bmc.checker import Checker
 from bmc.options import Options
 from bmc.result import SpecResult
-from kripke.expr import FALSE
+from kripke.expr import FALSE, TRUE, all_of
 from kripke.model import Spec
 from kripke.trace import Trace
-from ltl.formula import Always, Atom
+from ltl.formula import Always, Atom, atoms
+from planproof.plans.branching.assertions import assertions
 from planproof.plans.branching.confirmation import confirm_invalid, confirm_valid
 from planproof.plans.branching.dead_branches import dead_branches
 from planproof.plans.branching.ending import every_run_ends
@@ -19,6 +20,9 @@ from translator.compile import CompiledTask
 from translator.compile.control.branching import FlowSequencer
 from translator.compile.control.story import failure_with_story, up_to_failure
 from translator.compile.diagnosis import start_of
+
+#: Up to here the provers need no help, and a plan without loops is searched to its end.
+_FEW_MOVES = 30
 
 
 def branching_verdict(
@@ -29,8 +33,13 @@ def branching_verdict(
     options = replace(options, engine="auto", bound=None)
     # Fairness hides no failure of safety, and the provers are faster without it.
     model = replace(compiled.model, justice=(), compassion=())
-    checker = Checker(model, options)
-    safety = checker.check(compiled.spec)
+    is_small = len(graph.moves) <= _FEW_MOVES
+    searched = is_small and len(graph.threads) == 1 and not graph.has_loops
+    checker = Checker(model, replace(options, engine="exhaustive") if searched else options)
+    known = TRUE if is_small else assertions(compiled, sequencer, checker.lowered)
+    assert compiled.spec.formula is not None
+    (safe,) = atoms(compiled.spec.formula)
+    safety = checker.check(compiled.spec._replace(formula=Always(Atom(all_of([safe, known])))))
     result = replace(result, bounds=safety.bounds)
     if safety.trace is not None:
         return _invalid(result, compiled, sequencer, up_to_failure(compiled, safety.trace))
@@ -44,7 +53,7 @@ def branching_verdict(
         if control.trace is None:
             return _undecided(result, control)
         start = start_of(compiled, control.trace)
-    proof = safety.proof
+    proof = safety.proof if is_small else f"{safety.proof}, with an assertion at each place of the plan"
     if compiled.ending is not None:
         ends = every_run_ends(model, sequencer, compiled.ending, options)
         if ends.trace is not None:
@@ -56,7 +65,7 @@ def branching_verdict(
     of_the_model = safety.confirmed_by and f"{safety.confirmed_by} on the compiled model"
     confirmed_by = ", and ".join(filter(None, [simulated.words, of_the_model])) or None
     quiet = Checker(model, replace(options, progress=None, confirm=False))
-    warnings = (*result.warnings, *dead_branches(sequencer, simulated.moves, quiet.check))
+    warnings = (*result.warnings, *dead_branches(sequencer, simulated.moves, known, quiet))
     return replace(result, verdict="valid", proof=proof, confirmed_by=confirmed_by, warnings=warnings)
 
 

@@ -21,11 +21,16 @@ from translator.compile.grounding.actions import GroundAction
 
 
 class Promise(NamedTuple):
-    """One fair outcome of one step. Both conditions speak of the transition that led to the state."""
+    """One fair outcome of one step."""
 
     move: int
+    #: Both speak of the transition that led to the state.
     taken: Expr
     shown: Expr
+    #: The transition that leaves the state has this outcome.
+    shows: Expr
+    #: The outcomes are the step's only under a `when`.
+    is_conditional: bool
 
 
 class Ending(NamedTuple):
@@ -50,24 +55,26 @@ def ending(sequencer: FlowSequencer, steps: Sequence[GroundAction | None], sched
 def _promises(sequencer: FlowSequencer, steps: Sequence[GroundAction | None]) -> list[Promise]:
     """Steps happen one at a time, so the first fair fork of each shares one variable, and so on."""
     graph, draft = sequencer.graph, sequencer.draft
-    layers: dict[int, list[tuple[int, list[Expr]]]] = {}
+    layers: dict[int, list[tuple[int, list[Expr], bool]]] = {}
     for number in sorted(number for cycle in graph.cycles(range(len(graph.moves))) for number in cycle):
         index = graph.moves[number].step
         step = None if index is None else steps[index]
         for layer, fork in enumerate(fork for fork in (step.forks if step else ()) if fork.effect.fair):
             outcomes = [apply("=", fork.selector, const(n + 1)) for n in range(len(fork.effect.outcomes))]
             shows = [all_of([sequencer.made[number], fork.guard, outcome]) for outcome in outcomes]
-            layers.setdefault(layer, []).append((number, shows))
+            layers.setdefault(layer, []).append((number, shows, fork.guard is not TRUE))
     promises = []
     for forks in layers.values():
-        events = [event for _, shows in forks for event in shows]
+        events = [event for _, shows, _ in forks for event in shows]
         domain = RangeDomain(0, len(events))
         last = draft.variable("shown", "the fair outcome that the last step had, or 0", domain, initial=const(0))
         draft.next_values[last] = case([*[(event, const(n)) for n, event in enumerate(events, 1)], (TRUE, const(0))])
         first = 1
-        for number, shows in forks:
+        for number, shows, is_conditional in forks:
             shown = _values(last, range(first, first := first + len(shows)))
-            promises += [Promise(number, any_of(shown), each) for each in shown]
+            promises += [
+                Promise(number, any_of(shown), *pair, is_conditional) for pair in zip(shown, shows, strict=True)
+            ]
     return promises
 
 
