@@ -56,6 +56,8 @@ class Subject(NamedTuple):
     spec: Spec
     source: Source | None
     task: Task | None = None
+    #: The bound at which the search is complete for a plan, and a default for a model.
+    horizon: int = DEFAULT_BOUND
 
 
 class Settings(NamedTuple):
@@ -134,15 +136,16 @@ def read_subject(
         raise InputError.at(None, "a plan has one property, so there is no spec to pick or give")
     from planproof.plans.verification import read_input_task
     from translator.compile import compile_task
+    from translator.timing.plain import one_model
 
     name = "<task>" if source is None else source.name
     task = read_input_task(origin, library, loaded)
     try:
         with time_limit(timeout):
-            compiled = compile_task(task)
+            compiled = compile_task(plain := one_model(task))
     except TimeLimitReached as late:
         raise Untranslatable(f"{late} while grounding", "undecided") from None
-    return Subject(name, compiled.model, compiled.spec, source, task)
+    return Subject(name, compiled.model, compiled.spec, source, task, len(plain.plan))
 
 
 @deep_recursion()
@@ -223,8 +226,8 @@ class _Explainer:
 
     def _is_enough(self, row: Solved, clauses: int) -> bool:
         """Whether a search that was given no bound stops here."""
-        task, k = self._subject.task, row.psi.k
-        if row.stats.result != "unsat" or k == (DEFAULT_BOUND if task is None else len(task.plan)):
+        k = row.psi.k
+        if row.stats.result != "unsat" or k == self._subject.horizon:
             return True
         if clauses > _COMFORTABLE_CLAUSES:
             self._warn("large", f"the formula is large, so the search stops at bound {k}; give a bound to go on")

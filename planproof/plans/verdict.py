@@ -16,6 +16,7 @@ from kripke.text.diagnostics import InternalError
 from kripke.text.limits import resting_collector
 from ltl.formula import Always, Atom
 from planproof.plans.confirmation import confirm_invalid, confirm_valid
+from planproof.plans.quantitative import verdict_in_full
 from planproof.plans.result import NO_START, VerifyResult, unknown
 from translator.compile import CompiledTask, compile_task
 from translator.task import Task, Untranslatable
@@ -27,7 +28,7 @@ _LONG_PLAN = 500
 def verify_task(task: Task, options: Options = _DEFAULT) -> VerifyResult:
     """The model checker's verdict on a task. The engine and the horizon in `options` are overridden."""
     with resting_collector() if len(task.plan) >= _LONG_PLAN else nullcontext():
-        return or_unknown(options, lambda: _verdict(task, options))
+        return or_unknown(options, lambda: verdict_in_full(task, lambda plain: _verdict(plain, options)))
 
 
 def or_unknown(options: Options, job: Callable[[], VerifyResult]) -> VerifyResult:

@@ -7,9 +7,12 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
+    from fractions import Fraction
+
     from bmc.result import BoundStats, Notice
     from kripke.model import Model
     from kripke.trace import Trace
+    from planproof.results.course import Course
     from planproof.results.grid import Grid
     from translator.failure import Failure
     from translator.task import Task
@@ -48,6 +51,10 @@ class PlanData:
     confirmed_by: str | None = None
     #: One run, step by step. It is filled in only for a page, since it takes time.
     grid: Grid | None = field(default=None, repr=False, compare=False)
+    #: The exact value of a valid plan's `:metric`.
+    metric: int | Fraction | None = None
+    #: As `grid`: the steps and the quantities against time.
+    course: Course | None = field(default=None, repr=False, compare=False)
 
     @property
     def valid(self) -> bool:
@@ -56,3 +63,8 @@ class PlanData:
 
     def __bool__(self) -> bool:
         raise TypeError("a VerifyResult has three verdicts; test result.valid or compare result.verdict")
+
+
+def approximately(number: int | Fraction) -> int | float:
+    """As JSON holds it."""
+    return round(number) if number.denominator == 1 or not -(2**53) < number < 2**53 else float(number)

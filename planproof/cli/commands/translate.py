@@ -124,8 +124,9 @@ def _written(task: Task, form: str) -> str:
         return describe_task(task)
     if form == "smv":
         from smvparse.write.printer import print_model
+        from translator.timing.plain import one_model
 
-        return print_model(compile_task(task).model)
+        return print_model(compile_task(one_model(task)).model)
     from translator.taskfile import write_task
 
     return write_task(task)

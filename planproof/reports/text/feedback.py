@@ -8,6 +8,7 @@ from planproof.reports.text.story import story_lines
 from planproof.results.plan import PlanData
 from translator.failure import Cause, Failure, Scenario
 from translator.task import Task
+from translator.values import show
 
 _LISTED_AT_MOST = 12
 
@@ -59,11 +60,28 @@ def headline(failure: Failure) -> str:
         return "The plan can get stuck before its end:"
     if failure.kind == "goal":
         return "Every step can be done, but the goal is not met at the end." + " It needs:" * bool(failure.unmet)
+    if failure.time is not None and (failure.step or failure.action):
+        return _timed_headline(failure, step, rules)
     if failure.kind == "precondition":
         return f"{step if failure.step else 'A step'} cannot be done." + " It needs:" * bool(failure.unmet)
     if failure.step is None:
         return f"The plan ends with {rules} unfulfilled:"
     return f"{step if failure.step else 'The initial state'} breaks {rules}:"
+
+
+def _timed_headline(failure: Failure, step: str, rules: str) -> str:
+    when = failure.time if isinstance(failure.time, str) else f"time {show(failure.time)}"
+    if failure.phase == "interference":
+        return f"At {when}, two things interfere: {failure.message}."
+    if failure.phase == "overlap":
+        return f"{step} cannot start at {when}: {failure.message}."
+    if failure.kind == "rule":
+        verb = {"start": "starts", "end": "ends"}.get(failure.phase or "", "is done")
+        what = f"when {step[0].lower()}{step[1:]} {verb}" if failure.step else f"with {failure.action}"
+        return f"At {when}, {what}, the plan breaks {rules}:"
+    verb = {"start": "start", "end": "end", "over all": "go on"}.get(failure.phase or "", "be done")
+    needs = " While it runs, it needs:" if failure.phase == "over all" else " It needs:"
+    return f"{step if failure.step else 'A timed literal'} cannot {verb} at {when}." + needs * bool(failure.unmet)
 
 
 def circumstances(message: str) -> str:
@@ -72,6 +90,8 @@ def circumstances(message: str) -> str:
 
 def history(cause: Cause) -> str:
     story = "it never held" if cause.step is None else f"step {cause.step}, {cause.action}, made it false"
+    if cause.step == 0:  # something that happens at a set time, and is no step
+        story = story.removeprefix("step 0, ").replace(f"{cause.action},", f"{cause.action}")
     return f"{cause.found}; {story}" if cause.found else story
 
 
@@ -81,7 +101,11 @@ def scenario_rows(scenario: Scenario, at_most: int) -> list[tuple[str, str]]:
     starts = {
         "true at the start": [fact for fact, value in start if value is True],
         "false at the start": [fact for fact, value in start if value is False],
-        "at the start": [f"{fact} is {value}" for fact, value in start if not isinstance(value, bool)],
+        "at the start": [
+            f"{fact} is {value if isinstance(value, str) else show(value)}"
+            for fact, value in start
+            if not isinstance(value, bool)
+        ],
     }
     rows = [(label, ", ".join(shortened(facts, at_most))) for label, facts in starts.items() if facts]
     if scenario.order is not None:

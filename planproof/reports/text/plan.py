@@ -16,7 +16,7 @@ from planproof.reports.text.feedback import (
 )
 from planproof.reports.text.style import PLAIN, Style, counted, indented
 from planproof.reports.text.tables import aligned, stats_table
-from planproof.results.plan import PlanData
+from planproof.results.plan import PlanData, approximately
 from translator.failure import Failure
 from translator.task import Task
 from translator.wording.phrasing import step_words
@@ -79,6 +79,8 @@ def _valid_lines(result: PlanData, task: Task) -> list[str]:
         lines.append(f"That is so for every {' and every '.join(open_choices)}.")
     if result.cost is not None:
         lines.append(f"The plan costs {result.cost:,.15g}.")
+    if result.metric is not None and result.metric != result.cost:
+        lines.append(f"Its metric is {approximately(result.metric):,.15g}.")
     if result.confirmed_by is None:
         lines.append("The verdict was not confirmed independently: the simulator ran out of time or of work.")
     return lines
@@ -91,7 +93,7 @@ def _open_choices(result: PlanData, task: Task) -> list[str]:
     if task.flow is not None:
         return ["possible start"] * bool(task.problem.unknown)
     choices = {
-        "possible start": bool(task.problem.unknown),
+        "possible start": bool(task.problem.unknown or task.problem.ranges),
         "outcome of its steps": "integer" in inputs,
         "order that the plan allows": "symbolic" in inputs,
     }
@@ -125,13 +127,21 @@ def _excerpt(task: Task, failure: Failure, failing: int, style: Style) -> list[s
     """The last few steps of the failing run, and any earlier ones that are to blame."""
     order = failure.scenario.order if failure.scenario else None
     done = [number for number in (range(1, failing) if order is None else order) if number != failing]
+    when = [""] * len(task.plan)
+    if failure.time is not None:
+        from translator.timing.plain import step_times
+
+        when = step_times(task)
     shown = {*done[-_STEPS_SHOWN_BEFORE if order is None else -_LISTED_AT_MOST :], failing}
     shown.update(cause.step for cause in failure.causes[:_STEPS_SHOWN_BEFORE] if cause.step)
+    shown.update([failure.other_step] if failure.other_step else [])
     digits, lines = len(str(max(shown))), []
     gap = style.dim(f"  {'':>{digits}}  ...")
-    for number in [*done, failing]:
+    # In a timed plan, a step that starts later may be to blame.
+    for number in [*done, failing] if failure.time is None else range(1, max(shown) + 1):
         step = task.plan[number - 1]
-        text = f"{number:>{digits}}  {f'{step.agent}: ' if step.agent else ''}{step_words(task.domain, step)}"
+        agent = f"{step.agent}: " if step.agent else ""
+        text = f"{number:>{digits}}  {when[number - 1]}{agent}{step_words(task.domain, step)}"
         if number == failing:
             lines.append(style.bad(f"> {text}") + (style.dim(f"  (line {step.where.line})") if step.where else ""))
         elif number in shown:

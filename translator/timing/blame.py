@@ -1,0 +1,96 @@
+"""A failure of the happenings, read back as one of the timed plan."""
+
+from __future__ import annotations
+
+import re
+
+from translator.failure import Cause, Failure
+from translator.objects import Objects
+from translator.task import Fact, Number, Task
+from translator.timing.clock_time import time_words
+from translator.timing.detect import in_clock_time
+from translator.timing.events import Event, Happenings, Moment
+from translator.timing.interference import Footprints, Key
+from translator.values import show
+from translator.wording.expressions import entry_words
+from translator.wording.phrasing import condition_words, fact_words
+
+
+def mentions(text: str, name: str) -> bool:
+    return name in text and bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text))
+
+
+class Blame:
+    def __init__(self, task: Task, happenings: Happenings) -> None:
+        self._task = task
+        self._moments = happenings.moments
+        self._domain = happenings.task.domain
+        self._footprints = Footprints(task.domain, Objects(task.domain, task.problem.objects))
+        self._clock = in_clock_time(task)
+
+    def failure(self, failure: Failure) -> Failure:
+        failure = failure._replace(causes=tuple(map(self._cause, failure.causes)))
+        if failure.kind == "rule" and failure.message:
+            # A happening's own words say which steps it is made of.
+            failure = failure._replace(message=re.sub(r"(?<=since )step \d+, ", "", failure.message))
+        if failure.scenario is not None:
+            outcomes = [
+                outcome._replace(step=event.step, action=event.action)
+                for outcome in failure.scenario.outcomes
+                for event in [self._most_likely(self._moments[outcome.step - 1], outcome.effects)]
+            ]
+            failure = failure._replace(scenario=failure.scenario._replace(outcomes=tuple(outcomes)))
+        if not failure.step:
+            return failure._replace(time=None if failure.step is None or self._clock else 0)
+        moment = self._moments[failure.step - 1]
+        event = self._most_likely(moment, " ".join([*failure.unmet, failure.message or ""]))
+        if moment.role == "interference":
+            event, other = sorted(moment.events, key=lambda each: each.step, reverse=True)
+            failure = failure._replace(unmet=(), causes=(), message=moment.words, other_step=other.step or None)
+        elif moment.role == "overlap":
+            failure = self._overlap(failure, moment)
+        elif event.snap is not None and failure.causes:
+            limits = {condition_words(self._domain, limit, {}): words for limit, words in event.snap.limits.items()}
+            causes = [each._replace(condition=limits.get(each.condition, each.condition)) for each in failure.causes]
+            failure = failure._replace(causes=tuple(causes), unmet=tuple([cause.condition for cause in causes]))
+        return failure._replace(
+            step=event.step or None,
+            action=event.action,
+            where=self._task.plan[event.step - 1].where if event.step else None,
+            time=time_words(moment.time) if self._clock else moment.time,
+            phase=event.part if moment.role in ("happening", "condition") else moment.role,
+        )
+
+    def _overlap(self, failure: Failure, moment: Moment) -> Failure:
+        earlier = self._moments[: (failure.step or 1) - 1]
+        (other,) = next(each.events for each in reversed(earlier) if each[1::2] == ("overlap", moment.words))
+        ends = [each.time for each in self._moments if each.events[0][1:3] == (other.step, "end")]
+        both = f", and both use {moment.words}" if moment.words else ""
+        message = f"it overlaps step {other.step}, {other.action}, which runs until {time_words(ends[0])}{both}"
+        return failure._replace(unmet=(), causes=(), message=message, other_step=other.step)
+
+    def _cause(self, cause: Cause) -> Cause:
+        if not cause.step:
+            return cause
+        moment = self._moments[cause.step - 1]
+        event = self._most_likely(moment, f"{cause.condition} {cause.found}")
+        verb = {"start": " starting", "end": " ending", "instant": ""}[event.part]
+        return cause._replace(step=event.step, action=f"{event.action}{verb} at {self._when(moment.time)}")
+
+    def _when(self, time: Number) -> str:
+        return time_words(time) if self._clock else f"time {show(time)}"
+
+    def _most_likely(self, moment: Moment, words: str) -> Event:
+        """Of a happening's events, the one that changes a fact which the words mention, or else reads one."""
+
+        def is_named(key: Key) -> bool:
+            name, *arguments = key
+            if name in self._domain.data:
+                return mentions(words, entry_words(self._domain, name, arguments))
+            return mentions(words, fact_words(self._domain, Fact(name, tuple(arguments))))
+
+        def rank(event: Event) -> tuple[int, bool, bool]:
+            reads, writes = self._footprints.of(event.snap)
+            return sum(is_named(key) for key, _, _ in writes), any(map(is_named, reads)), bool(event.step)
+
+        return moment.events[0] if len(moment.events) == 1 else max(moment.events, key=rank)

@@ -1,0 +1,87 @@
+"""Clock times and durations as exact numbers of minutes.
+
+A time with a date counts from the start of the calendar, and one without counts from midnight of the plan's first day.
+"""
+
+from __future__ import annotations
+
+import re
+from datetime import date, datetime, time, timedelta
+from fractions import Fraction
+
+from translator.task import Number
+
+DAY = 24 * 60
+#: The years that a date may have. No plan without dates lasts long enough to reach them.
+_FIRST, _LAST = date(1000, 1, 1).toordinal() * DAY, date(9000, 1, 1).toordinal() * DAY
+LONGEST = 100 * 366 * DAY
+
+_TIME = re.compile(
+    r"(?:(?P<date>\d{4}-\d\d-\d\d)(?:t| +))?(?P<hour>\d\d?)"
+    r"(?::(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?|(?= ?[ap]m))(?: ?(?P<half>[ap]m))?",
+    re.ASCII,
+)
+_UNITS: dict[str, Number] = {
+    "d(?:ays?)?": DAY,
+    "h(?:ours?|rs?)?": 60,
+    "m(?:inutes?|ins?)?": 1,
+    "s(?:econds?|ecs?)?": Fraction(1, 60),
+}
+_DURATION = re.compile("".join([rf"(?:(\d{{1,9}}(?:\.\d{{1,4}})?) ?{unit} ?)?" for unit in _UNITS]), re.ASCII)
+
+
+def read_time(text: str) -> Number | None:
+    """`09:30`, `9:30 pm`, `24:00` or `2026-05-04 09:30`."""
+    match = _TIME.fullmatch(text.strip().lower())
+    if match is None:
+        return None
+    hour = int(match["hour"])
+    if match["half"]:
+        if not 1 <= hour <= 12:
+            return None
+        hour = hour % 12 + 12 * (match["half"] == "pm")
+    minutes = 60 * hour + int(match["minute"] or 0) + Fraction(int(match["second"] or 0), 60)
+    try:
+        midnight = date.fromisoformat(match["date"]).toordinal() * DAY if match["date"] else 0
+    except ValueError:
+        return None
+    return midnight + minutes if minutes <= DAY and (not midnight or _FIRST <= midnight < _LAST) else None
+
+
+def read_duration(text: str) -> Number | None:
+    """`90 min`, `1.5 hours`, `1h 30m` or ISO's `PT1H30M`."""
+    text = text.strip().lower()
+    if iso := re.fullmatch(r"p(\d+d)?(?:t(\S+))?", text):
+        text = "".join(filter(None, iso.groups()))
+    match = _DURATION.fullmatch(text) if text else None
+    if match is None:
+        return None
+    minutes = sum([Fraction(count or 0) * unit for count, unit in zip(match.groups(), _UNITS.values(), strict=True)])
+    return minutes if minutes <= LONGEST else None
+
+
+def has_date(minutes: Number) -> bool:
+    return minutes >= _FIRST
+
+
+def as_duration(minutes: Number) -> timedelta:
+    return timedelta(microseconds=int(minutes * 60_000_000))
+
+
+def as_minutes(duration: timedelta) -> Number:
+    return Fraction(duration // timedelta.resolution, 60_000_000)
+
+
+def as_moment(minutes: Number) -> datetime | time | None:
+    """None for a time with no date that is past the first day, which would otherwise pass for an early one."""
+    if has_date(minutes):
+        return datetime.min + as_duration(minutes - DAY)
+    return (datetime.min + as_duration(minutes)).time() if minutes < DAY else None
+
+
+def time_words(minutes: Number) -> str:
+    day, rest = divmod(minutes, DAY)
+    clock = (datetime.min + as_duration(rest)).time().isoformat("seconds" if rest % 1 else "minutes")
+    if has_date(minutes):
+        return f"{date.fromordinal(day)} {clock}"
+    return f"{clock} on day {day + 1}" if day else clock
