@@ -4,6 +4,7 @@
     python run.py verify --example     any planproof command
     python run.py test [PYTEST ARGS]   the tests
     python run.py lint                 ruff and mypy
+    python run.py playground           build the browser playground and serve it; --build DIR only writes it
 
 The first run makes a virtual environment in .venv, or in the folder that PLANPROOF_VENV names, and installs into it.
 """
@@ -34,6 +35,10 @@ def main(arguments):
     if command == "lint":
         checks = [("ruff", "check"), ("ruff", "format", "--check"), ("mypy",)]
         return max([module(*check, cwd=ROOT) for check in checks])
+    if command == "playground":
+        # It is not installed, so it is found by its path.
+        os.environ["PYTHONPATH"] = str(ROOT)
+        return module("playground", *rest)
     return module("planproof", *arguments)
 
 

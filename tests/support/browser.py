@@ -1,10 +1,11 @@
-"""Headless Chromium on local files, driven over a pipe with the DevTools protocol."""
+"""Headless Chromium on local files or a loopback server, driven over a pipe with the DevTools protocol."""
 
 import json
 import os
 import shutil
 import subprocess
 import threading
+import time
 
 _FLAGS = [
     "--headless",
@@ -14,9 +15,10 @@ _FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--remote-debugging-pipe",
 ]
-_PATIENCE = 300
+_PATIENCE, _WAIT = 900, 120
 
 
 def find_chromium():
@@ -47,17 +49,32 @@ class Browser:
         self._process.stdout.close()
         self._watchdog.cancel()
 
-    def open(self, path, width=1100):
+    def open(self, path_or_url, width=1100):
+        self.resize(width)
+        self._load("Page.navigate", url=path_or_url if isinstance(path_or_url, str) else path_or_url.as_uri())
+
+    def reload(self):
+        self._load("Page.reload")
+
+    def resize(self, width):
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=900, deviceScaleFactor=1, mobile=False)
+
+    def _load(self, method, **parameters):
         self._events.clear()
-        self.call("Page.navigate", url=path.as_uri())
+        self.call(method, **parameters)
         while not self._seen("Page.loadEventFired"):
             self._events.append(self._receive())
 
     def value(self, expression):
-        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
+        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
+
+    def wait_for(self, expression):
+        deadline = time.monotonic() + _WAIT
+        while not self.value(f"Boolean({expression})"):
+            assert time.monotonic() < deadline, f"still not {expression}:\n{self.value('document.body.innerText')}"
+            time.sleep(0.05)
 
     def texts(self, selector):
         """The text of each visible element that matches."""

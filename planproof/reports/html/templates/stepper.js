@@ -1,6 +1,6 @@
 "use strict";
 // Every bound's panel is already in the page. The control shows one of them, and marks its k in the figures.
-for (const stepper of document.querySelectorAll(".stepper")) {
+function connect(stepper) {
   const card = stepper.closest(".card");
   const slider = stepper.querySelector("input");
   const buttons = stepper.querySelectorAll("button");
@@ -31,3 +31,10 @@ for (const stepper of document.querySelectorAll(".stepper")) {
   enable(panels.length - 1);
   stepper.hidden = panels.length < 2;
 }
+
+// As an element of its own, it works too in cards that are added to the page later.
+customElements.define("bound-stepper", class extends HTMLElement {
+  connectedCallback() {
+    connect(this);
+  }
+});
