@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
 from typing import Any, TypeVar
 
 from bmc.circuit.gates import FALSE, TRUE
@@ -28,10 +30,12 @@ T = TypeVar("T")
 _CUT = "…"
 _WIDTH = 92
 _MOST_LINES, _MOST_CHARACTERS = 12, 480
+_ROOM_FOR_CASES = 1_200
 _MOST_NODES = 120
-_LONGEST_LINE = 3 * _WIDTH
+_LONGEST_LINE, _LONGEST_CASE = 3 * _WIDTH, 4 * _WIDTH
 #: ¬Prop is spelled out only within these numbers of literals and of nodes.
 _MOST_SPELLED_LITERALS, _LARGEST_SPELLED_FORMULA = 50_000, 100
+_OPPOSITES = {"=": "!=", "!=": "="}
 _SYMBOLS = {"&": "∧", "|": "∨", "->": "→", "<->": "↔", "!=": "≠", "<=": "≤", ">=": "≥", "in": "∈", "!": "¬"}
 
 
@@ -91,7 +95,9 @@ def property_lines(model: Model, spec: Spec, k: int) -> list[str]:
     if textbook_work(negated, k) > _MOST_SPELLED_LITERALS or len(subformulas(negated)) > _LARGEST_SPELLED_FORMULA:
         return [f"{heading}, on the path as it stands or on one of its loops. It is too large to write out."]
     cases = _WrittenPath(k).cases(spec, only_lassos=bool(model.justice or model.compassion))
-    lines = [f"{'∨' if index else ' '} {case}" for index, case in enumerate(_summarised(cases, str))]
+    lines = [
+        f"{'∨' if index else ' '} {case}" for index, case in enumerate(_summarised(cases, str, room=_ROOM_FOR_CASES))
+    ]
     return [f"{heading}, which on this path is", *(lines or ["  FALSE"])]
 
 
@@ -154,6 +160,7 @@ class _WrittenPath:
         self._atoms: list[Expr] = []
         self._literals: dict[str, int] = {}
         self._texts = {TRUE: "TRUE", FALSE: "FALSE"}
+        self._timed: dict[int, tuple[Expr, int]] = {}
 
     def cases(self, spec: Spec, only_lassos: bool) -> list[str]:
         """The ways to violate the spec: as a prefix, and with each loop."""
@@ -171,7 +178,9 @@ class _WrittenPath:
         if atom.reads and time == 0:
             return TRUE
         time -= bool(atom.reads)
-        return self._leaf(_conjunct(atom, time), _conjunct(_opposite(atom), time))
+        leaf = self._leaf(_conjunct(atom, time), _conjunct(_opposite(atom), time))
+        self._timed[leaf] = atom, time
+        return leaf
 
     def same_state(self, first: int, second: int, /) -> int:
         return self.loop_selector(first)
@@ -197,19 +206,31 @@ class _WrittenPath:
         text = ""
         for piece in self._pieces(literal, bracketed=False):
             text += piece
-            if len(text) > _LONGEST_LINE:
+            if len(text) > _LONGEST_CASE:
                 break
-        return _shortened(text)
+        return _shortened(text, _LONGEST_CASE)
 
     def _pieces(self, literal: int, bracketed: bool) -> Iterator[str]:
         if literal in self._texts:
             yield self._texts[literal]
             return
         sign, connective = (1, " ∧ ") if literal > 0 else (-1, " ∨ ")
-        for index, operand in enumerate(self.cnf.operands[abs(literal)]):
+        for index, operand in enumerate(self._abridged([sign * each for each in self.cnf.operands[abs(literal)]])):
             yield connective if index else "(" * bracketed
-            yield from self._pieces(sign * operand, bracketed=True)
+            yield from [_CUT] if operand is None else self._pieces(operand, bracketed=True)
         yield ")" * bracketed
+
+    def _abridged(self, literals: list[int]) -> Iterator[int | None]:
+        """None stands for the middle of a long run of one atom at successive times."""
+
+        def run(pair: tuple[int, int]) -> object:
+            atom, time = self._timed.get(abs(pair[1]), (None, 0))
+            return pair[0] if atom is None else (atom, pair[1] > 0, time - pair[0])
+
+        for _, pairs in groupby(enumerate(literals), run):
+            alike = [literal for _, literal in pairs]
+            is_long = len(alike) > 3 and sum(len(self._texts[literal]) for literal in alike) > _WIDTH // 3
+            yield from (alike[0], None, alike[-1]) if is_long else alike
 
 
 class _TimedNames(dict[Expr | str, str]):
@@ -244,10 +265,16 @@ def _symbolic(text: str) -> str:
 
 
 def _shortened(text: str, longest: int = _LONGEST_LINE) -> str:
-    return text if len(text) <= longest else f"{text[:longest].rpartition(' ')[0] or text[:longest]} {_CUT}"
+    """It is cut after a connective or a branch, or failing that after a word."""
+    if len(text) <= longest:
+        return text
+    kept = re.match(r".*(?:[∧∨;])(?= )|.*(?= )|.*", text[:longest], re.DOTALL)
+    return f"{kept[0] if kept else ''} {_CUT}"
 
 
 def _opposite(atom: Expr) -> Expr:
+    if isinstance(atom, Apply) and atom.operator in _OPPOSITES:
+        return replace(atom, operator=_OPPOSITES[atom.operator])
     return atom.arguments[0] if isinstance(atom, Apply) and atom.operator == "!" else exprs.negate(atom)
 
 
@@ -271,12 +298,14 @@ def _split(constraints: Iterable[Expr]) -> list[Expr]:
     ]
 
 
-def _summarised(items: Sequence[T], write: Callable[[T], str], most: int = _MOST_LINES) -> list[str]:
+def _summarised(
+    items: Sequence[T], write: Callable[[T], str], most: int = _MOST_LINES, room: int = _MOST_CHARACTERS
+) -> list[str]:
     """The first few and the last, if they are many or long."""
     written: list[str] = []
     for item in items:
         left = len(items) - len(written)
-        if left > 2 and (len(written) >= most - 2 or sum(map(len, written)) > _MOST_CHARACTERS):
+        if left > 2 and (len(written) >= most - 2 or sum(map(len, written)) > room):
             return [*written, f"{_CUT} {left - 1:,} more {_CUT}", write(items[-1])]
         written.append(write(item))
     return written

@@ -122,7 +122,7 @@ def plan_card(result: PlanData) -> Card:
     label = "Plan" if result.task is None else f"Plan of {counted(len(result.task.plan), 'step')}"
     title = f"The plan is {'undecided' if result.verdict == 'unknown' else result.verdict}{caveat(result)}"
     card = Card(title, label, result.verdict, summary, details, result.warnings, scenario, _confirmation(result))
-    card = card._replace(grid=grid, search=search(result.bounds))
+    card = card._replace(grid=grid and _failure_first(grid), search=search(result.bounds))
     return card if grid is not None else _with_trace(card, None, result.trace)
 
 
@@ -169,6 +169,13 @@ def _with_trace(card: Card, graph: StateGraph | None, trace: Trace | None) -> Ca
     return card._replace(
         graph=None if graph is None else drawing(graph, trace), timeline=None if trace is None else timeline(trace)
     )
+
+
+def _failure_first(grid: Grid) -> Grid:
+    """The facts of the failure stand next to the steps, where even a phone shows them."""
+    order = sorted(range(len(grid.facts)), key=lambda column: not grid.facts[column][1])
+    rows = [row._replace(cells=[row.cells[column] for column in order]) if row.cells else row for row in grid.rows]
+    return grid._replace(facts=[grid.facts[column] for column in order], rows=rows)
 
 
 def _confirmation(result: SpecData | PlanData) -> str:

@@ -26,6 +26,7 @@ from planproof.reports.html.cards import (
     spec_card,
     verify_document,
 )
+from planproof.reports.html.formulas import blocks
 from planproof.reports.text.explain import alike, conjunction, outcome_words, span_title
 from planproof.reports.text.style import counted, for_terminal, tone
 from planproof.results.check import CheckData, SpecData
@@ -79,7 +80,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(subscripted=_subscripted, number="{:,}".format, tone=tone)
+    environment.filters.update(blocks=blocks, subscripted=_subscripted, number="{:,}".format, tone=tone)
     helpers = (alike, conjunction, counted, outcome_words, span_title, subscript)
     environment.globals.update({helper.__name__: helper for helper in helpers}, version=__version__)
     return environment

@@ -57,7 +57,7 @@ def test_each_kind_of_constraint_is_written_in_the_models_names():
         ("LTLSPEC X Y p", ["¬p₀", "∨ L₀ ∧ ¬p₀", "∨ L₁ ∧ ¬p₀"]),
         ("JUSTICE q LTLSPEC p", ["L₀ ∧ ¬p₀", "∨ L₁ ∧ ¬p₀"]),
         ("JUSTICE q INVARSPEC p", ["¬p₀ ∨ ¬p₁ ∨ ¬p₂"]),
-        ("INVARSPEC next(p) = q", ["¬(p₁ = q₀) ∨ ¬(p₂ = q₁)"]),
+        ("INVARSPEC next(p) = q", ["p₁ ≠ q₀ ∨ p₂ ≠ q₁"]),
     ],
 )
 def test_the_negated_property_is_spelled_out(spec, cases):

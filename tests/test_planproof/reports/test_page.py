@@ -101,9 +101,42 @@ def test_a_long_plan_shows_the_steps_before_its_failure(show):
     assert (page.texts(".grid .failed .number"), page.texts(".grid .done th")[0]) == (["1001"], "after 920 steps")
 
 
-def test_the_page_fits_a_phone(show):
-    page = show("explain", EXAMPLES / "smv" / "jugs.smv", width=380)
-    assert page.value("document.documentElement.scrollWidth") <= 380
+@pytest.mark.parametrize("width", [380, 780, 1100])
+@pytest.mark.parametrize("name", ["tutorial/door.smv", "smv/jugs.smv"])
+def test_nothing_is_cut_off_or_tiny_at_any_width(show, name, width):
+    page = show("explain", EXAMPLES / name, width=width)
+    assert page.value("document.documentElement.scrollWidth") <= width
+    cut_off = (
+        "[...document.querySelectorAll('.trace .scroll, .part, .line')].filter(e => e.scrollWidth > e.clientWidth)"
+    )
+    assert page.value(f"{cut_off}.map(e => e.textContent)") == []
+    assert page.texts(".timeline th[scope=col]") == list(map(str, range(6 if "door" in name else 7)))
+    shown = "[...document.querySelectorAll('.graph svg')].filter(e => e.checkVisibility())"
+    (scale,) = page.value(f"{shown}.map(svg => svg.getScreenCTM().a)")
+    assert scale > 0.85
+
+
+def test_pointing_at_a_state_shows_its_steps_with_their_inputs(show):
+    page = show("check", EXAMPLES / "smv" / "jugs.smv")
+    displayed = "[...document.querySelectorAll('.steps')].filter(e => getComputedStyle(e).display !== 'none')"
+    assert page.value(f"{displayed}.length") == 0
+    page.click(".wide .pointer rect")
+    labels = page.value(f"[...{displayed}[0].querySelectorAll('.inputs')].map(e => e.textContent)")
+    assert (len(labels), {"fill_small", "fill_big"} <= set(labels)) == (3, True)
+
+
+def test_a_formula_breaks_between_atoms_and_a_case_between_branches(show):
+    page = show("explain", DOOR, width=380)
+    assert page.texts(".branch")[:2] == ["door0 = closed : {closed, opening};", "door0 = open : closing;"]
+    atoms = "[...document.querySelectorAll('.group .term:not(:has(.term))')]"
+    heights = page.value(f"{atoms}.map(e => e.offsetHeight)")
+    assert len(heights) > 50 and max(heights) < 30
+
+
+def test_on_a_phone_a_plans_failure_is_in_view_and_the_search_is_folded(show):
+    page = show("verify", EXAMPLES / "english" / "robot-invalid.txt", width=360)
+    assert page.value("document.querySelector('.grid td.unmet').getBoundingClientRect().right") < 340
+    assert page.texts(".panel, .chart") == []
 
 
 @pytest.mark.parametrize("command", ["explain", "verify"])

@@ -3,11 +3,14 @@
 import pickle
 import re
 from html.parser import HTMLParser
+from itertools import accumulate
 
 import pytest
 
 import planproof
 from planproof.reports.dot import model_dot
+from planproof.reports.html.formulas import blocks
+from planproof.reports.html.graph import drawing, small_graph
 from tests.support.cli import ROOT, run_cli
 
 DOOR = ROOT / "examples" / "tutorial" / "door.smv"
@@ -57,11 +60,38 @@ def test_a_large_model_is_not_drawn():
 
 def test_a_model_a_trace_and_statistics_can_be_viewed():
     explanation = planproof.explain(DOOR)
-    assert Parsed(planproof.view(explanation.model)).classes.count("node") == 5
-    assert Parsed(planproof.view(explanation.model, explanation.trace)).classes.count("visited") == 5
+    plain, marked = (Parsed(planproof.view(explanation.model, trace)).classes for trace in (None, explanation.trace))
+    assert (plain.count("node"), marked.count("visited")) == (5 * plain.count("room"), 5 * marked.count("room"))
     assert "reopening" in Parsed(planproof.view(explanation.trace)).texts
     assert Parsed(planproof.view(explanation.bounds)).classes.count("chart") == 2
     assert "loop starts" in repr(planproof.view(explanation.trace))
+
+
+@pytest.mark.parametrize(
+    ("guard", "labels"),
+    [
+        ("a", {"a", "!a"}),
+        ("a & n = 2", {"a & n = 2", "!a & n = 0 | !a & n = 1…"}),
+        ("n != 1", {"n != 1", "n = 1"}),
+        ("TRUE", {""}),
+    ],
+)
+def test_an_edge_is_labelled_with_just_the_inputs_that_take_it(guard, labels):
+    text = f"MODULE main IVAR a : boolean; n : 0..2; VAR x : boolean; ASSIGN next(x) := {guard};"
+    _, picture = drawing(small_graph(planproof.load_model(text=text).model), None).pictures[0]
+    assert {edge.label for edge in picture.edges} == labels
+
+
+@pytest.mark.parametrize("line", ["∨ (a ∧ (b → c)) ∨ d", "x = case a : 1; b : (case c : 2; esac); esac", ") ((a; esac"])
+def test_a_formula_in_blocks_keeps_its_text_and_closes_each_block(line):
+    for cut in range(len(line) + 1):
+        events = list(blocks(line[:cut]))
+        depths = list(accumulate((event == "open") - (event == "close") for event, _ in events))
+        assert ("".join(text for event, text in events if event == "text"), min(depths), depths[-1]) == (
+            line[:cut],
+            0,
+            0,
+        )
 
 
 def test_results_show_themselves_without_a_script():
