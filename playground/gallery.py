@@ -18,6 +18,7 @@ _GALLERY = [
     ("A counter from 0 to 3", "smv", "smv/counter.smv"),
     ("The water jugs puzzle", "smv", "smv/jugs.smv"),
     ("Peterson's mutual exclusion", "smv", "smv/peterson.smv"),
+    ("A kettle, in CTL", "smv", "smv/kettle.smv"),
     ("A retry loop with a dead end", "smv", "smv/retry.smv"),
     ("A robot in the wrong room", "english", "english/robot-invalid.txt"),
     ("A robot that gets there", "english", "english/robot-valid.txt"),

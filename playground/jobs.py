@@ -17,8 +17,6 @@ from kripke.model import Model
 from kripke.text.diagnostics import InputError
 from kripke.text.source import read_source
 from planproof.checking.result import CheckedSpec
-from planproof.checking.run import CheckRun, make_options
-from planproof.checking.selection import Selection, load
 from planproof.cli.exits import diagnose
 from planproof.plans.result import with_grid
 from planproof.reports.html.cards import explain_document, plan_card, spec_card
@@ -99,9 +97,7 @@ def _verify(path: Path, context: Json, options: Json, emit: Emit) -> Downloads:
 
 def _check(path: Path, context: Json, options: Json, emit: Emit) -> Downloads:
     source = read_source(path)
-    chosen = make_options(options["engine"], options["bound"], None, "auto", True)
-    run = CheckRun(source, Selection(), replace(chosen, progress=_progress(emit)), certificates=False)
-    model = run.subject.model
+    model = planproof.load_model(path).model
     emit(_specs(model))
     graph = small_graph(model)
 
@@ -111,8 +107,8 @@ def _check(path: Path, context: Json, options: Json, emit: Emit) -> Downloads:
         if spec.line is not None:
             emit({"type": "mark", "file": source.name, "line": spec.line, "verdict": spec.verdict})
 
-    run.check_all(answered=answered)
-    result = run.result()
+    search = {"engine": options["engine"], "bound": options["bound"], "progress": _progress(emit)}
+    result = planproof.check(path, **search, subformulas=graph is not None, answered=answered)
     if graph is not None and not any(spec.trace or spec.witness for spec in result.specs):
         emit(_cards(graph=drawing(graph, None)))
     if result.warnings:
@@ -123,7 +119,7 @@ def _check(path: Path, context: Json, options: Json, emit: Emit) -> Downloads:
 def _explain(path: Path, context: Json, options: Json, emit: Emit) -> Downloads:
     spec = None
     if path.suffix == ".smv":
-        model = load(read_source(path), Selection()).model
+        model = planproof.load_model(path).model
         emit(_specs(model))
         spec = options["spec"] if options["spec"] < len(model.specs) else None
     result = planproof.explain(
