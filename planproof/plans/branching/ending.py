@@ -11,6 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 from bmc.checker import Checker
 from bmc.options import Options
@@ -32,6 +33,8 @@ _TRIES = 3
 _FEW_PROMISES = 4
 #: A liveness question about a part with more moves than this is no easier than the whole one.
 _SMALL_PART = 40
+#: Most outcomes that end a loop do so within a few moves.
+_SOON = Options("exhaustive", bound=8)
 _NO_FAIR_PATH = Spec("ltl", Eventually(Atom(FALSE)), "there is no fair path")
 
 
@@ -42,9 +45,9 @@ def every_run_ends(model: Model, sequencer: FlowSequencer, ending: Ending, optio
     pending, left, lemmas = _parts(graph, range(len(graph.moves))), list[int](), 0
     while pending:
         part = pending.pop()
-        for finite, question, spec, engine in _lemmas(model, sequencer, ending, part):
+        for finite, question, spec, how in _lemmas(model, sequencer, ending, part):
             check_time()
-            answer = Checker(question, replace(options, engine=engine, timeout=_SECONDS, progress=None)).check(spec)
+            answer = Checker(question, replace(how, timeout=_SECONDS, confirm=options.confirm)).check(spec)
             if answer.interrupted:
                 return answer
             if answer.verdict == "true":
@@ -67,7 +70,7 @@ def every_run_ends(model: Model, sequencer: FlowSequencer, ending: Ending, optio
 
 def _lemmas(
     model: Model, sequencer: FlowSequencer, ending: Ending, part: Sequence[int]
-) -> Iterator[tuple[Sequence[int], Model, Spec, str]]:
+) -> Iterator[tuple[Sequence[int], Model, Spec, Options]]:
     """Moves, and a model, spec and engine. If the spec holds, no fair run that stays in the part makes them for ever.
 
     The cheapest come first. Each model starts in any state, so it has the tail of every such run.
@@ -76,28 +79,29 @@ def _lemmas(
     fair = {promise.move for promise in promises}
     tried = [move for move in _nearest_the_exits(sequencer.graph, part) if move in fair][:_TRIES]
     within = partial(_within, model, sequencer, part)
-    for move in tried:
-        for promise in promises:
-            if promise.move == move and not promise.is_conditional:
-                yield [move], *_no_return(within, promise, sequencer.enabled[move]), "ic3"
+    for how, move, promise in product((_SOON, Options("ic3")), tried, promises):
+        if promise.move == move and not promise.is_conditional:
+            yield [move], *_no_return(within, promise, sequencer), how
     if len(part) > _SMALL_PART:
         return
     for move in tried:
         own = tuple((promise.taken, promise.shown) for promise in promises if promise.move == move)
-        yield [move], within((sequencer.made[move], *ending.justice), own), _NO_FAIR_PATH, "auto"
+        yield [move], within((sequencer.made[move], *ending.justice), own), _NO_FAIR_PATH, Options()
     if len(fair) != 1 and len(promises) <= 2 * _FEW_PROMISES:
         every = tuple((promise.taken, promise.shown) for promise in promises)
-        yield part, within(ending.justice, every), _NO_FAIR_PATH, "auto"
+        yield part, within(ending.justice, every), _NO_FAIR_PATH, Options()
 
 
-def _no_return(within: Callable[..., Model], promise: Promise, is_due: Expr) -> tuple[Model, Spec]:
+def _no_return(within: Callable[..., Model], promise: Promise, sequencer: FlowSequencer) -> tuple[Model, Spec]:
     """That once the step has had this outcome, it is never due again. A step that recurs must have it."""
+    is_due = sequencer.enabled[promise.move]
     model, begun = within(observed=(promise.shows, is_due)), variable("the outcome has been shown", BooleanDomain())
     model = replace(
         model,
         variables=(*model.variables, begun),
         init_values={**model.init_values, begun: FALSE},
         next_values={**model.next_values, begun: TRUE},
+        init=(is_due,),
         trans=(*model.trans, any_of([begun, promise.shows])),
     )
     return model, Spec("invar", Atom(negate(all_of([begun, is_due]))), "the step is not due again")
