@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from kripke.expr import Apply, Expr, Var, subexpressions
 from kripke.model import Model, Spec
-from ltl.formula import atoms
+from ltl.formula import And, atoms
 
 
 class Dependencies:
@@ -15,6 +15,7 @@ class Dependencies:
 
     def __init__(self, model: Model) -> None:
         self._model = model
+        self._defines = {define.name: define for define in model.defines}
         self._needs: defaultdict[Expr, list[Expr]] = defaultdict(list)
         for assignments in (model.init_values, model.next_values, model.values):
             for variable, value in assignments.items():
@@ -27,8 +28,11 @@ class Dependencies:
                 for variable in _variables_in([constraint]):
                     self._needs[variable].append(constraint)
 
+    def read_by(self, define: str) -> list[str]:
+        return [variable.name for variable in _variables_in([self._defines[define]])]
+
     def cone(self, spec: Spec) -> list[Var]:
-        pending = [*(atoms(spec.formula) if spec.formula else ()), *self._model.fairness_conditions()]
+        pending = [*atoms(And(spec.formulas)), *self._model.fairness_conditions()]
         seen: set[Expr] = set()
         while pending:
             if (node := pending.pop()) not in seen:

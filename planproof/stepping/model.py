@@ -114,14 +114,18 @@ class LoadedModel:
         return trace
 
     def defines(self, state: Valuation, step: Step | None = None) -> State:
-        """The DEFINEs that have one value in `state`. With a step from it, also those that read inputs or `next`."""
+        """The DEFINEs that have one value in `state`. With a step from it, those that read inputs or `next`."""
         evaluator = Evaluator(state)
         if step is not None:
             evaluator.update(step.inputs)
             evaluator.update_next(step.state)
-        wanted = (define for define in self.model.defines if step is not None or not define.reads)
+        wanted = (define for define in self.model.defines if bool(define.reads) == (step is not None))
         values = ((define.name, evaluator.value(define)) for define in wanted)
         return {name: value for name, value in values if isinstance(value, Value)}
+
+    def reads(self, define: str) -> list[str]:
+        """The variables that the DEFINE of that name reads."""
+        return self._dependencies.read_by(define)
 
     def cone(self, spec: int) -> list[str]:
         """The variables that the spec of that number or a fairness constraint reads, and all that those depend on."""

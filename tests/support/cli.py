@@ -27,7 +27,7 @@ class Outcome(NamedTuple):
         return [json.loads(line) for line in self.out.splitlines()]
 
 
-def run_cli(*args, stdin=b""):
+def run_cli(*args, stdin=b"", main=main):
     """Quick, since it starts no process."""
     out, err = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8", newline="") for _ in range(2))
     keyboard = io.TextIOWrapper(io.BytesIO(_bytes(stdin)), encoding="utf-8")

@@ -1,7 +1,8 @@
 """Run the examples of a Markdown page.
 
 A `console` block holds commands after `$ `, each followed by its output, in which `...` matches anything. The commands
-are `planproof ...` (with `<`, `>` and `*`), `cat FILE` and `echo $?`. A `pycon` block is a doctest.
+are `planproof ...` (with `<`, `>` and `*`), `planproof-nusmv ...`, `cat FILE` and `echo $?`.
+A `pycon` block is a doctest.
 """
 
 import doctest
@@ -11,6 +12,7 @@ import textwrap
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from planproof.nusmv.main import main as nusmv_main
 from tests.support.cli import run_cli
 
 _FENCE = re.compile(r"^( *)```(console|pycon)[ \t]*\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
@@ -55,6 +57,9 @@ def _run(words, last_code):
             return outcome.code, outcome.err
         case ["planproof", *arguments] if "|" not in arguments:
             outcome = _planproof(arguments)
+            return outcome.code, outcome.out + outcome.err
+        case ["planproof-nusmv", *arguments]:
+            outcome = run_cli(*arguments, main=nusmv_main)
             return outcome.code, outcome.out + outcome.err
     raise AssertionError(f"cannot run `{shlex.join(words)}`; put it in an `sh` block, which is not run")
 

@@ -32,33 +32,21 @@ def trace_table(trace: Trace, style: Style = PLAIN, columns: int = 100) -> str:
 
 
 def nusmv_trace(
-    trace: Trace,
-    number: int = 1,
-    description: str = "BMC Counterexample",
-    kind: str = "Counterexample",
-    shown: range | None = None,
-    in_full: bool = False,
+    trace: Trace, number: int = 1, description: str = "BMC Counterexample", kind: str = "Counterexample"
 ) -> str:
-    """The text that NuSMV's `show_traces` prints, for the states at the positions `shown`.
-
-    `number` counts the traces of a run. Values that do not change are left out, unless `in_full`.
-    """
+    """The text that NuSMV's `show_traces` prints. `number` counts the traces of a run."""
     lines = [f"Trace Description: {description}", f"Trace Type: {kind}"]
-    shown = shown or range(trace.steps + 1)
     held: Valuation = {}
-    for position, state in enumerate(trace.walk()):
-        if position not in shown:
-            continue
+    for position, change in enumerate((trace.initial, *trace.changes)):
         inputs = trace.inputs[position - 1] if position and trace.inputs else {}
         if inputs:
             lines.append(f"  -> Input: {number}.{position + 1} <-")
-            lines += (f"    {setting}" for setting in settings(inputs if in_full else _differing(inputs, held)))
+            lines += (f"    {setting}" for setting in settings(_differing(inputs, held)))
             held = inputs
         if position == trace.loop_start:
             lines.append("  -- Loop starts here")
         lines.append(f"  -> State: {number}.{position + 1} <-")
-        values = state if in_full or position == shown.start else trace.changes[position - 1]
-        lines += (f"    {setting}" for setting in settings(values))
+        lines += (f"    {setting}" for setting in settings(change))
     return "\n".join(lines)
 
 
