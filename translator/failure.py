@@ -7,6 +7,8 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from kripke.text.diagnostics import Location
+from translator.task import Untranslatable
+from translator.values import Unknown
 
 FailureKind = Literal["precondition", "goal", "rule", "malformed", "endless", "deadlock"]
 
@@ -95,3 +97,13 @@ class Failure(NamedTuple):
     story: tuple[Event, ...] = ()
     #: In an endless run, the events of `story` from this one on repeat for ever.
     loop_start: int | None = None
+
+
+class Depends(Untranslatable):
+    """The verdict hangs on a value that is not known. `what` is the part of the task that reads it."""
+
+    def __init__(self, doubt: Unknown, what: str = "how the run goes on") -> None:
+        reason = doubt.obstacle or f"{what} depends on the result of step {doubt.origin}, which has not run"
+        super().__init__(reason, "undecided" if doubt.obstacle else "unknown-result")
+        self.args = doubt, what
+        self.doubt = doubt

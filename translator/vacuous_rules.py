@@ -14,6 +14,7 @@ from math import prod
 from kripke.text.limits import deep_recursion
 from ltl import formula as ltl
 from translator import task as tasks
+from translator.data_use import has_data
 from translator.patterns import RuleFormula
 from translator.simulate.analysis import parts_of
 from translator.simulate.state import State
@@ -42,7 +43,11 @@ def vacuous_rules(task: Task) -> list[str]:
         steps = [
             *dict.fromkeys(node.value for node in nodes if isinstance(node, ltl.Atom) and isinstance(node.value, Did))
         ]
-        if len(nodes) * len(steps) > _MOST_CASES:
+        if (
+            len(nodes) * len(steps) > _MOST_CASES
+            or has_data(rule)
+            or not task.domain.actions.keys() >= {step.action for step in steps}
+        ):
             continue
         after = {step: {} if step.action in attempted else _certain_effects(world, step) for step in steps}
         if _always_kept(world, nodes, after):
@@ -154,6 +159,8 @@ def _possible_adds(effects: Sequence[tasks.Effect], binding: Mapping[str, str]) 
                 yield ground(fact, binding)
             case tasks.When(_, inner, parameters):
                 pending += [(each, {**binding, **{name: "?" for name, _ in parameters}}) for each in inner]
+            case tasks.ForEach(_, inner):
+                pending += [(each, binding) for each in inner]
             case tasks.OneOf(outcomes):
                 pending += [(each, binding) for outcome in outcomes for each in outcome]
 

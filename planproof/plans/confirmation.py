@@ -14,7 +14,8 @@ from kripke.deadline import TimeLimitReached
 from kripke.text.diagnostics import InternalError
 from kripke.text.limits import deep_recursion
 from translator.failure import Failure
-from translator.simulate.play import PlanRun, Start, every_run, is_possible, play, unknown_facts
+from translator.simulate.play import PlanRun, every_run, is_possible, play
+from translator.simulate.state import Start
 from translator.simulate.world import TooMuchWork, World
 from translator.task import Task
 
@@ -85,7 +86,7 @@ def confirm_invalid(
 
 
 def completed(world: World, start: Start) -> Start:
-    start = {fact: start.get(fact, world.values(fact.predicate)[0]) for fact in unknown_facts(world.task.problem)}
+    start = {fact: start.get(fact, values[0]) for fact, values in world.open_facts.items()}
     if not is_possible(world, start):
         raise InternalError("the checker's run starts in a state that, for the simulator, the assumptions rule out")
     return start

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from ltl import formula as ltl
 from planproof.testing.choices import Chooser, drawing
-from translator.simulate.play import Start, initial_state, starts
-from translator.simulate.rules import History
-from translator.simulate.state import State
-from translator.simulate.steps import step_changes
+from translator.simulate.play import starts
+from translator.simulate.rules import Monitors
+from translator.simulate.state import Start, State, initial_state
+from translator.simulate.steps import StepEffects
 from translator.simulate.world import World
 from translator.task import (
     OBJECT,
@@ -125,13 +125,18 @@ class _Maker(Chooser):
         fitting = {step: binding for step in calls if (binding := world.bind_step(step)) is not None}
         plan = []
         for _ in range(steps):
-            applicable = [step for step in fitting if step_changes(state, step, fitting[step], min) is not None]
+            applicable = {
+                step: effects
+                for step, binding in fitting.items()
+                if state.holds((action := task.domain.actions[step.action]).precondition, binding)
+                and not (effects := StepEffects(state, action, binding)).faults
+            }
             careless = [*calls, Step("other"), Step("act0", ("a",) * 3)] if self.up_to(3) == 3 else list(fitting)
-            plan.append(self.pick(applicable if applicable and self.up_to(11) < 11 else careless))
+            plan.append(self.pick([*applicable] if applicable and self.up_to(11) < 11 else careless))
             if self.up_to(7) == 7:
                 plan[-1] = plan[-1]._replace(failed=True)
             elif plan[-1] in applicable:
-                state.update(step_changes(state, plan[-1], fitting[plan[-1]], self.pick) or {})
+                applicable[plan[-1]].apply(self.pick)
         wishes = [self._condition((), 2) for _ in range(self.up_to(3))]
         goal = AllOf(tuple(wish for wish in wishes if state.holds(wish, {}) or self.up_to(3) == 3))
         return Task(task.domain, replace(task.problem, goal=goal), tuple(plan))
@@ -149,7 +154,7 @@ class _Maker(Chooser):
         body = self._formula(domain, [each.name for each in parameters], 3, future=True)
         forms = [ltl.Always(body), ltl.Always(~body), body, ~body]
         rules = [Rule(name, formula, parameters) for formula in forms]
-        lasting = [rule for rule in rules if History([rule], initial_state(world, start)).first_break() is None]
+        lasting = [rule for rule in rules if not Monitors([rule], initial_state(world, start)).start]
         return self.pick(lasting if lasting and self.up_to(9) < 9 else rules)
 
     def _formula(self, domain: Domain, scope: list[str], depth: int, future: bool) -> ltl.Formula[Condition | Did]:

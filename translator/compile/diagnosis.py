@@ -14,10 +14,11 @@ from ltl.formula import Always, Atom
 from translator.compile.compiler import CompiledTask
 from translator.compile.grounding.bindings import substituted
 from translator.compile.grounding.conditions import Requirement
-from translator.compile.grounding.objects import BoundStep, step_fault
+from translator.compile.grounding.objects import BoundStep
 from translator.compile.rules.instances import RuleInstance
 from translator.failure import Cause, Failure, FailureKind, Outcome, Scenario
 from translator.task import Compare, Fact, FactValue, Not
+from translator.wording.faults import step_fault
 from translator.wording.phrasing import condition_words, effect_words, step_words
 
 _CONDITIONS_OF_A_RULE_SHOWN = 6

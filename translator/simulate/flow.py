@@ -7,11 +7,10 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
-from translator.failure import FailureKind
+from translator.failure import Failure, FailureKind
 from translator.flow import END, FlowGraph, Move
-from translator.simulate.play import Start, initial_state
-from translator.simulate.rules import History
-from translator.simulate.steps import step_changes
+from translator.simulate.session import Run, first_of
+from translator.simulate.state import Start
 from translator.simulate.world import World
 
 #: Picks one of the moves that are possible, or one of a step's outcomes.
@@ -31,19 +30,18 @@ class FlowRun:
     """One run, which its caller takes on a move at a time."""
 
     def __init__(self, world: World, graph: FlowGraph, start: Start) -> None:
-        task = world.task
         self.moves: list[int] = []
         self._world, self._graph = world, graph
-        self._state = initial_state(world, start)
-        self._history = History((*task.domain.rules, *task.problem.rules), self._state)
+        self._run = Run(world, start)
+        self._state = self._run.state
         self._locations = {graph.start}
         self._rounds = Counter[int]()
-        self._steps: list[int] = []
-        self._blocked = Verdict()
+        self._failure = first_of(self._run.start)
+        self._blocked = False
 
     def possible(self) -> list[int]:
         """Empty once the run has ended or is stuck."""
-        if self._blocked.kind:
+        if self._blocked:
             return []
         near = [number for location in sorted(self._locations) for number in self._graph.leaving[location]]
         return [number for number in near if self._allows(self._graph.moves[number])]
@@ -66,21 +64,19 @@ class FlowRun:
 
     def position(self) -> Hashable:
         """All that decides how the run may go on."""
-        self._world.spend(len(self._state.facts) // 4)
-        default = self._world.task.domain.predicates
-        facts = frozenset(item for item in self._state.facts.items() if item[1] != default[item[0][0]].default)
-        return frozenset(self._locations), frozenset(self._rounds.items()), facts
+        return frozenset(self._locations), frozenset(self._rounds.items()), self._state.snapshot()
+
+    def failure(self) -> Failure | None:
+        """The first thing that has gone wrong so far."""
+        if self._failure is not None or self.possible():
+            return self._failure
+        if END not in self._locations:
+            return Failure("deadlock")
+        return first_of(self._run.finish(self._world.task.last_turns))
 
     def verdict(self) -> Verdict:
-        if (taken := self._history.first_break()) is not None:
-            return Verdict("rule", self._steps[taken - 1] if taken else 0)
-        if self._blocked.kind or self.possible():
-            return self._blocked
-        if END not in self._locations:
-            return Verdict("deadlock")
-        if not self._state.holds(self._world.task.problem.goal, {}):
-            return Verdict("goal")
-        return Verdict() if self._history.fulfilled() else Verdict("rule")
+        failure = self.failure()
+        return Verdict() if failure is None else Verdict(failure.kind, failure.step)
 
     def _allows(self, move: Move) -> bool:
         if move.loop is not None and (limit := self._graph.counters[move.loop].limit) is not None:
@@ -90,11 +86,6 @@ class FlowRun:
         return self._locations.issuperset(move.sources) and self._state.holds(move.guard, {})
 
     def _do(self, index: int, choose: Choose) -> bool:
-        step = self._world.task.plan[index]
-        binding = self._world.bind_step(step)
-        if binding is None or (change := step_changes(self._state, step, binding, partial(choose, "outcome"))) is None:
-            self._blocked = Verdict("malformed" if binding is None else "precondition", index + 1)
-            return False
-        self._history.record(step, self._state.update(change))
-        self._steps.append(index + 1)
-        return True
+        failures, changes = self._run.take(self._world.task.plan[index], index + 1, partial(choose, "outcome"))
+        self._failure, self._blocked = self._failure or first_of(failures), changes is None
+        return not self._blocked

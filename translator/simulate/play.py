@@ -7,17 +7,15 @@ from functools import partial
 from itertools import product
 from typing import Literal, NamedTuple
 
-from translator.failure import FailureKind
-from translator.simulate.rules import History
-from translator.simulate.state import State
-from translator.simulate.steps import step_changes
+from translator.failure import Failure, FailureKind
+from translator.simulate.session import Run, first_of
+from translator.simulate.state import Start, initial_state
+from translator.simulate.steps import Odometer
 from translator.simulate.world import GroundFact, World
-from translator.task import AllOf, Fact, FactValue, Problem, Task
+from translator.task import AllOf, FactValue, Task
 
 #: Picks one of the steps that are ready, or one of a step's outcomes. Both count from 1.
 Choose = Callable[[Literal["step", "outcome"], Sequence[int]], int]
-#: The value of each unknown fact.
-Start = Mapping[Fact, FactValue]
 
 #: What a step costs besides its conditions and effects.
 _WORK_OF_A_STEP = 5
@@ -32,9 +30,15 @@ class PlanRun(NamedTuple):
     #: What each of them gave a value to.
     changes: tuple[Mapping[GroundFact, FactValue], ...]
     #: None if the run is valid.
-    kind: FailureKind | None = None
-    #: As `Failure.step`.
-    step: int | None = None
+    failure: Failure | None = None
+
+    @property
+    def kind(self) -> FailureKind | None:
+        return None if self.failure is None else self.failure.kind
+
+    @property
+    def step(self) -> int | None:
+        return None if self.failure is None else self.failure.step
 
 
 def runs(task: Task) -> Iterator[PlanRun]:
@@ -50,16 +54,10 @@ def every_run(world: World) -> Iterator[PlanRun]:
             yield play(world, start, odometer.choose)
 
 
-def unknown_facts(problem: Problem) -> list[Fact]:
-    return [fact for fact in dict.fromkeys(problem.unknown) if fact not in problem.initial]
-
-
 def starts(world: World) -> Iterator[Start]:
-    unknown = unknown_facts(world.task.problem)
-    choices = [world.values(fact.predicate) for fact in unknown]
-    world.spend(sum(map(len, choices)))
-    for row in product(*choices):
-        if is_possible(world, start := dict(zip(unknown, row, strict=True))):
+    world.spend(sum(map(len, world.open_facts.values())))
+    for row in product(*world.open_facts.values()):
+        if is_possible(world, start := dict(zip(world.open_facts, row, strict=True))):
             yield start
 
 
@@ -68,40 +66,23 @@ def is_possible(world: World, start: Start) -> bool:
     return not assumptions or initial_state(world, start).holds(AllOf(assumptions), {})
 
 
-def initial_state(world: World, start: Start) -> State:
-    given = (*start.items(), *world.task.problem.initial.items())
-    return State(world, {(fact.predicate, fact.arguments): value for fact, value in given})
-
-
 def play(world: World, start: Start, choose: Choose) -> PlanRun:
-    """The rules are judged once the run has stopped, and it is cut back to where the first one broke."""
-    task, state = world.task, initial_state(world, start)
-    history = History((*task.domain.rules, *task.problem.rules), state)
+    task, run = world.task, Run(world, start)
     agenda, choose_outcome = _Agenda(task), partial(choose, "outcome")
     world.spend(len(task.plan))
     order: list[int] = []
     changes: list[Mapping[GroundFact, FactValue]] = []
-    kind: FailureKind | None = None
-    while agenda.ready:
+    failure = first_of(run.start)
+    while agenda.ready and failure is None:
         world.spend(_WORK_OF_A_STEP)
         number = choose("step", agenda.ready)
-        step = task.plan[number - 1]
-        binding = world.bind_step(step)
-        if binding is None or (change := step_changes(state, step, binding, choose_outcome)) is None:
-            kind = "malformed" if binding is None else "precondition"
-            break
-        history.record(step, state.update(change))
-        agenda.finish(number)
-        order.append(number)
-        changes.append(change)
-    if (taken := history.first_break()) is not None:
-        return PlanRun(start, tuple(order[:taken]), tuple(changes[:taken]), "rule", order[taken - 1] if taken else 0)
-    run = PlanRun(start, tuple(order), tuple(changes))
-    if kind is not None:
-        return run._replace(kind=kind, step=number)
-    if not state.holds(task.problem.goal, {}):
-        return run._replace(kind="goal")
-    return run if history.fulfilled() else run._replace(kind="rule")
+        failures, change = run.take(task.plan[number - 1], number, choose_outcome)
+        failure = first_of(failures)
+        if change is not None:
+            agenda.finish(number)
+            order.append(number)
+            changes.append(change)
+    return PlanRun(start, tuple(order), tuple(changes), failure or first_of(run.finish(task.last_turns)))
 
 
 class _Agenda:
@@ -124,26 +105,3 @@ class _Agenda:
             self._waiting[later] -= 1
             if not self._waiting[later]:
                 self.ready.append(later)
-
-
-class Odometer:
-    """Goes through every sequence of choices, one for each run."""
-
-    def __init__(self) -> None:
-        #: For each choice of the run, how many options are left after the one that it takes.
-        self._left: list[int] = []
-        self._made = 0
-
-    def choose(self, _: str, options: Sequence[int]) -> int:
-        if self._made == len(self._left):
-            self._left.append(len(options) - 1)
-        self._made += 1
-        return options[-1 - self._left[self._made - 1]]
-
-    def advance(self) -> bool:
-        while self._left and not self._left[-1]:
-            self._left.pop()
-        if self._left:
-            self._left[-1] -= 1
-        self._made = 0
-        return bool(self._left)

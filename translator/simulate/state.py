@@ -7,13 +7,22 @@ A derived fact is worked out when it is asked for, and remembered until somethin
 from __future__ import annotations
 
 import operator
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import repeat
 from typing import Any
 
 from translator import task as tasks
+from translator.expressions import Count, Keys, Members
+from translator.failure import Depends
+from translator.simulate.evaluation import Evaluation, Truth, junction
+from translator.simulate.table import Entry, Table
 from translator.simulate.world import GroundFact, World, ground
-from translator.task import Binding, Condition, Fact, FactValue, Parameter, TaskTerm
+from translator.task import Binding, Condition, Fact, FactValue, Parameter, Step, TaskTerm
+from translator.values import Answer, Undefined, Unknown, Value, identity, show
+from translator.wording.expressions import entry_words
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul,
@@ -22,6 +31,10 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
 
 #: A predicate's true facts: all of them, or those with a given object in a given place.
 _Column = tuple[str] | tuple[str, int, str]
+#: The value of each unknown fact.
+Start = Mapping[Fact, FactValue]
+#: A step, with its number.
+_Author = tuple[int, Step]
 
 
 class State:
@@ -38,16 +51,29 @@ class State:
         #: The stratum whose fixed point is being found, and its facts that are still to be tried.
         self._stratum = -1
         self._untried: dict[GroundFact, None] = {}
+        self.evaluation = Evaluation(world.task.domain, self)
+        self.tables = {name: Table(fact.default) for name, fact in world.task.domain.data.items()}
+        #: How many steps of each action have succeeded.
+        self.counts = Counter[str]()
+        #: The watchers whose answers may have changed.
+        self.stale: dict[Any, None] = {}
+        #: The step to which changes are put down.
+        self.author: _Author | None = None
+        self._authors: dict[Hashable, _Author | None] = {}
+        self._noted: list[Hashable] | None = None
+        #: During a trial, how to take back each change.
+        self._undo: list[Callable[[], object]] | None = None
 
-    def update(self, changes: Mapping[GroundFact, FactValue]) -> list[Any]:
-        """Returns all that is outdated by the changes, the watchers included."""
+    def update(self, changes: Mapping[GroundFact, FactValue]) -> None:
         outdated: list[Any] = []
         for key, value in changes.items():
-            if value is False:
-                if self.facts.pop(key, None) is None:
-                    continue
-            elif self.facts.get(key) == value:
+            before = key in self.facts if isinstance(value, bool) else self.value(Fact(*key), {})
+            if value == before:
                 continue
+            if self._undo is not None:
+                self._undo.append(partial(self.update, {key: before}))
+            if value is False:
+                del self.facts[key]
             else:
                 self.facts[key] = value
             outdated.append(key)
@@ -58,19 +84,71 @@ class State:
                         self._columns[column][key[1]] = None
                     else:
                         del self._columns[column][key[1]]
-        for each in outdated:
-            self._derived.pop(each, None)
-            outdated += self._readers.pop(each, ())
-        return outdated
+        self._changed(outdated)
 
-    def watch(self, watcher: Hashable, condition: Condition, binding: Binding) -> bool:
-        """As `holds`, and `update` will name the watcher once the answer may have changed."""
+    def assign(self, predicate: str, keys: tuple[Value, ...], value: Answer) -> None:
+        self._put(predicate, keys, (keys, value))
+
+    def blur(self, predicate: str, doubt: Unknown) -> None:
+        """Nothing is known any longer of any of the fact's values."""
+        self._replace(predicate, Table(doubt))
+
+    def count(self, action: str, steps: int = 1) -> None:
+        self.counts[action] += steps
+        if self._undo is not None:
+            self._undo.append(partial(self.count, action, -steps))
+        self._changed([(None, action)])
+
+    @contextmanager
+    def trial(self) -> Iterator[None]:
+        """Every change that is made within is taken back."""
+        outer, author = self._undo, self.author
+        undo: list[Callable[[], object]] = []
+        self._undo = undo
+        try:
+            yield
+        finally:
+            self._undo = self.author = None
+            for take_back in reversed(undo):
+                take_back()
+            self._undo, self.author = outer, author
+
+    def snapshot(self) -> Hashable:
+        """Equal only for states in which every condition has the same value."""
+        self.world.spend((len(self.facts) + sum([len(table.entries) for table in self.tables.values()])) // 4)
+        declared = self.world.task.domain.predicates
+        facts = [item for item in self.facts.items() if item[1] != declared[item[0][0]].default]
+        data = [table.snapshot() for table in self.tables.values()]
+        return frozenset(facts), *data, *[self.counts[action] for action in self.world.counted]
+
+    def watch(self, watcher: Hashable, condition: Condition, binding: Binding) -> Truth:
+        """As `truth`, and the watcher, which is no tuple, will be `stale` once the answer may have changed."""
         outer, self._reader = self._reader, watcher
-        answer = self.holds(condition, binding)
+        answer = self.truth(condition, binding)
         self._reader = outer
         return answer
 
+    def last_change(self, condition: Condition, binding: Binding) -> _Author | None:
+        """The step that last changed something that the condition reads."""
+        noted: list[Hashable] = []
+        self._noted = noted
+        self.truth(condition, binding)
+        self._noted = None
+        return max(filter(None, map(self._authors.get, noted)), key=operator.itemgetter(0), default=None)
+
+    def meets(self, condition: Condition, binding: Binding, wanted: bool = True) -> bool:
+        """For what must be so."""
+        truth = self.truth(condition, binding)
+        return truth is wanted if isinstance(truth, bool) else self.world.passes(truth)
+
     def holds(self, condition: Condition, binding: Binding) -> bool:
+        """For what decides how a run goes on, which cannot be guessed."""
+        truth = self.truth(condition, binding)
+        if isinstance(truth, Unknown):
+            raise Depends(truth)
+        return truth is True
+
+    def truth(self, condition: Condition, binding: Binding) -> Truth:
         self.world.spend()
         match condition:
             case Fact(predicate):
@@ -78,13 +156,10 @@ class State:
                 self._read(key)
                 return self._derive(key) if predicate in self.world.derivations else key in self.facts
             case tasks.AllOf(parts) | tasks.AnyOf(parts):
-                deciding = isinstance(condition, tasks.AnyOf)
-                for part in parts:
-                    if self.holds(part, binding) == deciding:
-                        return deciding
-                return not deciding
+                return self._junction(isinstance(condition, tasks.AnyOf), zip(parts, repeat(binding)))
             case tasks.Not(inner):
-                return not self.holds(inner, binding)
+                truth = self.truth(inner, binding)
+                return not truth if isinstance(truth, bool) else truth
             case tasks.Compare(sign, left, right):
                 sides = [self.value(left, binding), self.value(right, binding)]
                 if sign not in ("=", "!=") or isinstance(sides[0], int) or isinstance(sides[1], int):
@@ -92,10 +167,45 @@ class State:
                 return bool(OPERATORS[sign](*sides))
             case tasks.Quantified(quantifier, parameters, body):
                 deciding = quantifier == "exists"
-                for longer in self.candidates(parameters, body, deciding, binding):
-                    if self.holds(body, longer) == deciding:
-                        return deciding
-                return not deciding
+                return self._junction(deciding, zip(repeat(body), self.candidates(parameters, body, deciding, binding)))
+            case tasks.Holds(expression):
+                return self.evaluation.truth(expression, binding)
+
+    def _junction(self, deciding: bool, parts: Iterable[tuple[Condition, Binding]]) -> Truth:
+        """A plain loop, since a derivation may recurse more deeply than a generator can."""
+        doubts = []
+        for part, binding in parts:
+            if (truth := self.truth(part, binding)) is deciding:
+                return deciding
+            if not isinstance(truth, bool):
+                doubts.append(truth)
+        return junction(deciding, doubts) if doubts else not deciding
+
+    def lookup(self, predicate: str, keys: tuple[Value, ...]) -> Answer:
+        domain = self.world.task.domain
+        if (table := self.tables.get(predicate)) is None:
+            declared = domain.predicates[predicate]
+            fact = Fact(predicate, tuple([key if isinstance(key, str) else show(key) for key in keys]))
+            if self.world.bind(declared.parameters, fact.arguments) is None:
+                return Undefined(f"there is no fact {entry_words(domain, predicate, keys)}")
+            return self.truth(fact, {}) if declared.values is None else self.value(fact, {})
+        name = identity(keys)
+        self._read((predicate, name))
+        self._read((predicate, None))
+        value = table.entries[name][1] if name in table.entries else table.default
+        return (
+            Undefined(f"{entry_words(domain, predicate, keys)} has no value") if isinstance(value, Undefined) else value
+        )
+
+    def gather(self, expression: Keys | Members | Count) -> Answer:
+        if isinstance(expression, Members):
+            return tuple(self.world.objects(Parameter("?", expression.types)))
+        if isinstance(expression, Keys):
+            self._read((expression.predicate,))
+            return self.tables[expression.predicate].listed()
+        for action in expression.actions:
+            self._read((None, action))
+        return sum([self.counts[action] for action in set(expression.actions)])
 
     def value(self, term: TaskTerm, binding: Binding) -> FactValue:
         if isinstance(term, Fact):
@@ -156,7 +266,32 @@ class State:
                     self._columns[each][key[1]] = None
         return self._columns[column]
 
+    def _put(self, predicate: str, keys: tuple[Value, ...], entry: Entry | None) -> None:
+        before = self.tables[predicate].put(keys, entry)
+        if self._undo is not None:
+            self._undo.append(partial(self._put, predicate, keys, before))
+        if before is None or entry is None or before[1] != entry[1] or identity(before[1]) != identity(entry[1]):
+            self._changed([(predicate, identity(keys)), (predicate,)])
+
+    def _replace(self, predicate: str, table: Table) -> None:
+        if self._undo is not None:
+            self._undo.append(partial(self._replace, predicate, self.tables[predicate]))
+        self.tables[predicate] = table
+        self._changed([(predicate, None), (predicate,)])
+
+    def _changed(self, outdated: list[Any]) -> None:
+        if self.author is not None and self._undo is None:
+            self._authors.update(dict.fromkeys(outdated, self.author))
+        for each in outdated:
+            if isinstance(each, tuple):
+                self._derived.pop(each, None)
+                outdated += self._readers.pop(each, ())
+            else:
+                self.stale[each] = None
+
     def _read(self, what: Hashable) -> None:
+        if self._noted is not None:
+            self._noted.append(what)
         if self._reader is not None:
             self._readers[what][self._reader] = None
 
@@ -195,6 +330,14 @@ class State:
                     if rest.arguments[0] in among and self.holds(condition, link) and self.holds(rest, {}):
                         return True
         return False
+
+
+def initial_state(world: World, start: Start) -> State:
+    given = (*start.items(), *world.task.problem.initial.items())
+    state = State(world, {(fact.predicate, fact.arguments): value for fact, value in given})
+    for (predicate, keys), value in world.task.problem.data.items():
+        state.assign(predicate, keys, value)
+    return state
 
 
 def number(value: FactValue) -> int:

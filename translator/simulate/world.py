@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import product
 from math import inf
 
 from kripke.deadline import check_time
 from translator import task as tasks
+from translator.data_use import counted_actions
+from translator.expressions import TOOL
 from translator.simulate.analysis import alternatives, is_transitivity, strata
-from translator.task import Binding, Fact, FactValue, Parameter, Step, Task
+from translator.task import VALUE, Binding, Fact, FactValue, Parameter, Step, Task
+from translator.values import Undefined, Unknown
 
 #: A ground fact: its predicate and its arguments. A plain tuple hashes several times faster than a `Fact`.
 GroundFact = tuple[str, tuple[str, ...]]
@@ -25,8 +29,14 @@ class TooMuchWork(Exception):
 
 
 class World:
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, hopeful: bool = True) -> None:
         self.task = task
+        self._hopeful = hopeful
+        #: The first unknown value that a condition was let pass on.
+        self.doubt: Unknown | None = None
+        problem = task.problem
+        #: The values that each fact may start with, if it has several.
+        self.open_facts = {fact: self.values(fact.predicate) for fact in problem.unknown if fact not in problem.initial}
         #: Work is counted, roughly in conditions evaluated, so that what is confirmed is the same on every machine.
         self.work = 0
         self.allowance = inf
@@ -60,6 +70,18 @@ class World:
             if self.work > self.allowance:
                 raise TooMuchWork
 
+    def passes(self, doubt: Undefined | Unknown) -> bool:
+        """A hopeful world lets a condition on an unknown value pass, so that every failure that it finds is real."""
+        if not (self._hopeful and isinstance(doubt, Unknown)):
+            return False
+        self.doubt = self.doubt or doubt
+        return True
+
+    @cached_property
+    def counted(self) -> set[str]:
+        """The actions whose steps something counts."""
+        return counted_actions(self.task)
+
     def values(self, predicate: str) -> Sequence[FactValue]:
         return self.task.domain.predicates[predicate].values or (False, True)
 
@@ -81,6 +103,8 @@ class World:
             return None
         binding = {}
         for parameter, name in zip(parameters, arguments, strict=True):
+            if VALUE in parameter.types:
+                continue
             if name not in self.objects(parameter):
                 return None
             binding[parameter.name] = name
@@ -88,8 +112,11 @@ class World:
 
     def bind_step(self, step: Step) -> Binding | None:
         """None if the step is malformed."""
-        action = self.task.domain.actions.get(step.action)
-        return None if step.fault is not None or action is None else self.bind(action.parameters, step.arguments)
+        action = self.task.domain.action(step.action)
+        objects = None if step.fault is not None or action is None else self.bind(action.parameters, step.arguments)
+        if objects is None:
+            return None
+        return {**{f"?{name}": value for name, value in step.values.items()}, **objects, TOOL: step.action}
 
 
 def ground(fact: Fact, binding: Binding) -> GroundFact:

@@ -7,7 +7,7 @@ Read `kinds` (what a value is), then `functions` (the table). `conversion` makes
 from translator.values.conversion import from_json, number, to_value
 from translator.values.display import show
 from translator.values.functions import FUNCTIONS, SPECIAL, Function, call
-from translator.values.kinds import KINDS, Answer, Record, Undefined, Unknown, Value, identity, kind_of
+from translator.values.kinds import KINDS, Answer, Record, Undefined, Unknown, Value, identity, kind_of, place
 from translator.values.text_search import pattern_fault
 
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "kind_of",
     "number",
     "pattern_fault",
+    "place",
     "show",
     "to_value",
 ]

@@ -32,8 +32,8 @@ def show(value: Answer) -> str:
             return "{" + ", ".join(f"{name}: {show(field)}" for name, field in value.items()) + "}"
         case Undefined(why):
             return f"undefined ({why})"
-        case Unknown(origin):
-            return f"not known until step {origin} has run"
+        case Unknown(origin, obstacle=obstacle):
+            return f"not known ({obstacle})" if obstacle else f"not known until step {origin} has run"
 
 
 def brief(value: Answer) -> str:

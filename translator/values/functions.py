@@ -12,16 +12,17 @@ from functools import partial, reduce
 from itertools import chain
 from typing import Any, NamedTuple
 
-from kripke.text.diagnostics import PlanproofError
 from translator.values import text_search
 from translator.values.conversion import number, simplest, to_value
 from translator.values.display import brief, show
-from translator.values.kinds import Answer, Record, Undefined, Unknown, Value, identity, kind_of
+from translator.values.kinds import Answer, Record, Undefined, Unknown, Value, identity, kind_of, place
 
 #: These look at an argument only if they need it, or can take an undefined one, so each evaluator has its own.
 #: With each, the fewest and the most arguments.
 SPECIAL = {"and": (0, None), "or": (0, None), "if": (3, 3), "defined": (1, 1), "default": (2, 2)}
 
+#: These can be undefined even where a result has the fields and the types that are expected of it.
+_PARTIAL = {"[]", "number", "date", "time", "datetime"}
 _ORDERED = {"number", "string", "date", "time", "datetime", "duration"}
 _MOMENTS = {"date", "datetime"}
 _DAY = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
@@ -39,11 +40,8 @@ class Function(NamedTuple):
     most: int | None = 1
 
 
-class TooLarge(PlanproofError):
+class _TooLarge(Exception):
     """A value is defined, but too large to hold."""
-
-    def __str__(self) -> str:
-        return "a value grows too large to be held exactly"
 
 
 def call(name: str, arguments: Sequence[Answer], own: Mapping[str, Callable[..., object]] | None = None) -> Answer:
@@ -52,10 +50,12 @@ def call(name: str, arguments: Sequence[Answer], own: Mapping[str, Callable[...,
     for argument in arguments:
         if type(argument) is Undefined:
             return argument
-        if type(argument) is Unknown:
-            unknown = unknown or argument
+        if type(argument) is Unknown and (unknown is None or argument.is_blank):
+            unknown = argument
     if unknown:
-        return unknown.derived(name, arguments)
+        may_fail = name in _PARTIAL or name in (own or ()) or (name in ("min", "max") and len(arguments) == 1)
+        may_fail |= name in ("/", "mod") and (isinstance(arguments[1], Unknown) or arguments[1] == 0)
+        return unknown.blank() if may_fail else unknown.derived(name, arguments)
     if own and name in own:
         try:
             return to_value(own[name](*arguments))
@@ -65,6 +65,8 @@ def call(name: str, arguments: Sequence[Answer], own: Mapping[str, Callable[...,
         return FUNCTIONS[name].compute(*arguments)
     except (ValueError, TypeError, OverflowError) as error:
         return Undefined(str(error))
+    except _TooLarge:
+        return Unknown(0, "", True, "a value grows too large to be held exactly")
 
 
 def _need(value: Value, *kinds: str) -> Any:
@@ -84,7 +86,7 @@ def _described(value: Value) -> str:
 
 def _held(amount: int | Fraction) -> int | Fraction:
     if amount.numerator.bit_length() + amount.denominator.bit_length() > _MOST_BITS:
-        raise TooLarge
+        raise _TooLarge
     return simplest(amount)
 
 
@@ -94,7 +96,7 @@ def _add(left: Any, right: Any) -> Value:
         return _held(left + right)
     if kinds[0] == kinds[1] in ("string", "list", "duration"):
         if kinds[0] != "duration" and len(left) + len(right) > _MOST_ITEMS:
-            raise TooLarge
+            raise _TooLarge
         return left + right  # type: ignore[no-any-return]
     if kinds[0] == "duration" != kinds[1]:
         return _add(right, left)
@@ -220,14 +222,7 @@ def _extreme(relation: Callable[[Any, Any], bool], *values: Value) -> Value:
 
 
 def _set(items: tuple[Value, ...]) -> Value:
-    return tuple(sorted({identity(item): item for item in items}.values(), key=_place))
-
-
-def _place(value: Value) -> tuple[Any, ...]:
-    """Any order will do in which equal values stand alike."""
-    if isinstance(value, Record):
-        return "record", sorted((name, _place(field)) for name, field in value.items())
-    return kind_of(value), [*map(_place, value)] if isinstance(value, tuple) else value
+    return tuple(sorted({identity(item): item for item in items}.values(), key=place))
 
 
 def _moment(kind: type[date | time], form: str, value: Value, written: Value = None) -> Value:

@@ -6,12 +6,10 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from fractions import Fraction
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 #: A `datetime` is a `date` to Python, but a kind of its own here.
-Value: TypeAlias = (
-    "bool | int | Fraction | str | date | time | timedelta | tuple[Value, ...] | Record | None"
-)
+Value: TypeAlias = "bool | int | Fraction | str | date | time | timedelta | tuple[Value, ...] | Record | None"
 #: What an expression comes to.
 Answer: TypeAlias = "Value | Undefined | Unknown"
 
@@ -55,12 +53,19 @@ class Unknown:
     origin: int
     #: Two unknowns with one token are the same value.
     token: str = ""
+    #: It may turn out to be undefined, so that no condition on it can be shown to hold, nor its negation.
+    is_blank: bool = False
+    #: If it is not a result that is awaited, what else keeps the value from being known.
+    obstacle: str | None = None
+
+    def blank(self) -> Unknown:
+        return Unknown(self.origin, "", True, self.obstacle)
 
     def derived(self, *how: object) -> Unknown:
         """Another unknown. `how` must say all that it is worked out from."""
         from hashlib import sha256
 
-        return Unknown(self.origin, sha256(repr((self, how)).encode()).hexdigest())
+        return self if self.is_blank else Unknown(self.origin, sha256(repr((self, how)).encode()).hexdigest())
 
 
 _KIND_OF = {
@@ -83,3 +88,12 @@ def identity(value: Answer) -> Hashable:
     if type(value) is Record:
         return frozenset((name, identity(field)) for name, field in value.items())
     return value
+
+
+def place(value: Value) -> tuple[Any, ...]:
+    """Sorts values of all kinds, so that equal ones stand alike."""
+    if isinstance(value, Record):
+        return "record", sorted((name, place(field)) for name, field in value.items())
+    if isinstance(value, tuple):
+        return "list", [*map(place, value)]
+    return kind_of(value), getattr(value, "tzinfo", None) is None, value

@@ -15,7 +15,7 @@ from smvparse.reader import read_model
 from translator.compile import compile_task
 from translator.compile.grounding.bindings import substituted
 from translator.simulate.play import initial_state, runs
-from translator.simulate.rules import History
+from translator.simulate.session import all_failures
 from translator.simulate.state import State
 from translator.simulate.world import World
 from translator.task import Did
@@ -133,15 +133,13 @@ def test_the_simulator_gives_rules_their_reference_meaning(task):
         (state, step) for state, step in zip(states, [None, *steps], strict=True) if not (step and step.failed)
     ]
     for rule in task.problem.rules:
-        state = initial_state(World(task), {})
-        history = History([rule], state)
-        for step, change in zip(steps, run.changes, strict=True):
-            history.record(step, state.update(change))
+        alone = replace(task, plan=steps, problem=replace(task.problem, rules=(rule,)))
+        kept = all(failure.kind != "rule" or failure.attempt for failure in all_failures(alone))
         words = [
             [{atom for atom in atoms(rule.formula) if is_true(atom, binding, *position)} for position in positions]
-            for binding in state.world.bindings(rule.parameters)
+            for binding in states[0].world.bindings(rule.parameters)
         ]
-        assert history.fulfilled() == all(holds_on_finite_trace(rule.formula, word) for word in words)
+        assert kept == all(holds_on_finite_trace(rule.formula, word) for word in words)
 
 
 def is_true(atom, binding, state, step):

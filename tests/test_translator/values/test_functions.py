@@ -20,7 +20,6 @@ from translator.values import (
     show,
     to_value,
 )
-from translator.values.functions import TooLarge
 
 DAY, NOON = date(2024, 5, 15), datetime(2024, 5, 15, 12)
 
@@ -99,8 +98,7 @@ def test_a_registered_function_wins_and_cannot_raise():
 
 
 def test_values_cannot_fill_the_memory():
-    with pytest.raises(TooLarge):
-        call("*", (1 << 200_000, 1 << 200_000))
+    assert "too large" in call("*", (1 << 200_000, 1 << 200_000)).obstacle
     for text in ("1e999999999", "NaN", "[" * 100_000):
         with pytest.raises(ValueError):
             from_json(text)

@@ -1,17 +1,11 @@
-"""Whether a step's action exists and its arguments fit the task's objects, and what is wrong if not."""
+"""Whether a step's action exists and its arguments fit the task's objects."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from itertools import islice
 from typing import NamedTuple
 
-from kripke.text.suggestions import did_you_mean
 from translator.objects import Objects
-from translator.reading.wrapping import count_of
-from translator.task import OBJECT, Action, Binding, Domain, Step
-
-_LISTED_AT_MOST = 8
+from translator.task import VALUE, Action, Binding, Domain, Step
 
 
 class BoundStep(NamedTuple):
@@ -27,53 +21,10 @@ class BoundStep(NamedTuple):
 
 def bind_step(step: Step, domain: Domain, objects: Objects) -> BoundStep | None:
     """None if the step is malformed."""
-    action = domain.actions.get(step.action)
+    action = domain.action(step.action)
     if step.fault is not None or action is None or len(step.arguments) != len(action.parameters):
         return None
     for argument, parameter in zip(step.arguments, action.parameters, strict=True):
-        if not objects.fits(argument, parameter.types):
+        if not objects.fits(argument, parameter.types) and VALUE not in parameter.types:
             return None
     return BoundStep(action, step.arguments)
-
-
-def step_fault(step: Step, domain: Domain, objects: Objects) -> str:
-    """What is wrong with a malformed step, then the likely fix."""
-    if step.fault is not None:
-        return step.fault
-    action = domain.actions.get(step.action)
-    if action is None:
-        return f"there is no action '{step.action}'{_advice(step.action, domain.actions, 'the actions')}"
-    wanted = len(action.parameters)
-    if len(step.arguments) != wanted:
-        takes = count_of(wanted, "argument")
-        return f"'{action.name}' takes {takes}, not {len(step.arguments)}; write {_signature(action)}"
-    return "; ".join(
-        _argument_fault(action, place, argument, objects)
-        for place, argument in enumerate(step.arguments)
-        if not objects.fits(argument, action.parameters[place].types)
-    )
-
-
-def _argument_fault(action: Action, place: int, argument: str, objects: Objects) -> str:
-    parameter = action.parameters[place]
-    wanted, actual = " or ".join(parameter.types), objects.objects.get(argument)
-    advice = _advice(argument, objects.members(parameter.types), "the objects that fit")
-    if actual is None:
-        return f"there is no object '{argument}'{advice}"
-    return (
-        f"argument {place + 1} of '{action.name}' must be of type {wanted}, "
-        f"but '{argument}' is of type {' and '.join(actual) or OBJECT}{advice}"
-    )
-
-
-def _signature(action: Action) -> str:
-    holes = [
-        f"<{name[1:]}>" if types == (OBJECT,) else f"<{name[1:]}: {' or '.join(types)}>"
-        for name, types in action.parameters
-    ]
-    return " ".join((action.name, *holes))
-
-
-def _advice(word: str, known: Collection[str], what: str) -> str:
-    listing = ", ".join(islice(known, _LISTED_AT_MOST)) + (", ..." if len(known) > _LISTED_AT_MOST else "")
-    return did_you_mean(word, known, f"{what} are {listing}") if known else ""
