@@ -31,7 +31,7 @@ def test_the_only_conflicts_are_over_where_a_pattern_ends(caplog):
     with caplog.at_level("DEBUG", logger="lark"):
         lark = lark_parser(GRAMMAR, debug=True)
     terminals = re.findall(r"conflict for terminal (\w+)", caplog.text)
-    after_a_formula = {"<->", "->", "or", "and", *"UWVST", "after", "before", "until"}
+    after_a_formula = {"<->", "->", "or", "and", *"UWVST", "where", "after", "before", "until", "within"}
     assert {lark.get_terminal(name).pattern.value for name in terminals} == after_a_formula
 
 
@@ -59,6 +59,11 @@ def test_every_keyword_may_be_a_name(word):
         ("F F and G (a) and did(a) and did did", "[and [F F] [G a] [did a] [did did]]"),
         ("never F before(a) before G", "[never [F [before a]] [before G]]"),
         ("all or x = not", "[or all [= x not]]"),
+        ("f(not, always, g(a).b[0]) not in [1, 2]", "[not [in [f not always [[] [. [g a] b] 0]] [list 1 2]]]"),
+        ("0 < a - 1 hour 5 minutes <= 09:30", "[and [< 0 [- a 1 hour 5 minutes]] [<= [- a 1 hour 5 minutes] 09:30]]"),
+        ("sum((1 if a else 2) for x in y.z if b)", "[sum [for [if a 1 2] [x y.z] b]]"),
+        ("G (a or b where c and d -> e)", "[G [-> [where [or a b] [and c d]] e]]"),
+        ("at most 3 times a after b within 1 step", "[at most 3 a [after b] [within 1]]"),
     ],
 )
 def test_trees(text, tree):
@@ -68,7 +73,9 @@ def test_trees(text, tree):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("f(g(a))", "an argument is a name"),
+        ("a = 1 if b else 2", "put the whole choice in parentheses"),
+        ("a < b > c", "do not chain"),
+        ("[a, b", "expected ',' or ']'"),
         ("f(a b)", "expected ',' or ')', found 'b'"),
         ("all(a, b)", "expected `for`"),
         ("a and", "expected a name, found the end of the text"),

@@ -20,30 +20,35 @@ INTEGER = re.compile(r"-?[0-9]{1,30}\Z")
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
 #: The grammar's literal for each other way to write it.
 _SPELLINGS = {
-    "<=>": "<->", "=>": "->", "implies": "->", "==": "=", ":=": "=", "R": "V",
+    "<=>": "<->", "=>": "->", "implies": "->", "==": "=", ":=": "=", "R": "V", "step": "steps",
     "&": "and", "&&": "and", "AND": "and", "|": "or", "||": "or", "OR": "or", "!": "not", "~": "not", "NOT": "not",
     "True": "true", "TRUE": "true", "False": "false", "FALSE": "false",
 }  # fmt: skip
 _TERMINALS = {text: f"'{_SPELLINGS.get(text, text)}'" for text in (*_TABLES.literals, *_SPELLINGS)}
+_HARMLESS = {"at", "most", "least", "once", "times", "end", "within", "step", "steps", "where", "else"}
 #: Names that need quotes to be safe everywhere.
-RESERVED = frozenset({*_TERMINALS, "_"} - {"at", "most", "once", "end"})
+RESERVED = frozenset({*_TERMINALS, "_"} - _HARMLESS)
 _SYMBOLS = sorted((text for text in _TERMINALS if len(text) > 1 and not text.isalpha()), key=len, reverse=True)
 _TOKEN = re.compile(
+    rf"(?P<literal>{_TABLES.patterns['LITERAL']})|"
     rf"""(?P<word>{NAME})|(?P<quoted>{_TABLES.patterns["QUOTED"]})|(?P<unclosed>["']).*"""
     rf"|(?P<symbol>{'|'.join(map(re.escape, _SYMBOLS))}|\S)",
     re.DOTALL,
 )
+_KINDS = {"quoted": "QUOTED", "literal": "LITERAL", "end": END}
 _TEMPORAL_PREFIXES = ("X", "F", "G", "Y", "Z", "O", "H")
 _TEMPORAL_INFIXES = ("U", "W", "V", "S", "T")
 _PATTERNS = ("always", "never", "eventually")
-_CLAUSES = ("after", "before", "until")
-_ONLY_IN_RULES = {*_TEMPORAL_PREFIXES, *_TEMPORAL_INFIXES, *_PATTERNS, "at", "did", "holds"}
+_CLAUSES = ("after", "before", "until", "within")
+_ONLY_IN_RULES = {*_TEMPORAL_PREFIXES, *_TEMPORAL_INFIXES, *_PATTERNS, "at", "did", "holds", "where", "within"}
 #: These are spelled out with several copies of their operands, so nesting them grows exponentially.
 _COPIES = {"<->": 2, "W": 2, "pattern": 2}
 
 
 class Syntax(NamedTuple):
-    """A tree, or a token. `kind` is an operator, or one of: word, quoted, parameter, call, binder, pattern."""
+    """A tree, or a token. `kind` is an operator, or one of: word, quoted, literal, parameter, call, binder,
+    optional (a binder with a `?`), pattern, list, record, for (a list made by loops), if.
+    """
 
     kind: str
     text: str
@@ -63,7 +68,7 @@ class Comprehension(NamedTuple):
 
 
 def as_comprehension(syntax: Syntax) -> Comprehension:
-    """The parts of an `all` or `any`."""
+    """The parts of an `all`, an `any` or a `for`."""
     binders = tuple(part for part in syntax.parts if part.kind == "binder")
     return Comprehension(syntax.parts[0], binders, syntax.parts[-1] if len(syntax.parts) > len(binders) + 1 else None)
 
@@ -108,7 +113,7 @@ class Parser:
 
     def _terminal(self, token: Syntax, second: Syntax, third: Syntax) -> str:
         if token.kind != "word":
-            return {"quoted": "QUOTED", "end": END}.get(token.kind) or _TERMINALS.get(token.text, "$STRAY")
+            return _KINDS.get(token.kind) or _TERMINALS.get(token.text, "$STRAY")
         if token.text not in _TERMINALS:
             return "INTEGER" if INTEGER.match(token.text) else "WORD"
         return "WORD" if self._is_name(_literal(token), second, third) else _TERMINALS[token.text]
@@ -119,8 +124,11 @@ class Parser:
             return True
         if word in ("all", "any"):
             return _literal(second) != "("
+        if word in ("not", *_PATTERNS):
+            return _literal(second) in (",", ")")
         if word == "at":
-            return _literal(second) != "end" and (_literal(second), _literal(third)) != ("most", "once")
+            counted = _literal(second) in ("most", "least") and (_literal(third) == "once" or third.text.isdigit())
+            return _literal(second) != "end" and not counted
         if word in ("did", "holds"):
             return _literal(second) == "(" or not _starts_operand(second, third)
         return word in _TEMPORAL_PREFIXES and not _starts_operand(second, third)
@@ -128,10 +136,8 @@ class Parser:
     def _stuck(self, token: Syntax, terminal: str, expected: Collection[str]) -> str:
         if token.kind == "word" and terminal != "WORD":
             return "WORD"
-        if "'for'" in expected:
+        if "'for'" in expected and not {"','", "']'"} & {*expected}:
             message = "expected `for`, as in `all(built(s) for s in service)` or `any(...)`"
-        elif terminal == "'('" and "','" in expected and self.start == "line":
-            message = "an argument is a name; for a fact's value, write `any(... for x in type if f = x)`"
         else:
             found = "the end of the text" if token.kind == "end" else repr(token.text)
             message = f"expected {_described(expected)}, found {found}{self._advice(token, self.previous)}"
@@ -142,6 +148,12 @@ class Parser:
             return "; write `all(built(s) for s in service)` or `any(...)`"
         if previous.text in ("if", "when"):
             return "; the condition goes last, as in `deployed(s) if tested(s)`, or write `tested(s) -> built(s)`"
+        if token.text == "else":
+            return "; put the whole choice in parentheses, as in `(30 if insured else 0)`"
+        if token.text == "(" and previous.kind == "word":
+            return "; a function comes first, as in `lower(name)`"
+        if token.text in ("is", "matches", "contains"):
+            return "; write `defined(x)`, `x = y`, `x in y` or `matches(x, 'pattern')`"
         if token.text in _CLAUSES:
             return "; a pattern belongs under `rules` and starts with its kind, as in `never deploy before tested`"
         if not self.temporal and previous.text in (*_TEMPORAL_PREFIXES, *_PATTERNS, "did"):
@@ -171,7 +183,11 @@ class _TreeBuilder(ListBuilder):
         return Comprehension(body, tuple(binders), *guard)
 
     def binder(self, name: Syntax, _in: Syntax | None = None, types: Sequence[Syntax] = ()) -> Syntax:
-        return Syntax("binder", name.text, name.offset, tuple(types))
+        kind = "optional" if name.kind == "optional" else "binder"
+        return self._tree(kind, name.text, name.offset, tuple(types))
+
+    def optional(self, name: Syntax, _mark: Syntax) -> Syntax:
+        return name._replace(kind="optional")
 
     def prefix(self, operator: Syntax, *operands: Syntax) -> Syntax:
         return self._tree(_literal(operator), _literal(operator), operator.offset, operands)
@@ -186,9 +202,21 @@ class _TreeBuilder(ListBuilder):
         return self.prefix(*links)
 
     def comparison(self, left: Syntax, operator: Syntax, right: Syntax) -> Syntax:
-        if left.kind in (*COMPARISONS, "+=", "-="):
-            raise self.node.error("comparisons do not chain; join them with `and`", "syntax", operator.offset)
-        return self.prefix(operator, left, right)
+        if left.kind not in (*COMPARISONS, "+=", "-="):
+            return self.prefix(operator, left, right)
+        if not any({left.kind, operator.text} <= way for way in ({"<", "<="}, {">", ">="})):
+            message = "these comparisons do not chain; join them with `and`, or put one in parentheses"
+            raise self.node.error(message, "syntax", operator.offset)
+        return self._tree("and", "and", operator.offset, (left, self.prefix(operator, left.parts[1], right)))
+
+    def not_in(self, left: Syntax, negation: Syntax, operator: Syntax, right: Syntax) -> Syntax:
+        return self.prefix(negation, self.prefix(operator, left, right))
+
+    def counted(self, at: Syntax, bound: Syntax, number: Syntax, _times: object) -> Syntax:
+        return self.phrase(at, bound, number)
+
+    def within(self, word: Syntax, number: Syntax, _steps: Syntax) -> Syntax:
+        return self.prefix(word, number)
 
     def phrase(self, *words: Syntax) -> Syntax:
         return Syntax("word", " ".join(word.text for word in words), words[0].offset)
@@ -209,6 +237,25 @@ class _TreeBuilder(ListBuilder):
     ) -> Syntax:
         return self.group(opening, self.prefix(word, body, *binders, *guard), closing)
 
+    def choice(self, *parts: Syntax) -> Syntax:
+        _, chosen, word, condition, _, otherwise, _ = parts
+        return self.prefix(word, condition, chosen, otherwise)
+
+    def list_of(self, opening: Syntax, *rest: Any) -> Syntax:
+        return self._tree("list", "list", opening.offset, tuple(rest[0]) if len(rest) == 2 else ())
+
+    def list_over(self, opening: Syntax, body: Syntax, binders: list[Syntax], guard: list[Syntax], _: Syntax) -> Syntax:
+        return self._tree("for", "for", opening.offset, (body, *binders, *guard))
+
+    def record(self, opening: Syntax, *rest: Any) -> Syntax:
+        return self.list_of(opening, *rest)._replace(kind="record", text="record")
+
+    def index(self, whole: Syntax, opening: Syntax, key: Syntax, _close: Syntax) -> Syntax:
+        return self._tree("[]", "[]", opening.offset, (whole, key))
+
+    def call_over(self, name: Syntax, *parenthesised: Any) -> Syntax:
+        return self._tree("call", name.text, name.offset, (self.list_over(*parenthesised),))
+
     def truth(self, word: Syntax) -> Syntax:
         return Syntax(_literal(word), word.text, word.offset)
 
@@ -217,8 +264,10 @@ class _TreeBuilder(ListBuilder):
 
     def call(self, name: Syntax, *parenthesised: Any) -> Syntax:
         """Also a signature, whose arguments are binders."""
-        arguments = tuple(parenthesised[1]) if len(parenthesised) == 3 else ()
-        return Syntax("call", name.text, name.offset, arguments, size=1 + len(arguments))
+        given = parenthesised[1] if len(parenthesised) == 3 else ()
+        # Here `true` may be the name of an object or a parameter.
+        arguments = [each._replace(kind="word") if each.kind in ("true", "false") else each for each in given]
+        return self._tree("call", name.text, name.offset, tuple(arguments))
 
     def parameter(self, mark: Syntax, name: Syntax) -> Syntax:
         return Syntax("parameter", name.text, mark.offset)
@@ -230,7 +279,7 @@ class _TreeBuilder(ListBuilder):
         return Syntax("word", "-" + digits.text, sign.offset)
 
     def _tree(self, kind: str, text: str, offset: int, parts: tuple[Syntax, ...]) -> Syntax:
-        depth = 1 + max([part.depth for part in parts])
+        depth = 1 + max([part.depth for part in parts], default=0)
         if depth > self.deepest:
             raise over_limit("nesting", self.node.where)
         size = 1 + _COPIES.get(kind, 1) * sum([part.size for part in parts])
@@ -242,15 +291,18 @@ def _described(expected: Collection[str]) -> str:
         return "a name"
     if "INTEGER" in expected:
         return "a number"
-    if "')'" in expected:
-        return "',' or ')'" if "','" in expected else "')'"
+    for closing in ("')'", "']'", "'}'", "'else'", "'steps'"):
+        if closing in expected:
+            return f"',' or {closing}" if "','" in expected else closing
     return "an operator or the end of the text"
 
 
 def _starts_operand(token: Syntax, following: Syntax) -> bool:
     word = _literal(token)
-    if token.kind not in ("word", "quoted"):
+    if token.kind not in ("word", "quoted", "literal"):
         return word in ("(", "not", "?", "-")
+    if word == "within":
+        return not following.text.isdigit()
     if word in ("for", "if", *_CLAUSES):
         return _literal(following) == "("
     return word not in ("and", "or", "->", *_TEMPORAL_INFIXES)
@@ -263,5 +315,5 @@ def _literal(token: Syntax) -> str:
 
 def _token(match: re.Match[str]) -> Syntax:
     kind = match.lastgroup or "symbol"
-    text = match[kind]
+    text = match[kind].rstrip() if kind == "literal" else match[kind]
     return Syntax(kind, unquoted(text) if kind == "quoted" else text, match.start())
