@@ -5,28 +5,27 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal, cast
 
-from kripke.text.diagnostics import InputError
 from kripke.text.suggestions import did_you_mean
 from translator.documents.node import Node
-from translator.reading.wrapping import count_of
 from translator.task import (
-    OBJECT,
     AllOf,
     AnyOf,
     Arithmetic,
     Compare,
     Condition,
     Fact,
+    Holds,
     Not,
-    Parameter,
     Predicate,
     Quantified,
     TaskTerm,
 )
-from translator.taskfile.language.symbols import SymbolTable
+from translator.taskfile.language.expressions import Expressions, speaks_of_data
+from translator.taskfile.language.names import Names
 from translator.taskfile.language.syntax import COMPARISONS, INTEGER, Comprehension, Parser, Syntax, as_comprehension
 
 NAMES = ("word", "quoted", "call")
+_CONNECTIVES = ("true", "false", "not", "and", "or", "->", "<->", "holds")
 _ARITHMETIC = ("+", "-", "*")
 
 
@@ -45,41 +44,16 @@ def quoted_items(node: Node) -> list[Node]:
     return items
 
 
-class Scope:
-    """The names in force at one node of the document."""
-
-    def __init__(self, symbols: SymbolTable, node: Node, bound: dict[str, Parameter] | None = None) -> None:
-        self.symbols = symbols
-        self.node = node
-        #: Parameters by their name without the `?`.
-        self.bound = bound or {}
-
-    def at(self, node: Node) -> Scope:
-        return Scope(self.symbols, node, self.bound)
-
-    def error(self, syntax: Syntax, message: str, category: str = "type") -> InputError:
-        return self.node.error(message, category, syntax.offset)
-
-    def binding(self, parameters: Sequence[Parameter]) -> Scope:
-        return Scope(self.symbols, self.node, self.bound | {each.name[1:]: each for each in parameters})
-
-    def parameters(self, binders: Sequence[Syntax]) -> tuple[Parameter, ...]:
-        """A parameter that is given no type has the type of its own name, if there is one."""
-        found = {}
-        for binder in binders:
-            if binder.text in found:
-                advice = f"name them apart, as in `a in {binder.text}, b in {binder.text}`"
-                raise self.error(binder, f"two parameters are called {binder.text!r}; {advice}", "name")
-            types = tuple(self.symbols.type_named(name.text, self.node, name.offset) for name in binder.parts)
-            implied = binder.text if binder.text in self.symbols.types else OBJECT
-            found[binder.text] = Parameter(f"?{binder.text}", types or (implied,))
-        return tuple(found.values())
+class Scope(Names):
+    """Reads conditions and terms. One that speaks of data is handed to `expressions`."""
 
     def conditions(self, node: Node) -> list[Condition]:
         """One condition, or a list of them."""
         return [self.at(item).quantified("forall", Parser(item).whole_line()) for item in quoted_items(node)]
 
     def quantified(self, quantifier: Literal["forall", "exists"], line: Comprehension) -> Condition:
+        if not all(map(self.is_over_objects, line.binders)):
+            return Holds(Expressions(self).comprehension("all" if quantifier == "forall" else "any", line))
         parameters = self.parameters(line.binders)
         inner = self.binding(parameters) if parameters else self
         body = inner.condition(line.body)
@@ -90,13 +64,15 @@ class Scope:
 
     def condition(self, syntax: Syntax) -> Condition:
         kind = syntax.kind
+        if kind not in (*_CONNECTIVES, "all", "any", "+=", "-=") and speaks_of_data(syntax, self):
+            return Holds(Expressions(self).truth(syntax))
         if kind in NAMES:
             return self.boolean_fact(syntax)
         if kind in COMPARISONS:
             return self._comparison(syntax)
         if kind in ("all", "any"):
             return self.quantified("forall" if kind == "all" else "exists", as_comprehension(syntax))
-        if kind not in ("true", "false", "not", "and", "or", "->", "<->", "holds"):
+        if kind not in _CONNECTIVES:
             raise self.error(syntax, self._why_no_condition(syntax))
         return connect(kind, [self.condition(part) for part in syntax.parts])
 
@@ -129,36 +105,9 @@ class Scope:
             return f"{name!r} is an action, not a fact; only a rule, outside `all` and `any`, may speak of actions"
         if name.partition("-")[0] in self.symbols.predicates and "-" in name:
             return f"unknown fact {name!r}; to subtract, put spaces around the '-'"
-        return f"unknown fact {name!r}{did_you_mean(name, self.symbols.predicates, 'declare it under `facts`')}"
-
-    def check_arity(self, call: Syntax, parameters: Sequence[Parameter]) -> None:
-        if len(call.parts) != len(parameters):
-            usage = f"{call.text}({', '.join(each.name[1:] for each in parameters)})" if parameters else call.text
-            wanted = count_of(len(parameters), "argument")
-            raise self.error(call, f"{call.text!r} takes {wanted}, not {len(call.parts)}; write `{usage}`")
-
-    def parameter(self, syntax: Syntax) -> Parameter | None:
-        """The parameter that this names, if it names one."""
-        return self.bound.get(syntax.text) if syntax.kind in ("word", "parameter") else None
-
-    def argument(self, syntax: Syntax, wanted: Parameter | None = None) -> str:
-        """A parameter or an object."""
-        symbols, name = self.symbols, syntax.text
-        if parameter := self.parameter(syntax):
-            name, types = parameter.name, parameter.types
-            fits = wanted is None or symbols.overlap(types, wanted.types)
-        elif syntax.kind in ("word", "quoted", "true", "false") and name in symbols.objects:
-            types = symbols.objects[name]
-            fits = wanted is None or symbols.fits(name, wanted.types)
-        elif name == "_":
-            raise self.error(syntax, "`_` cannot stand here; write `any(... for x in type)` or `all(...)`", "name")
-        else:
-            hint = did_you_mean(name, [*self.bound, *symbols.objects], "declare it under `objects`")
-            raise self.error(syntax, f"{name!r} is neither an object nor a parameter{hint}", "name")
-        if wanted and not fits:
-            mismatch = f"{syntax.text!r} has the type {' or '.join(types)}, not {' or '.join(wanted.types)}"
-            raise self.error(syntax, f"{mismatch}; check the order of the arguments")
-        return name
+        if name in self.symbols.data:
+            return f"{name!r} holds data, which cannot stand here"
+        return f"unknown fact {name!r}{Expressions(self).hint(name)}"
 
     def _predicate_of(self, syntax: Syntax) -> Predicate | None:
         """The predicate that one side of a comparison applies, if it is a fact."""
@@ -226,7 +175,7 @@ class Scope:
         if self._is_integer(syntax):
             return parameter.name if parameter else int(syntax.text)
         if parameter:
-            advice = "give it a type whose objects are a range, as in `objects: {amount: 0..100}`"
+            advice = f"declare it as `{syntax.text} in number`, or give it a type whose objects are a range"
             raise self.error(syntax, f"the parameter {syntax.text!r} is not an integer; {advice}")
         if syntax.kind not in NAMES or (syntax.kind == "word" and syntax.text[:1].isdigit()):
             raise self.error(syntax, f"expected an integer, found {syntax.text!r}")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from kripke.text.suggestions import did_you_mean
 from translator.documents.node import Node
@@ -17,14 +17,30 @@ class SymbolTable(Objects):
         super().__init__(domain, objects)
         self.predicates = dict(domain.predicates)
         self.actions = dict(domain.actions)
+        self.data = dict(domain.data)
+        self.groups = dict(domain.groups)
+        self.functions = domain.functions
         self.derived = {derivation.predicate for derivation in domain.derivations}
         self._overlaps: dict[tuple[tuple[str, ...], tuple[str, ...]], bool] = {}
 
-    def type_named(self, name: str, node: Node, offset: int | None = None) -> str:
+    def type_named(self, name: str, node: Node, offset: int | None = None, others: Iterable[str] = ()) -> str:
+        """`others` are further names that the author may have meant."""
         if name != OBJECT and name not in self.types:
-            hint = did_you_mean(name, self.types, "declare it under `types` or `objects`")
+            hint = did_you_mean(name, [*self.types, *others], "declare it under `types` or `objects`")
             raise node.error(f"unknown type {name!r}{hint}", "name", offset)
         return name
+
+    def is_constant(self, name: str) -> bool:
+        """Whether this is an object, or a value of an enum."""
+        enums = (each.values for each in self.predicates.values() if isinstance(each.values, tuple))
+        return name in self.objects or any(name in values for values in enums)
+
+    def tools(self, node: Node, name: str, offset: int | None = None) -> tuple[str, ...]:
+        """The actions that the name of an action or of a group stands for."""
+        if name not in self.actions and name not in self.groups:
+            hint = did_you_mean(name, [*self.actions, *self.groups], "declare it under `actions`")
+            raise node.error(f"unknown action {name!r}{hint}", "name", offset)
+        return self.groups.get(name, (name,))
 
     def overlap(self, first: tuple[str, ...], second: tuple[str, ...]) -> bool:
         """Whether one object can fit both."""

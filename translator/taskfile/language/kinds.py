@@ -1,0 +1,64 @@
+"""The kind of value that an expression has, as far as the file alone can tell. It serves only to find slips early."""
+
+from __future__ import annotations
+
+from translator.expressions import Apply, Comprehension, Constant, Count, Expression, Lookup, Variable
+from translator.taskfile.language.names import Names, is_open
+from translator.values import kind_of
+
+_RESULTS = {
+    "boolean": "not and or = != < <= > >= in defined matches occurs_in starts_with ends_with"
+    " is_boolean is_number is_string is_list is_record is_integer",
+    "number": "len mod round floor ceil number",
+    "string": "lower upper trim text weekday",
+    "list": "list keys values items set flatten find_all split",
+    "duration": "weeks days hours minutes seconds",
+    **{kind: kind for kind in ("date", "time", "datetime", "record")},
+}
+_RESULT_OF = {name: kind for kind, names in _RESULTS.items() for name in names.split()}
+_CONVERSIONS = ("date", "time", "datetime", "number")
+
+
+def kind_of_expression(expression: Expression, names: Names) -> str | None:  # noqa: PLR0911
+    match expression:
+        case Constant(value):
+            return kind_of(value)
+        case Variable(name):
+            return names.kinds.get(name) if is_open(names.bound.get(name.lstrip("?."))) else "string"
+        case Lookup(name) if name in names.symbols.data:
+            return names.symbols.data[name].kind
+        case Lookup(name):
+            values = names.symbols.predicates[name].values
+            return "boolean" if values is None else "number" if isinstance(values, range) else "string"
+        case Apply("+" | "-" | "*" | "/" as operator, operands):
+            return _arithmetic(operator, *[kind_of_expression(each, names) for each in operands])
+        case Apply(function):
+            return None if function in names.symbols.functions else _RESULT_OF.get(function)
+        case Count():
+            return "number"
+        case Comprehension("all" | "any"):
+            return "boolean"
+    return "list"
+
+
+def _arithmetic(operator: str, left: str | None, right: str | None) -> str | None:
+    if left == right == "number":
+        return left
+    if operator == "-" and left == right and left in ("date", "time", "datetime"):
+        return "duration"
+    return left if operator in "+-" and right == "duration" else None
+
+
+def comparison_fault(operator: str, left: str | None, right: str | None) -> str | None:
+    """Why the comparison could never be true or false, if that is so."""
+    if operator == "in":
+        fits = right in (None, "list", "record", "string")
+        return None if fits else f"`in` looks in a list, a record or a string, and this is a {right}"
+    if None in (left, right) or left == right or ("null" in (left, right) and operator in ("=", "!=")):
+        return None
+    message = f"a {left} cannot be compared with a {right}"
+    if "duration" in (left, right):
+        return f"{message}; a duration has a unit, as in `90 days`"
+    wanted = next((kind for kind in _CONVERSIONS if kind in (left, right)), None)
+    convertible = wanted and {left, right} - {wanted} <= {"string", "datetime"}
+    return f"{message}; convert one with `{wanted}(...)`" if convertible else message
