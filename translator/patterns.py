@@ -28,6 +28,10 @@ class Pattern(NamedTuple):
     subject: RuleFormula
     after: RuleFormula | None = None
     until: RuleFormula | None = None
+    #: How often, in place of once: at least for "eventually", and at most for "at most once".
+    times: int = 1
+    #: In place of `until`: the stretch closes after this many steps.
+    within: int | None = None
 
     def formula(self) -> RuleFormula:
         if self.kind == "at end":
@@ -36,6 +40,11 @@ class Pattern(NamedTuple):
         closes_late = about_steps and self.until is not None and not _mentions_step(self.until)
 
         def throughout(formula: RuleFormula) -> RuleFormula:
+            if self.within is not None:
+                rest = formula
+                for _ in range(self.within - (self.after is not None and about_steps)):
+                    rest = And((formula, Not(Next(Not(rest)))))
+                return rest
             if self.until is None:
                 return Always(formula)
             return Release(self.until, formula if closes_late else Or((formula, self.until)))
@@ -45,18 +54,16 @@ class Pattern(NamedTuple):
             return later if self.until is None else Or((self.until, later))
 
         absent = throughout(Not(self.subject))
-        if self.kind == "always":
-            body = throughout(self.subject)
-        elif self.kind != "at most once":
-            body = absent
-        elif about_steps:
-            body = throughout(Implies(self.subject, from_next_step(absent)))
-        else:
-            body = throughout(Implies(self.subject, throughout(Implies(Not(self.subject), absent))))
+        body = throughout(self.subject) if self.kind == "always" else absent
+        # "At least n times" is the negation of "at most n - 1 times".
+        for _ in range(self.times - (self.kind != "at most once")):
+            rest = from_next_step(body) if about_steps else throughout(Implies(Not(self.subject), body))
+            body = throughout(Implies(self.subject, rest))
         if self.after is not None and about_steps:
             body = from_next_step(body)
         if self.kind == "eventually":
-            body = Eventually(self.subject) if body is absent and self.until is None else Not(body)
+            unbounded = self.until is None and self.within is None
+            body = Eventually(self.subject) if body is absent and unbounded else Not(body)
         return body if self.after is None else Always(Implies(self.after, body))
 
 

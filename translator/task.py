@@ -187,6 +187,8 @@ class DataFact(NamedTuple):
     phrase: str | None = None
     #: If given, the fact is never assigned: this is its value. It sees only the parameters, and is not recursive.
     means: Expression | None = None
+    #: For a reader: the one of `translator.values.KINDS` that it is meant to hold, or None for any.
+    kind: str | None = None
 
 
 class Open(NamedTuple):
@@ -324,6 +326,8 @@ class Domain:
     #: Calls may name actions, or pass arguments, that are not declared.
     other_tools: bool = False
     other_arguments: bool = False
+    #: For a reader: names for sets of actions.
+    groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     #: Pure functions on values that a user has registered from Python.
     functions: Mapping[str, Callable[..., object]] = field(default_factory=dict)
     #: What its reader let pass.

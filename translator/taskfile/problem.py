@@ -3,21 +3,34 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from fractions import Fraction
 from itertools import product
 
 from kripke.text.limits import deep_recursion, limit, over_limit
 from kripke.text.suggestions import did_you_mean
 from translator.documents.node import NOTHING, Node
-from translator.task import OBJECT, Domain, Fact, Increase, Parameter, Problem, Set
+from translator.expressions import Constant, Lookup, Variable
+from translator.task import OBJECT, Assign, Condition, Domain, Fact, Increase, Parameter, Problem, Set
 from translator.taskfile.domain import cost_entry, object_types, read_number, read_objects
-from translator.taskfile.language.conditions import Scope, all_of, quoted_items
+from translator.taskfile.language.conditions import NAMES, Scope, all_of, quoted_items
 from translator.taskfile.language.effects import read_changes
+from translator.taskfile.language.expressions import Expressions, speaks_of_data
+from translator.taskfile.language.literals import read_value
+from translator.taskfile.language.names import is_open
 from translator.taskfile.language.rules import read_rules
 from translator.taskfile.language.symbols import SymbolTable
-from translator.taskfile.language.syntax import Parser, Syntax
+from translator.taskfile.language.syntax import Parser, Syntax, as_condition
+from translator.values import Value, identity, number
 
-PROBLEM_KEYS = ("name", "description", "objects", "initial", "unknown", "assume", "costs", "goal", "rules")
+PROBLEM_KEYS = ("name", "description", "objects", "initial", "unknown", "assume", "costs", "goal", "rules", "warnings")
+_DECIMAL = r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?"
+_BOUNDS = re.compile(rf"\sin\s+({_DECIMAL})\s*\.\.\s*({_DECIMAL})(?=\s+for\b|\s*\Z)")
+
+#: A data fact's name and keys.
+Entry = tuple[str, tuple[Value, ...]]
 
 
 @deep_recursion()
@@ -31,15 +44,28 @@ def problem_from_fields(fields: Mapping[str, Node], domain: Domain) -> Problem:
     start.read_initial(fields.get("initial", NOTHING))
     start.read_unknown(fields.get("unknown", NOTHING))
     costs = fields.get("costs", NOTHING).entries()
+    rules, checks = read_rules(fields, symbols)
     return Problem(
         objects,
         start.initial,
         goal=all_of(scope.conditions(fields.get("goal", NOTHING))),
         unknown=tuple(start.unknown),
-        assumptions=tuple(scope.conditions(fields.get("assume", NOTHING))),
-        rules=read_rules(fields.get("rules", NOTHING), symbols),
+        assumptions=_assumptions(fields.get("assume", NOTHING), scope),
+        rules=rules,
         costs={cost_entry(key, scope.at(key)): read_number(value) for key, value in costs},
+        data=start.data,
+        checks=checks,
+        ranges=start.ranges,
     )
+
+
+def _assumptions(node: Node, scope: Scope) -> tuple[Condition, ...]:
+    for item in quoted_items(node):
+        if speaks_of_data(as_condition(Parser(item).whole_line()), scope.at(item)):
+            raise item.error(
+                "`assume` cannot speak of data; under `unknown`, give a number its range: `fuel in 10..20`"
+            )
+    return tuple(scope.conditions(node))
 
 
 def _check_types(objects: Node, domain: Domain, symbols: SymbolTable) -> None:
@@ -64,6 +90,8 @@ class _Start:
         self.scope = scope
         self.initial: dict[Fact, bool | int | str] = {}
         self.unknown: dict[Fact, None] = {}
+        self.data: dict[Entry, Value] = {}
+        self.ranges: dict[Entry, tuple[int | Fraction, int | Fraction]] = {}
         self.remaining = limit("expansion")
 
     def read_initial(self, node: Node) -> None:
@@ -71,10 +99,53 @@ class _Start:
             pairs = item.entries() if isinstance(item.value, dict) else [(item, None)]
             for key, value in pairs:
                 syntax, scope = self._line(key)
+                if value is not None and syntax.kind in NAMES and syntax.text in scope.symbols.data:
+                    given = Constant(read_value(value, scope.symbols.data[syntax.text].kind))
+                    read_changes(Syntax("not", "not", 0, (syntax,)), scope)
+                    self._assign(Assign(Expressions(scope).fact(syntax), given), scope)
+                    continue
                 if value is not None:
                     syntax = Syntax("=", "=", 0, (syntax, _value_syntax(value)))
                 for change in read_changes(syntax, scope):
-                    self._set(change, scope)
+                    if isinstance(change, Assign):
+                        self._assign(change, scope)
+                    else:
+                        self._set(change, scope)
+
+    def _assign(self, change: Assign, scope: Scope) -> None:
+        if change.operator != ":=" or not isinstance(change.value, Constant):
+            raise scope.node.error("an initial value is a constant; for one that follows from others, write `means`")
+        for entry in self._entries(change.fact, scope):
+            if identity(self.data.setdefault(entry, change.value.value)) != identity(change.value.value):
+                raise scope.node.error(f"{entry[0]!r} already has another initial value; keep one", "value")
+
+    def _entries(self, fact: Lookup, scope: Scope) -> Iterator[Entry]:
+        if any(is_open(each) for each in scope.bound.values()):
+            raise scope.node.error("`_` stands for each object of a type; for every key, give the fact a default")
+        if not all(isinstance(key, Constant | Variable) for key in fact.keys):
+            raise scope.node.error("at the start, a fact's arguments are constants")
+        pattern = Fact(fact.predicate, tuple(key.name if isinstance(key, Variable) else "" for key in fact.keys))
+        for each in self._expand(pattern, scope):
+            pairs = zip(fact.keys, each.arguments, strict=True)
+            yield fact.predicate, tuple(key.value if isinstance(key, Constant) else name for key, name in pairs)
+
+    def _range(self, item: Node, bounds: re.Match[str]) -> None:
+        """`fuel in 10..20`."""
+        text = item.text()
+        syntax, scope = self._line(
+            replace(item, value=text[: bounds.start()] + text[bounds.end() :].rjust(len(text) - bounds.start()))
+        )
+        fact = scope.symbols.data.get(syntax.text) if syntax.kind in NAMES else None
+        if fact is None or fact.kind != "number" or fact.means:
+            raise item.error("only a fact that is declared as a `number` takes a range here; narrow others by `assume`")
+        least, most = number(bounds[1]), number(bounds[2])
+        if least > most:
+            raise item.error(f"this range is empty; write {bounds[2]}..{bounds[1]}", "value", bounds.start(1))
+        for entry in self._entries(Expressions(scope).fact(syntax), scope):
+            if entry not in self.data and entry not in self.ranges:
+                self.ranges[entry] = least, most
+            elif not scope.bound:
+                raise item.error(f"{fact.name!r} already has an initial value or a range; keep one", "value")
 
     def _set(self, change: Set | Increase, scope: Scope) -> None:
         value, name = change.value if isinstance(change, Set) else None, change.fact.predicate
@@ -89,7 +160,12 @@ class _Start:
 
     def read_unknown(self, node: Node) -> None:
         for item in quoted_items(node):
+            if bounds := _BOUNDS.search(item.text()):
+                self._range(item, bounds)
+                continue
             syntax, scope = self._line(item)
+            if syntax.kind in NAMES and syntax.text in scope.symbols.data:
+                raise item.error(f"{syntax.text!r} holds data; a number may be given a range, as in `fuel in 10..20`")
             pattern, predicate = scope.fact(syntax)
             if predicate.name in scope.symbols.derived:
                 raise item.error(f"{predicate.name!r} follows from its `means`; list the facts that it depends on")
@@ -123,7 +199,7 @@ def _name_wildcards(syntax: Syntax, scope: Scope, wildcards: list[Parameter]) ->
     """Turn each `_` into a fresh parameter of the type that its place asks for."""
     if syntax.kind != "call":
         return syntax._replace(parts=tuple([_name_wildcards(part, scope, wildcards) for part in syntax.parts]))
-    predicate = scope.symbols.predicates.get(syntax.text)
+    predicate = scope.symbols.predicates.get(syntax.text) or scope.symbols.data.get(syntax.text)
     parts = list(syntax.parts)
     for index, (part, wanted) in enumerate(zip(parts, predicate.parameters if predicate else (), strict=False)):
         if part[:2] == ("word", "_"):

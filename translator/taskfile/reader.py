@@ -16,14 +16,15 @@ from translator.reading.prose import check_prose_round, check_skipped
 from translator.reading.wrapping import closed_blocks, is_markdown_file
 from translator.task import Domain, Flow, Problem, Step, Task
 from translator.taskfile.detect import SUFFIXES
-from translator.taskfile.domain import DOMAIN_KEYS, domain_from_fields
+from translator.taskfile.domain import DOMAIN_KEYS, POLICY_KEYS, Functions, domain_from_fields
 from translator.taskfile.plan import has_control, plan_from_node
 from translator.taskfile.problem import PROBLEM_KEYS, problem_from_fields
 
-VERSION = 1
+#: A file is written with the first, unless it has forms that a reader of the first would not know.
+VERSION, DATA_VERSION = 1, 2
 HEADER_KEYS = ("$schema", "version")
 TASK_KEYS = tuple(dict.fromkeys((*DOMAIN_KEYS, *PROBLEM_KEYS, "domain", "library_domain", "plan")))
-_ONLY_IN_DOMAIN = ("types", "facts", "actions")
+_ONLY_IN_DOMAIN = ("types", "facts", "actions", *POLICY_KEYS)
 #: The start of a plan in YAML or JSON, and not of a check box, a tag or a numbered list.
 _STRUCTURED = (
     r"(?m)\A\s*(?!\[[ xX]\] |\[PLAN\])[\[{]|^(?:plan|agents|parallel|graph|messages):(?!\s*\n\s*\d+[.)] )|^[ \t]*- +\{"
@@ -45,14 +46,14 @@ def task_from_data(data: object, name: str = "<data>", domain: Domain | None = N
     return _task(data_document(data, name), domain, "")
 
 
-def read_domain(source: Source) -> Domain:
-    domain = _domain(parse_document(source))
+def read_domain(source: Source, functions: Functions | None = None) -> Domain:
+    domain = _domain(parse_document(source), functions)
     check_prose_round(source, domain)
     return domain
 
 
-def domain_from_data(data: object, name: str = "<data>") -> Domain:
-    return _domain(data_document(data, name))
+def domain_from_data(data: object, name: str = "<data>", functions: Functions | None = None) -> Domain:
+    return _domain(data_document(data, name), functions)
 
 
 def read_problem(source: Source, domain: Domain) -> Problem:
@@ -108,9 +109,10 @@ def plan_from_data(data: object, domain: Domain, name: str = "<data>") -> tuple[
 def _fields(node: Node, allowed: Collection[str]) -> dict[str, Node]:
     """The version is judged first, since a newer one may have other keys."""
     version = node.get("version")
-    if version and version.text().removesuffix(".0") != str(VERSION):
-        if re.fullmatch(r"[1-9][0-9]+|[2-9]", version.text()):
-            message = f"this file has version {version.text()}, and this planproof reads version {VERSION}; upgrade it"
+    if version and version.text().removesuffix(".0") not in (str(VERSION), str(DATA_VERSION)):
+        if re.fullmatch(r"[1-9][0-9]+|[3-9]", version.text()):
+            known = f"versions {VERSION} and {DATA_VERSION}"
+            message = f"this file has version {version.text()}, and this planproof reads {known}; upgrade it"
             raise version.error(message, "unsupported")
         raise version.error(f"`version` is the version of the file format; write `version: {VERSION}`", "value")
     if node.value is None:
@@ -124,10 +126,10 @@ def _refuse_misplaced(node: Node, allowed: Collection[str], kind: str) -> None:
             raise key.error(f"`{key.text()}` does not belong in a {kind}; move it to the file that it is part of")
 
 
-def _domain(node: Node) -> Domain:
+def _domain(node: Node, functions: Functions | None) -> Domain:
     fields = _fields(node, TASK_KEYS)
     _refuse_misplaced(node, DOMAIN_KEYS, "domain")
-    return domain_from_fields(fields)
+    return domain_from_fields(fields, functions=functions)
 
 
 def _problem(node: Node, domain: Domain) -> Problem:

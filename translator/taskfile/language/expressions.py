@@ -14,7 +14,7 @@ from translator.taskfile.language.kinds import comparison_fault, kind_of_express
 from translator.taskfile.language.literals import literal, literal_kind
 from translator.taskfile.language.names import Names, is_open
 from translator.taskfile.language.syntax import COMPARISONS, INTEGER, Comprehension, Parser, Syntax, as_comprehension
-from translator.values import FUNCTIONS, SPECIAL, Undefined, call, pattern_fault
+from translator.values import FUNCTIONS, SPECIAL, Undefined, Value, call, pattern_fault
 
 #: The fewest and the most arguments of each function that is written as a call.
 CALLS: dict[str, tuple[int, int | None]] = {
@@ -29,11 +29,15 @@ _ONLY_FOR_DATA = {"literal", "list", "record", "for", "if", ".", "[]", "/", "in"
 
 
 def read_expression(node: Node, names: Names) -> Expression:
+    return Expressions(names.at(node)).value(one_value(node))
+
+
+def one_value(node: Node) -> Syntax:
     body, binders, guard = Parser(node).whole_line()
     if binders or guard:
         advice = "write a list as `[x for x in items]`, and a choice as `(a if condition else b)`"
         raise node.error(f"expected one value; {advice}", "syntax", (guard or binders[0]).offset)
-    return Expressions(names.at(node)).value(body)
+    return body
 
 
 def speaks_of_data(syntax: Syntax, names: Names) -> bool:
@@ -87,7 +91,7 @@ class Expressions:
             raise self.error(syntax, f"this is a {kind}, not a condition; compare it, or write `defined(...)`")
         return value
 
-    def value(self, syntax: Syntax) -> Expression:  # noqa: C901, PLR0911
+    def value(self, syntax: Syntax) -> Expression:
         kind, parts = syntax.kind, syntax.parts
         match kind:
             case "word" | "parameter" | "literal":
@@ -177,7 +181,9 @@ class Expressions:
     def fact(self, syntax: Syntax) -> Lookup:
         declared = self.symbols.data.get(syntax.text) or self.symbols.predicates[syntax.text]
         self.names.check_arity(syntax, declared.parameters)
-        return Lookup(syntax.text, tuple([self._key(*pair) for pair in zip(syntax.parts, declared.parameters, strict=True)]))
+        return Lookup(
+            syntax.text, tuple([self._key(*pair) for pair in zip(syntax.parts, declared.parameters, strict=True)])
+        )
 
     def _key(self, syntax: Syntax, wanted: Parameter) -> Expression:
         if is_open(wanted) or syntax.parts or (speaks_of_data(syntax, self.names) or self._names_fact(syntax)):
@@ -190,11 +196,18 @@ class Expressions:
         return self._is_fact(name) and name not in self.names.bound and name not in self.symbols.objects
 
     def collection(self, syntax: Syntax) -> Expression:
-        """A fact's name without its arguments stands for the keys that it has been given."""
-        fact = self.symbols.data.get(syntax.text) if syntax.kind == "word" and self._names_fact(syntax) else None
+        """A fact's name without its arguments stands for the keys that it has been given, and a type for its objects."""
+        name = syntax.text
+        if (
+            syntax.kind == "word"
+            and name in self.symbols.types
+            and not (name in self.names.bound or self._is_fact(name))
+        ):
+            return Members((name,))
+        fact = self.symbols.data.get(name) if syntax.kind == "word" and self._names_fact(syntax) else None
         if fact is None or not fact.parameters:
             return self.value(syntax)
-        if fact.name in self.symbols.derived or fact.means:
+        if fact.name in self.symbols.derived:
             raise self.error(syntax, f"{fact.name!r} follows from its `means`, so its keys cannot be listed")
         return Keys(fact.name)
 
@@ -222,7 +235,10 @@ class Expressions:
         if name == "count":
             return self._count(syntax)
         takes_keys = name in ("keys", "len", "occurs_in", "values")
-        *first, last = [*[self.value(part) for part in parts[:-1]], (self.collection if takes_keys else self.value)(parts[-1])]
+        *first, last = [
+            *[self.value(part) for part in parts[:-1]],
+            (self.collection if takes_keys else self.value)(parts[-1]),
+        ]
         if isinstance(last, Keys) and name in ("keys", "values"):
             return last if name == "keys" else self._values_of(last)
         if name in ("matches", "find_all") and isinstance(last, Constant) and (fault := pattern_fault(str(last.value))):
@@ -255,7 +271,7 @@ class Expressions:
         value = call(function, constants)
         if isinstance(value, Undefined):
             raise self.error(syntax, value.why, "value")
-        return Constant(cast(data.Value, value))
+        return Constant(cast(Value, value))
 
     def loops(self, binders: tuple[Syntax, ...]) -> tuple[tuple[Loop, ...], Names]:
         """The loops, and the names inside them."""

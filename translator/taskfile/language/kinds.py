@@ -19,7 +19,7 @@ _RESULT_OF = {name: kind for kind, names in _RESULTS.items() for name in names.s
 _CONVERSIONS = ("date", "time", "datetime", "number")
 
 
-def kind_of_expression(expression: Expression, names: Names) -> str | None:  # noqa: PLR0911
+def kind_of_expression(expression: Expression, names: Names) -> str | None:
     match expression:
         case Constant(value):
             return kind_of(value)

@@ -12,7 +12,13 @@ _NUMBER = r"-?[0-9]+(?:\.[0-9]+)?"
 _SPAN = rf"({_NUMBER}) +(week|day|hour|minute|second)s?\b *"
 _DAY = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _CLOCK = r"[0-9]{2}:[0-9]{2}(?::[0-9]{2})?(?:Z|[-+][0-9]{2}:[0-9]{2})?"
-_FORMS = {"number": _NUMBER, "date": _DAY, "time": _CLOCK, "datetime": f"{_DAY}[T ]{_CLOCK}", "duration": f"(?:{_SPAN})+"}
+_FORMS = {
+    "number": _NUMBER,
+    "date": _DAY,
+    "time": _CLOCK,
+    "datetime": f"{_DAY}[T ]{_CLOCK}",
+    "duration": f"(?:{_SPAN})+",
+}
 _WORDS = {"true": True, "false": False, "null": None}
 
 
@@ -51,7 +57,7 @@ def read_value(node: Node, kind: str | None = None) -> Value:
         value = tuple([read_value(item) for item in node.value])
     elif isinstance(node.value, dict):
         value = Record([(key.text(), read_value(field)) for key, field in node.entries()])
-    elif node.value is None or kind == "string" or (node.is_quoted() and kind is None):
+    elif node.value is None or kind == "string":
         value = node.value
     else:
         value = literal(node.value) if literal_kind(node.value) else _WORDS.get(node.value.lower(), node.value)

@@ -20,7 +20,11 @@ class SymbolTable(Objects):
         self.data = dict(domain.data)
         self.groups = dict(domain.groups)
         self.functions = domain.functions
+        self.other_tools = domain.other_tools
+        #: The domain has `allow`, so a parameter with no type takes any value.
+        self.is_policy = False
         self.derived = {derivation.predicate for derivation in domain.derivations}
+        self.derived |= {fact.name for fact in domain.data.values() if fact.means}
         self._overlaps: dict[tuple[tuple[str, ...], tuple[str, ...]], bool] = {}
 
     def type_named(self, name: str, node: Node, offset: int | None = None, others: Iterable[str] = ()) -> str:

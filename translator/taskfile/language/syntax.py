@@ -73,6 +73,14 @@ def as_comprehension(syntax: Syntax) -> Comprehension:
     return Comprehension(syntax.parts[0], binders, syntax.parts[-1] if len(syntax.parts) > len(binders) + 1 else None)
 
 
+def as_condition(line: Comprehension) -> Syntax:
+    """A line's `for` means `all`, and an `if` alone is a premise."""
+    body, binders, guard = line
+    if binders:
+        return Syntax("all", "all", body.offset, (body, *binders, *([guard] if guard else [])))
+    return Syntax("->", "->", guard.offset, (guard, body)) if guard else body
+
+
 class Parser:
     """Reads one node's text. `temporal` turns on the operators and patterns of rules."""
 
