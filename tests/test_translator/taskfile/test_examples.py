@@ -12,7 +12,7 @@ from kripke.text.source import Source, read_source
 from planproof.plans.verification import verify
 from tests.support.formats import EXAMPLES, outcome
 from translator import taskfile
-from translator.taskfile import domain, plan, reader
+from translator.taskfile import domain, facts, plan, reader
 from translator.taskfile.language import effects, rules
 
 SCHEMA = json.loads(files("translator.taskfile").joinpath("task.schema.json").read_text(encoding="utf-8"))
@@ -70,7 +70,7 @@ def test_the_schema_is_a_schema():
     [
         (SCHEMA, (*reader.HEADER_KEYS, *reader.TASK_KEYS)),
         (SCHEMA["$defs"]["domain"], (*reader.HEADER_KEYS, *domain.DOMAIN_KEYS)),
-        (SCHEMA["$defs"]["fact"], domain.FACT_KEYS),
+        (SCHEMA["$defs"]["fact"], facts.FACT_KEYS),
         (SCHEMA["$defs"]["action"], domain.ACTION_KEYS),
         (SCHEMA["$defs"]["rule"], rules.RULE_KEYS),
         (SCHEMA["$defs"]["effect"], (*effects.EFFECT_KEYS, "item")),
@@ -84,7 +84,7 @@ def test_the_schema_has_the_keys_that_the_reader_has(part, keys):
 @pytest.mark.parametrize(
     "change",
     [
-        {"version": 2},
+        {"version": 3},
         {"gaol": "frozen"},
         {"goal": {"frozen": True}},
         {"actions": {"wait": {"effect": "frozen"}}},

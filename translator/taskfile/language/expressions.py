@@ -62,7 +62,7 @@ def speaks_of_data(syntax: Syntax, names: Names) -> bool:
         if not all(map(names.is_over_objects, binders)):
             return True
         inner = names.binding(names.parameters(binders))
-        return any([speaks_of_data(part, inner) for part in (body, guard) if part])
+        return any([speaks_of_data(part, inner) for part in (body, guard) if part])  # noqa: C419
     return any([speaks_of_data(part, names) for part in syntax.parts])  # noqa: C419 (no recursion through C)
 
 
@@ -196,7 +196,7 @@ class Expressions:
         return self._is_fact(name) and name not in self.names.bound and name not in self.symbols.objects
 
     def collection(self, syntax: Syntax) -> Expression:
-        """A fact's name without its arguments stands for the keys that it has been given, and a type for its objects."""
+        """A fact's name without its arguments stands for the keys that it has, and a type for its objects."""
         name = syntax.text
         if (
             syntax.kind == "word"
