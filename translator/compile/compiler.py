@@ -30,7 +30,7 @@ from translator.compile.grounding.facts import FactVariables
 from translator.compile.grounding.objects import bind_step
 from translator.compile.rules.instances import RuleCompiler, RuleInstance
 from translator.objects import Objects
-from translator.task import Step, Task
+from translator.task import Step, Task, Untranslatable
 from translator.wording.phrasing import condition_words, step_words
 
 if TYPE_CHECKING:
@@ -74,6 +74,8 @@ def compile_task(task: Task) -> CompiledTask:
     Raises Untranslatable for an unsupported rule, and TimeLimitReached once the job's time is up.
     """
     domain, problem = task.domain, task.problem
+    if domain.checks or problem.checks or domain.on_result or domain.on_user:
+        raise Untranslatable("rules on calls, results and turns are not compiled", "unsupported")
     draft, objects = ModelDraft(), Objects(domain, problem.objects)
     calls = [bind_step(step, domain, objects) for step in task.plan]
     flow = _flow_sequencer(task, draft)
