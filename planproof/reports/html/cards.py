@@ -13,14 +13,18 @@ from kripke.reference.graph import StateGraph
 from kripke.text.source import Source
 from kripke.trace import Trace
 from planproof.reports.html.charts import Chart, chart, sampled
+from planproof.reports.html.flowchart import Flowchart, flowchart
 from planproof.reports.html.graph import Drawing, drawing, small_graph
 from planproof.reports.html.timeline import Timeline, timeline
 from planproof.reports.text.feedback import caveat, headline, scenario_rows, shortened, unmet_details
+from planproof.reports.text.story import story_lines
 from planproof.reports.text.style import counted, spec_title, trace_shape, verdict_summary
 from planproof.results.check import CheckData, SpecData
 from planproof.results.explanation import ExplanationData, part_title
 from planproof.results.grid import Grid
 from planproof.results.plan import PlanData
+from translator.failure import Scenario
+from translator.task import Task
 
 _MOST_SOURCE_LINES, _LINES_AROUND_A_MARK, _LONGEST_SOURCE_LINE = 400, 20, 400
 _MOST_DETAILS = 40
@@ -56,6 +60,9 @@ class Card(NamedTuple):
     graph: Drawing | None = None
     timeline: Timeline | None = None
     grid: Grid | None = None
+    flowchart: Flowchart | None = None
+    #: The failing run of a plan that branches, line by line.
+    story: Sequence[str] = ()
     search: Search | None = None
     explanation: ExplanationData | None = None
 
@@ -123,7 +130,19 @@ def plan_card(result: PlanData) -> Card:
     title = f"The plan is {'undecided' if result.verdict == 'unknown' else result.verdict}{caveat(result)}"
     card = Card(title, label, result.verdict, summary, details, result.warnings, scenario, _confirmation(result))
     card = card._replace(grid=grid and _failure_first(grid), search=search(result.bounds))
+    if result.task is not None and result.task.flow is not None:
+        return _with_flowchart(card, result, result.task)
     return card if grid is not None else _with_trace(card, None, result.trace)
+
+
+def _with_flowchart(card: Card, result: PlanData, task: Task) -> Card:
+    card = card._replace(flowchart=flowchart(task, failure := result.failure))
+    if result.valid:
+        return card._replace(summary=f"Every run ends, and meets the goal. {card.summary}")
+    if failure is None or failure.scenario is None:
+        return card
+    start = scenario_rows(Scenario(failure.scenario.start), _MOST_DETAILS)
+    return card._replace(scenario=(), story=[*[f"{label}: {text}" for label, text in start], *story_lines(failure)])
 
 
 def search(bounds: Sequence[BoundStats]) -> Search | None:

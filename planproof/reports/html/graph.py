@@ -105,8 +105,8 @@ def drawing(graph: StateGraph, trace: Trace | None) -> Drawing:
                     if is_free or alone:
                         taken.append(box)
                         place = box.centre
-                line = "M{} C{} {} {}".format(*map(_svg, curve))
-                head, tooltip = _arrowhead(curve, 11 if role else 9), "\n".join(tooltips[pair])
+                line = "M{} C{} {} {}".format(*map(svg_point, curve))
+                head, tooltip = arrowhead(curve, 11 if role else 9), "\n".join(tooltips[pair])
                 made.append(Edge(line, head, role, tooltip, depths[pair[0]], inputs[pair], place))
             return made[::-1]
 
@@ -202,11 +202,11 @@ def _bounds(boxes: Sequence[Box]) -> tuple[Point, Point]:
     return Point(min(xs), min(ys)), Point(max(xs) - min(xs), max(ys) - min(ys))
 
 
-def _arrowhead(curve: Curve, length: float) -> str:
+def arrowhead(curve: Curve, length: float) -> str:
     back = (curve.second - curve.end) / (abs(curve.second - curve.end) or 1) * length
     tip = curve.end - back * 0.15
-    return f"M{_svg(tip)} L{_svg(tip + back * (1 + 0.42j))} L{_svg(tip + back * (1 - 0.42j))}Z"
+    return f"M{svg_point(tip)} L{svg_point(tip + back * (1 + 0.42j))} L{svg_point(tip + back * (1 - 0.42j))}Z"
 
 
-def _svg(point: Point) -> str:
+def svg_point(point: Point) -> str:
     return f"{point.real:.1f},{point.imag:.1f}"

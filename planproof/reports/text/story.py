@@ -19,7 +19,8 @@ def story_lines(failure: Failure) -> list[str]:
         return [*told[:_FIRST], f"  {'':>{digits}}  ... {len(told) - _FIRST - _LAST:,} more", *told[-_LAST:]]
 
     if loop_start is not None:
-        return [*lines(story[:loop_start]), "and then, for ever:", *lines(story[loop_start:])]
+        stem = lines(story[:loop_start])
+        return [*stem, "and then, for ever:" if stem else "for ever:", *lines(story[loop_start:])]
     told = lines(story)
     if failure.kind == "rule" and failure.step:
         told[-1] = f">{told[-1][1:]}"
