@@ -332,6 +332,8 @@ class Domain:
     functions: Mapping[str, Callable[..., object]] = field(default_factory=dict)
     #: What its reader let pass.
     warnings: tuple[str, ...] = ()
+    #: For a LangGraph node, when its router gives each answer. None is where no other condition holds.
+    routes: Mapping[str, Mapping[str, Condition | None]] = field(default_factory=dict)
 
     def action(self, name: str) -> Action | None:
         """An undeclared action, where that is allowed, takes nothing, needs nothing and does nothing."""

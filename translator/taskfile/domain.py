@@ -10,7 +10,7 @@ from kripke.text.limits import deep_recursion
 from kripke.text.suggestions import did_you_mean
 from translator.documents.node import NOTHING, Node
 from translator.expressions import RESULT, TEXT, TOOL, Expression
-from translator.task import OBJECT, Action, Domain, Effect, Fact
+from translator.task import OBJECT, Action, Condition, Domain, Effect, Fact
 from translator.taskfile.declarations import declarations, read_names, read_phrase, read_signature
 from translator.taskfile.facts import declare_facts, read_meanings
 from translator.taskfile.language.conditions import Scope, all_of
@@ -20,8 +20,8 @@ from translator.taskfile.language.rules import call_scopes, read_rules
 from translator.taskfile.language.symbols import SymbolTable
 from translator.taskfile.language.syntax import Parser
 
-#: The keys that say how to read tool calls, their results and the user's turns.
-POLICY_KEYS = ("allow", "groups", "fails", "returns", "on_result", "on_user")
+#: The keys that say how to read tool calls, their results, the user's turns and a workflow's routers.
+POLICY_KEYS = ("allow", "groups", "fails", "returns", "on_result", "on_user", "routes")
 DOMAIN_KEYS = ("name", "description", "types", "objects", "facts", "actions", "rules", "warnings", *POLICY_KEYS)
 ACTION_KEYS = (
     *("parameters", "ignores", "requires", "effects", "cost", "phrase", "quote", "description"),
@@ -81,7 +81,20 @@ def domain_from_fields(
         other_arguments="other arguments" in allowed,
         groups=symbols.groups,
         functions=bare.functions,
+        routes=_routes(fields.get("routes", NOTHING), symbols),
     )
+
+
+def _routes(node: Node, symbols: SymbolTable) -> dict[str, dict[str, Condition | None]]:
+    routes: dict[str, dict[str, Condition | None]] = {}
+    for source, answers in node.entries():
+        if (name := source.text().partition("(")[0]) not in (*symbols.actions, "__start__"):
+            raise source.error(f"there is no action {name!r}{did_you_mean(name, symbols.actions)}", "name")
+        routes[source.text()] = {
+            answer.text(): None if test.value == "else" else all_of(Scope(symbols, test).conditions(test))
+            for answer, test in answers.entries()
+        }
+    return routes
 
 
 def _one_of(node: Node, choices: Iterable[str]) -> str:

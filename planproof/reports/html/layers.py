@@ -42,7 +42,7 @@ def layered(
             # An edge that leads back pulls no box aside.
             if way > 0 or lower in route:
                 above[lower].append(upper)
-        upward.update(route if way < 0 else ())
+        upward.update(route if way < 0 and source != target else ())
         routes.append(route)
     # An edge that leads back passes on the side where it starts, which only a first placing can tell.
     centres = _placed(slots, size, above, dict.fromkeys(upward, -1))
