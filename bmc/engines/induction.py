@@ -10,6 +10,7 @@ states are required to differ only after the solver has made them equal.
 
 from __future__ import annotations
 
+from bmc.circuit.system import Run
 from bmc.encodings.tableau import Reachability
 from bmc.engines.engine import Outcome, Proved
 from bmc.engines.search import BoundedSearch, next_bound
@@ -44,6 +45,10 @@ class Induction:
                 return None
         argument = f"{k}-induction" + " with simple paths" * bool(self._distinct)
         return Proved(argument, Certificate(self._question, depth=k, distinct=tuple(self._distinct)))
+
+    def counterexample_to_induction(self) -> Run:
+        """After a k whose step case failed: the good states that lead to a bad one. It need not start in Init."""
+        return self._path.run(self._solver.holds)
 
     def _separate_equal_states(self) -> bool:
         """Forbids the repetitions in the solver's path, and says whether there were any."""

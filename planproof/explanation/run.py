@@ -31,6 +31,7 @@ from planproof.explanation.result import Explanation
 from planproof.inputs import PathName, as_source, located_in
 from planproof.plans.readers import Data, is_smv
 from planproof.reports.text.style import verdict_summary
+from planproof.results.explanation import Proofs
 from translator.task import Untranslatable
 
 if TYPE_CHECKING:
@@ -41,6 +42,8 @@ if TYPE_CHECKING:
 DEFAULT_TIMEOUT = 60.0
 #: Seconds for the verdict, for shrinking a core, and for the cores and traces of the earlier bounds.
 _VERDICT_SECONDS, _TIDY_SECONDS, _EXTRA_SECONDS = 10.0, 2.0, 1.0
+#: For each method that shows why a true spec holds.
+_PROOF_SECONDS = 3.0
 #: How long past the time limit a given bound may take to build, at least.
 _BUILD_SECONDS = 10.0
 #: Unless a bound is given, the search stops at a formula with more clauses than this.
@@ -184,6 +187,7 @@ class _Explainer:
             traces=traces,
             cores=cores,
             growth=tuple(growth(self._system, self._formula, min(max(psi.k, _FIRST_COMPARED), _LAST_COMPARED))),
+            proofs=self._proofs() if verdict == "true" else None,
             warnings=tuple(self._warnings),
             model=self._model,
             source=subject.source,
@@ -276,6 +280,12 @@ class _Explainer:
                 self._warn("prefix", message)
             return answer.verdict, verdict_summary(answer.trace, answer.proof, answer.reason)
         return "false", verdict_summary(trace, None, None)
+
+    def _proofs(self) -> Proofs:
+        from planproof.explanation.proof import proofs_of
+
+        seconds = min(self._settings.timeout, _PROOF_SECONDS)
+        return proofs_of(self._checker.lowered, self._system, self._formula, self._spec.kind == "invar", seconds)
 
     def _verified(self, task: Task) -> VerifyResult:
         from planproof.plans.verdict import verify_task

@@ -70,7 +70,7 @@ def explanation_json(explanation: ExplanationData) -> Json:
         "parts": parts,
         **_fields(explanation, "definitions trace"),
         "core": core and {"parts": [_part_key(*key) for key in core.parts], "minimal": core.minimal},
-        **_fields(explanation, "growth bounds"),
+        **_fields(explanation, "growth bounds proofs"),
     }
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from bmc.result import BoundStats, Notice
 from kripke.model import Model, Spec
@@ -46,6 +46,32 @@ class Part(NamedTuple):
         return part_title((self.kind, self.time))
 
 
+#: What was added to the model, so that the spec is about reaching a bad state.
+Reduction = Literal["none", "monitor", "liveness"]
+
+
+class InductionRound(NamedTuple):
+    """One k. Its base case holds, since the spec does."""
+
+    k: int
+    step_holds: bool
+    #: k good states and then a bad one, which no run reaches. None unless the reduction is `none`.
+    counterexample: Trace | None
+
+
+class Proofs(NamedTuple):
+    """k-induction and IC3 on a true spec, as far as each got."""
+
+    reduction: Reduction
+    induction: tuple[InductionRound, ...]
+    #: Whether the step case holds only of states that all differ.
+    simple_paths: bool
+    #: After each round of IC3, the clauses of each frame from frame 1.
+    frames: tuple[tuple[tuple[str, ...], ...], ...]
+    #: None if IC3 did not finish.
+    invariant: tuple[str, ...] | None
+
+
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class ExplanationData:
     input: str
@@ -65,6 +91,8 @@ class ExplanationData:
     traces: Mapping[int, Trace]
     cores: Mapping[int, Core]
     growth: Sequence[Growth]
+    #: For a model's spec that is true.
+    proofs: Proofs | None
     warnings: tuple[Notice, ...]
     model: Model
     source: Source | None

@@ -22,6 +22,7 @@ from bmc.engines.engine import Found, GaveUp, Outcome, Proved, Resumable, Work, 
 from bmc.engines.ic3.frames import Cube, Frames
 from bmc.engines.ic3.generalisation import Generaliser
 from bmc.evidence.certificate import Certificate
+from bmc.sat.tseitin import Clause
 
 
 def _main_loop(question: Reachability, frames: Frames, queue: _Obligations, most_frames: int | None) -> Work[Outcome]:
@@ -48,6 +49,10 @@ class Ic3:
         """Clears the top frame of bad states, and opens the next."""
         self._frames.deadline = deadline
         return self._work.resume()
+
+    def clauses_by_frame(self) -> list[tuple[Clause, ...]]:
+        """From frame 1 up."""
+        return [self._frames.clauses_from(level) for level in range(1, self._frames.top + 1)]
 
     def retarget(self, question: Reachability) -> None:
         """Turns to other bad states and keeps the frames, which say only what is reachable."""

@@ -42,7 +42,7 @@ examples:
 exit codes: 0 explained, whatever the verdict; 2 bad input; 3 the text could not be read with certainty
 """
 
-_BLANK = dict.fromkeys(("spec", "verdict", "summary", "encoding", "bound", "result", "trace", "core"))
+_BLANK = dict.fromkeys(("spec", "verdict", "summary", "encoding", "bound", "result", "trace", "core", "proofs"))
 _BLANK |= {name: [] for name in ("parts", "definitions", "growth", "bounds")}
 
 

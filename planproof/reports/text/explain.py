@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import accumulate, groupby, pairwise
 
 from bmc.export.inspection import PartKey
+from planproof.reports.text.proof import Passage, proof_sections
 from planproof.reports.text.style import INDENT, PLAIN, Style, counted, filled, indented, spec_title
 from planproof.reports.text.tables import aligned, stats_table
 from planproof.reports.text.trace import trace_table
@@ -31,6 +32,8 @@ def explanation_text(explanation: ExplanationData, style: Style = PLAIN, columns
         f"{psi} is {outcome_words(explanation.result)}": _outcome(explanation, style, room),
         "Clauses, by encoding": _growth(explanation, style),
     }
+    for title, passages in proof_sections(explanation.proofs).items() if explanation.proofs else ():
+        sections[title] = [line for passage in passages for line in _passage(passage, style, room)]
     lines = [f"{style.bold(explanation.input)}: {spec_title(explanation.spec.text, explanation.spec.instance)}"]
     for title, body in sections.items():
         lines += ["", style.bold(title), *indented(body)]
@@ -101,6 +104,14 @@ def _outcome(explanation: ExplanationData, style: Style, room: int) -> list[str]
     return lines
 
 
+def _passage(passage: Passage, style: Style, room: int) -> list[str]:
+    text = f"{passage.label}: {passage.text}" if passage.label else passage.text
+    shown = _wrapped(passage.formulas, room - len(INDENT))
+    if passage.trace is not None:
+        shown += _elided(trace_table(passage.trace, style, room).split("\n"), _MOST_TRACE_LINES, "lines", style)
+    return [*filled(text.split(), room), *indented(shown)]
+
+
 def _growth(explanation: ExplanationData, style: Style) -> list[str]:
     shown = [row for row in explanation.growth if row.k in (*_COMPARED, explanation.growth[-1].k)]
     rows = [("k", "Init and Trans", "+ linear", "+ textbook"), *([f"{figure:,}" for figure in row] for row in shown)]
@@ -119,9 +130,15 @@ def _wrapped(lines: Iterable[str], room: int) -> list[str]:
 
 
 def _unbreakable(line: str, room: int) -> list[str]:
-    """A line breaks after a branch of a case, or failing that before a connective."""
-    return [
-        piece
-        for branch in re.split(r"(?<=;) ", line)
-        for piece in ([branch] if len(_HANGING + branch) < room else re.split(r"(?<=\S) (?=[∧∨] )", branch))
-    ]
+    """A line breaks after a branch of a case, or failing that before a connective in as few brackets as will do."""
+    if len(_HANGING + line) < room:
+        return [line]
+    depths = list(accumulate((character == "(") - (character == ")") for character in line))
+    connectives = [found.start() for found in re.finditer(r"(?<=\S) (?=[∧∨] )", line)]
+    outermost = min((depths[at] for at in connectives), default=0)
+    cuts = [found.start() for found in re.finditer("(?<=;) ", line)]
+    cuts = cuts or [at for at in connectives if depths[at] == outermost]
+    if not cuts:
+        return [line]
+    pieces = [line[start + 1 : end] for start, end in pairwise([-1, *cuts, len(line)])]
+    return [part for piece in pieces for part in _unbreakable(piece, room)]
