@@ -8,7 +8,8 @@ The names in `__all__` are public and stable. Each is imported when it is first 
 
 `checking`, `plans`, `explanation` and `evaluation` each do one job: read `checking` first. They make the plain data of
 `results`, which `reports` turns into text, JSON and HTML. `stepping` walks through a model, `llm` verifies through an
-LLM, `cli` is the command, `nusmv` stands in for NuSMV's, and `testing` holds generators for users' own tests.
+LLM, `agents` guards and serves running agents, `cli` is the command, `nusmv` stands in for NuSMV's, and `testing` holds
+generators for users' own tests.
 """
 
 from importlib import import_module
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     from kripke.text.diagnostics import PlanproofError as PlanproofError
     from kripke.trace import Trace as Trace
     from kripke.values import Word as Word
+    from planproof.agents.guard import Decision as Decision
+    from planproof.agents.guard import Guard as Guard
     from planproof.checking.result import CheckedSpec as CheckedSpec
     from planproof.checking.result import CheckResult as CheckResult
     from planproof.checking.run import check as check
@@ -39,6 +42,7 @@ if TYPE_CHECKING:
     from planproof.explanation.result import Explanation as Explanation
     from planproof.explanation.run import explain as explain
     from planproof.notebook import view as view
+    from planproof.plans.batch import verify_many as verify_many
     from planproof.plans.result import Cause as Cause
     from planproof.plans.result import Failure as Failure
     from planproof.plans.result import Outcome as Outcome
@@ -62,6 +66,7 @@ _HOMES = {
     "kripke.build.term": ("Term",),
     "kripke.trace": ("Trace",),
     "kripke.values": ("Word",),
+    "planproof.agents.guard": ("Decision", "Guard"),
     "planproof.checking.result": ("CheckedSpec", "CheckResult"),
     "planproof.checking.run": ("check", "state_space"),
     "planproof.evaluation.batch": ("evaluate",),
@@ -69,6 +74,7 @@ _HOMES = {
     "planproof.evaluation.planbench": ("read_planbench",),
     "planproof.explanation.run": ("explain",),
     "planproof.explanation.result": ("Explanation",),
+    "planproof.plans.batch": ("verify_many",),
     "planproof.plans.result": ("Cause", "Failure", "Outcome", "Scenario", "VerifyResult"),
     "planproof.notebook": ("view",),
     "planproof.plans.verification": ("LoadedDomain", "load_domain", "verify"),

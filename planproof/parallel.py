@@ -1,4 +1,4 @@
-"""Work spread over processes, with the results in the order of the items.
+"""Work spread over processes of our own, or over a caller's executor.
 
 The standard pools give up every task when one worker dies, and cannot stop a busy worker. Here a death costs one
 item, and Ctrl-C ends the workers promptly and keeps what they had finished.
@@ -8,10 +8,13 @@ from __future__ import annotations
 
 import os
 import signal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from time import monotonic
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -53,6 +56,35 @@ def in_order(
         raise
     finally:
         pool.close()
+
+
+def as_finished(
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    executor: Executor | None,
+    jobs: int,
+    lost: Callable[[Item, str], Result],
+) -> Generator[Result, None, None]:
+    """The results as `executor` finishes them, or with none, as `in_order` gives them. Closing cancels the rest."""
+    if executor is None:
+        yield from in_order(work, items, jobs, lost)
+        return
+    from concurrent.futures import as_completed
+
+    waiting = dict.fromkeys(executor.submit(work, item) for item in items)
+    try:
+        for future in as_completed(list(waiting)):
+            del waiting[future]
+            yield future.result()
+    except Exception:
+        # Those already under way are paid for, so they are kept.
+        for future in [future for future in waiting if not future.cancel()]:
+            if future.exception() is None:
+                yield future.result()
+        raise
+    finally:
+        for future in waiting:
+            future.cancel()
 
 
 def _cores() -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from kripke.text.diagnostics import Diagnostic, InputError
 from kripke.text.source import Source, with_source_line
 from planproof.cli.arguments import check_standard_input, read_input
 from planproof.cli.exits import ERROR, INTERRUPTED, diagnose, worst
-from planproof.cli.terminal import show, show_error, show_json, show_progress, tell
+from planproof.cli.terminal import progress_bar, show, show_error, show_json, tell
 from planproof.parallel import in_order
 from planproof.reports.json_data import Json, envelope
 
@@ -38,29 +39,33 @@ def run_inputs(
     jobs: int = 1,
     blank: Json | None = None,
     keep: Callable[[Any], None] | None = None,
+    failed: Callable[[str, Diagnostic], None] | None = None,
 ) -> int:
     """Read each input, print what `work` makes of it, and return the exit code.
 
     For `jobs`, `work` must pickle: a module's function, or a `partial` of one. `blank` holds the command's own JSON
-    fields as they stand when an input has an error.
+    fields as they stand when an input has an error, and `failed` is told of each such input.
     """
     check_standard_input(names)
     # Worker processes have no standard input.
     items = [(name, _standard_input() if name == "-" else None) for name in names]
     codes: list[int] = []
     try:
-        for name, report in in_order(partial(_attempt, work), items, jobs, _lost, _is_cut_short):
-            if as_json:
-                show_json(_json(name, report, blank or {}))
-            elif report.text:
-                show(report.text)
-            if report.error is not None:
-                show_error(report.error)
-            if keep is not None and report.kept is not None:
-                keep(report.kept)
-            codes.append(report.code)
-            if len(codes) < len(names):
-                show_progress(f"{len(codes):,} of {len(names):,} inputs done")
+        with progress_bar("input") if len(names) > 1 else nullcontext(lambda done, total: None) as advance:
+            advance(0, len(names))
+            for name, report in in_order(partial(_attempt, work), items, jobs, _lost, _is_cut_short):
+                if as_json:
+                    show_json(_json(name, report, blank or {}))
+                elif report.text:
+                    show(report.text)
+                if report.error is not None:
+                    show_error(report.error)
+                    if failed is not None:
+                        failed(name, report.error)
+                if keep is not None and report.kept is not None:
+                    keep(report.kept)
+                codes.append(report.code)
+                advance(len(codes), len(names))
     except KeyboardInterrupt:
         # The caller still has files to write, with what it has kept.
         tell("planproof: interrupted")

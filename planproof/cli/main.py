@@ -27,6 +27,8 @@ COMMANDS = {
     "translate": ("translate", "write out the task or the model that a text is read as"),
     "eval": ("evaluate", "score a translator on PlanBench's plan verification tasks"),
     "export": ("export", "write an SMV model as AIGER, flat SMV or a DOT graph"),
+    "init": ("init", "start a policy from the schemas of an agent's tools"),
+    "mcp": ("mcp", "serve verification to agents, as MCP tools"),
 }
 
 _EPILOG = """\

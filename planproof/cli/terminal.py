@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import sys
 import time
-from contextlib import suppress
-from typing import TYPE_CHECKING, TextIO
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, TextIO
 
 from planproof.reports.text.style import Style, for_terminal
 
@@ -125,6 +126,30 @@ class _StatusLine:
         self._start = time.monotonic()
         self._due = self._start + self._QUIET_SECONDS
         self._drawn = 0
+        #: While there is a progress bar, it has the line, and the text follows it.
+        self._bar: Any = None
+
+    @contextmanager
+    def bar(self, unit: str) -> Iterator[Callable[[int, int], None]]:
+        """Gives a function to call with how many are done, and of how many. Only a terminal shows the bar."""
+        if not _is_screen(sys.stderr):
+            yield lambda done, total: None
+            return
+        from tqdm import tqdm
+
+        # Its monitor is a thread, and workers may be forked.
+        tqdm.monitor_interval = 0
+        with tqdm(unit=unit, leave=False) as self._bar:
+            try:
+                yield self._advance
+            finally:
+                self._bar = None
+
+    def _advance(self, done: int, total: int) -> None:
+        if self._bar.total is None:
+            self._bar.total, self._bar.initial = total, done
+        self._bar.n = done
+        self._bar.set_postfix_str("")
 
     def update(self, text: str) -> None:
         """Say what is going on, if the run has become long and a person is watching. Any output erases it."""
@@ -132,17 +157,21 @@ class _StatusLine:
         if now < self._due:
             return
         self._due = now + self._REDRAW_SECONDS
-        if _is_screen(sys.stderr):
+        if self._bar is not None:
+            self._bar.set_postfix_str(for_terminal(" ".join(text.split())))
+        elif _is_screen(sys.stderr):
             room = (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1
             line = for_terminal(" ".join(f"[{now - self._start:.0f} s] {text}".split()))[:room]
             _write_error(f"\r{line.ljust(self._drawn)}")
             self._drawn = max(self._drawn, len(line))
 
     def clear(self) -> None:
+        if self._bar is not None:
+            self._bar.clear()
         if self._drawn:
             _write_error(f"\r{' ' * self._drawn}\r")
             self._drawn = 0
 
 
 _status = _StatusLine()
-show_progress, clear_progress = _status.update, _status.clear
+show_progress, clear_progress, progress_bar = _status.update, _status.clear, _status.bar

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Generator, Iterable, Sequence
-from concurrent.futures import Executor, as_completed
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from functools import partial
 from typing import Any
@@ -17,7 +17,7 @@ from planproof.evaluation.metrics import Evaluation
 from planproof.evaluation.planbench import Answer, Case
 from planproof.evaluation.results import Record, open_results
 from planproof.evaluation.threads import DaemonThreads
-from planproof.parallel import in_order
+from planproof.parallel import as_finished
 from planproof.plans.result import VerifyResult
 from planproof.plans.verification import check_translator, verify_input
 from translator.llm.options import LlmOptions, saved_reply
@@ -61,7 +61,7 @@ def evaluate(
         waiting = [case for key, case in tasks.items() if key not in done]
         report = progress or (lambda done, total: None)
         report(resumed, len(tasks))
-        for record in stack.enter_context(closing(_as_finished(work, waiting, executor, jobs))):
+        for record in stack.enter_context(closing(as_finished(work, waiting, executor, jobs, _lost))):
             if results:
                 results.append(record)
             done[record.key] = record
@@ -70,28 +70,8 @@ def evaluate(
     return Evaluation(records, settings, resumed)
 
 
-def _as_finished(
-    work: Callable[[Case], Record], cases: Sequence[Case], executor: Executor | None, jobs: int
-) -> Generator[Record, None, None]:
-    if executor is None:
-        yield from in_order(
-            work, cases, jobs, lambda case, why: _record(case, VerifyResult("unknown", why, "internal"))
-        )
-        return
-    waiting = dict.fromkeys(executor.submit(work, case) for case in cases)
-    try:
-        for future in as_completed(list(waiting)):
-            del waiting[future]
-            yield future.result()
-    except Exception:
-        # Those already under way are paid for, so they are kept.
-        for future in [future for future in waiting if not future.cancel()]:
-            if future.exception() is None:
-                yield future.result()
-        raise
-    finally:
-        for future in waiting:
-            future.cancel()
+def _lost(case: Case, why: str) -> Record:
+    return _record(case, VerifyResult("unknown", why, "internal"))
 
 
 def _run_case(translator: str, llm: LlmOptions | None, timeout: float | None, case: Case) -> Record:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,23 +15,31 @@ from translator.task import Domain, Problem, Step, Task
 
 #: The contents of a task, domain, problem or plan file, as Python data.
 Data = Mapping[str, Any] | Sequence[Any]
+#: A user's own functions on values, by name.
+Functions = Mapping[str, Callable[..., object]]
 
 _PDDL = r"(?im)^[^\S\n]*\(\s*(?:define\s*\(|in-package\s)"
 #: A plan for a PDDL domain that is written as YAML or JSON, and not as planners write it.
 _STRUCTURED = r"""(?m)\A\s*\[\s*["'\]]|^(?:agents|parallel|graph):|^plan:\s*(?:\[|\n\s*\w+:)"""
+_TASK_KEYS = frozenset(
+    {"domain", "library_domain", "types", "facts", "actions"}
+    | {"objects", "initial", "unknown", "assume", "costs", "goal", "rules"}
+)
 _SMV = r"(?m)^[^\S\n]*MODULE\s+main\b"
 
 
 def read_task(given: Source | Data, domain: Domain | None, library: Sequence[str | os.PathLike[str]] = ()) -> Task:
     """English or a task file. Raises Untranslatable for English that cannot be read with certainty."""
+    if domain is not None and domain.case_sensitive and _is_plan_alone(given):
+        return task_with_plan(given, domain, no_problem(domain))
     if not isinstance(given, Source):
         return taskfile.task_from_data(given, domain=domain)
-    if taskfile.looks_like_task_file(given):
+    if taskfile.looks_like_task_file(given) or (domain and domain.case_sensitive and not _is_pddl(given)):
         return taskfile.read_task(given, domain)
     if _is_pddl(given):
         raise _misplaced(given, "this is PDDL; verify a plan for it with --domain DOMAIN --problem PROBLEM PLAN")
     if domain is not None:
-        raise _misplaced(given, "with a domain alone, this must be a task file; if it is a plan, give the problem too")
+        raise _misplaced(given, "with a PDDL domain alone, this must be a task file; for a plan, give the problem too")
     if is_smv(given):
         raise _misplaced(given, "this is an SMV model; use `planproof check`")
     from translator import english
@@ -39,14 +47,14 @@ def read_task(given: Source | Data, domain: Domain | None, library: Sequence[str
     return english.read_task(given, [Path(folder) for folder in library])
 
 
-def read_domain(given: Source | Data) -> Domain:
+def read_domain(given: Source | Data, functions: Functions | None = None) -> Domain:
     if not isinstance(given, Source):
-        return taskfile.domain_from_data(given)
+        return taskfile.domain_from_data(given, functions=functions)
     if _is_pddl(given):
         from translator import pddl
 
         return pddl.read_domain(given)
-    return taskfile.read_domain(given)
+    return taskfile.read_domain(given, functions)
 
 
 def read_problem(given: Source | Data, domain: Domain) -> Problem:
@@ -70,6 +78,28 @@ def task_with_plan(given: Source | Data, domain: Domain, problem: Problem) -> Ta
     from translator import pddl
 
     return Task(domain, problem, pddl.read_plan(given, domain))
+
+
+def no_problem(domain: Domain) -> Problem:
+    """Every fact starts as its declaration says, and there is no goal."""
+    try:
+        return taskfile.problem_from_data({"goal": []}, domain)
+    except InputError as error:
+        raise InputError.at(None, f"this domain needs a problem: {error.diagnostic.message}") from None
+
+
+def _is_plan_alone(given: Source | Data) -> bool:
+    """A task file is a mapping that says something of a problem or a domain."""
+    if not isinstance(given, Source):
+        return not isinstance(given, Mapping) or _TASK_KEYS.isdisjoint(given)
+    if not taskfile.looks_like_task_file(given):
+        return not _is_pddl(given) and not re.search(rf"(?m)^(?:{'|'.join(_TASK_KEYS)}):", given.text)
+    if given.text.lstrip().startswith("["):
+        return True
+    from translator.documents.document import parse_document
+
+    top = parse_document(given).value
+    return not isinstance(top, dict) or _TASK_KEYS.isdisjoint(top)
 
 
 def is_smv(source: Source) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from bmc.options import Options, require_one_of
@@ -14,12 +15,14 @@ from kripke.text.diagnostics import InputError
 from kripke.text.source import Source, text_source
 from planproof.inputs import PathName, as_source, located_in
 from planproof.plans import readers
-from planproof.plans.readers import Data
+from planproof.plans.findings import with_findings
+from planproof.plans.readers import Data, Functions
 from planproof.plans.result import VerifyResult
 from planproof.plans.verdict import or_unknown, verify_task
 from translator.task import Domain, Problem, Task
 
 if TYPE_CHECKING:
+    from planproof.agents.guard import Guard
     from translator.llm.options import LlmOptions
 
 TRANSLATORS = ("offline", "llm-task", "llm-smv", "llm-judge")
@@ -45,15 +48,17 @@ def verify(
     translator: str = "offline",
     llm: LlmOptions | None = None,
     library: PathName | Sequence[PathName] = (),
+    all_failures: bool = False,
     simplify: bool = True,
     timeout: float | None = None,
     progress: Callable[[BoundStats], None] | None = None,
 ) -> VerifyResult:
     """Verify a plan, and print nothing.
 
-    `task` is English or a task file, a dict of a task file's shape, or a `Task`. With `domain` and `problem`, it is the
-    plan alone: a plan file, or a list of steps or tool calls. A `str` is text if it has a line break in it or is
-    JSON, and otherwise a path. What is passed as `text` is never taken for a path.
+    `task` is English or a task file, a dict of a task file's shape, or a `Task`. With `domain`, it may be the plan
+    alone: a plan file, or a list of steps or tool calls. With no `problem` too, there is no goal. A `str` is text if it
+    has a line break in it or is JSON, and otherwise a path. What is passed as `text` is never taken for a path.
+    `all_failures` goes on past the first failure, and fills in the result's `failures`.
 
     English is read offline, with the domains in the `library` folders besides the bundled ones, unless `translator`
     names an LLM translator; `llm` holds its settings. `timeout` is in seconds, for the whole job.
@@ -65,18 +70,24 @@ def verify(
     options = Options(timeout=timeout, simplify=simplify, progress=progress)
     if domain is not None:
         given = _one_input(task, text)
-        return or_unknown(options, lambda: verify_input(given, options, loaded=load_domain(domain, problem)))
+        job = partial(verify_input, given, options, all_failures=all_failures)
+        return or_unknown(options, lambda: job(loaded=load_domain(domain, problem)))
     if problem is not None:
         raise TypeError("problem= needs domain=")
     folders = [library] if isinstance(library, str | os.PathLike) else library
-    return verify_input(_one_input(task, text), options, translator, llm, folders)
+    return verify_input(_one_input(task, text), options, translator, llm, folders, all_failures=all_failures)
 
 
-def load_domain(domain: Input | Domain, problem: Input | Problem | None = None) -> LoadedDomain:
-    """Read a PDDL or task-file domain once, and perhaps a problem, to verify many plans."""
+def load_domain(
+    domain: Input | Domain, problem: Input | Problem | None = None, *, functions: Functions | None = None
+) -> LoadedDomain:
+    """Read a PDDL or task-file domain once, and perhaps a problem, to verify many plans or to guard an agent.
+
+    `functions` are your own, by the names that a task-file domain's conditions call them by. Each must be pure.
+    """
     if not isinstance(domain, Domain):
-        with located_in(given := _opened(domain)):
-            domain = readers.read_domain(given)
+        with located_in(given := opened(domain)):
+            domain = readers.read_domain(given, functions)
     loaded = LoadedDomain(domain)
     return loaded if problem is None else loaded.with_problem(problem)
 
@@ -95,7 +106,7 @@ class LoadedDomain:
         """The same domain with this problem."""
         if isinstance(problem, Problem):
             return LoadedDomain(self.domain, problem)
-        with located_in(given := _opened(problem)):
+        with located_in(given := opened(problem)):
             return LoadedDomain(self.domain, readers.read_problem(given, self.domain))
 
     def verify(
@@ -104,15 +115,22 @@ class LoadedDomain:
         *,
         text: str | None = None,
         problem: Input | Problem | None = None,
+        all_failures: bool = False,
         simplify: bool = True,
         timeout: float | None = None,
         progress: Callable[[BoundStats], None] | None = None,
     ) -> VerifyResult:
-        """As `planproof.verify`. With no problem here or loaded, `plan` is a task file that leaves out its domain."""
+        """As `planproof.verify`. With no problem here or loaded, `plan` may also be a task file with no domain."""
         given, options = _one_input(plan, text), Options(timeout=timeout, simplify=simplify, progress=progress)
-        if problem is None:
-            return verify_input(given, options, loaded=self)
-        return or_unknown(options, lambda: verify_input(given, options, loaded=self.with_problem(problem)))
+        job = partial(verify_input, given, options, all_failures=all_failures)
+        return or_unknown(options, lambda: job(loaded=self if problem is None else self.with_problem(problem)))
+
+    def guard(self, problem: Input | Problem | None = None) -> Guard:
+        """A new guard, for one run of an agent. With no problem here or loaded, there is no goal."""
+        from planproof.agents.guard import Guard
+
+        loaded = self if problem is None else self.with_problem(problem)
+        return Guard(self.domain, loaded.problem or readers.no_problem(self.domain))
 
 
 def check_translator(translator: str, llm: LlmOptions | None) -> None:
@@ -128,14 +146,17 @@ def verify_input(
     llm: LlmOptions | None = None,
     library: Sequence[PathName] = (),
     loaded: LoadedDomain | None = None,
+    all_failures: bool = False,
 ) -> VerifyResult:
     """`verify`, once its arguments are checked and its files are open."""
     with located_in(given), time_limit(options.timeout):
         if translator != "offline" and isinstance(given, Source):
             from planproof.llm.verification import verify_with_llm
 
-            return verify_with_llm(given, translator, llm, options, library)
-        return or_unknown(options, lambda: verify_task(read_input_task(given, library, loaded), options))
+            result = verify_with_llm(given, translator, llm, options, library)
+        else:
+            result = or_unknown(options, lambda: verify_task(read_input_task(given, library, loaded), options))
+        return with_findings(result, options, all_failures)
 
 
 def read_input_task(
@@ -156,10 +177,10 @@ def _one_input(given: Input | SdkObject | Task | None, text: str | None) -> Sour
         return text_source(text)
     if given is None or text is not None:
         raise TypeError("verify() takes either an input or text=, and not both")
-    return given if isinstance(given, Task) else _opened(given)
+    return given if isinstance(given, Task) else opened(given)
 
 
-def _opened(given: Input | SdkObject) -> Source | Data:
+def opened(given: Input | SdkObject) -> Source | Data:
     if isinstance(given, Mapping | list | tuple) and not isinstance(given, Source):
         return given
     if isinstance(given, SdkObject):

@@ -55,6 +55,10 @@ class PlanData:
     metric: int | Fraction | None = None
     #: As `grid`: the steps and the quantities against time.
     course: Course | None = field(default=None, repr=False, compare=False)
+    #: Every failure, each rule once for a step. None unless they were asked for.
+    failures: tuple[Failure, ...] | None = field(default=None, repr=False)
+    #: Each breach of a rule that is only a warning. `warnings` has them in words.
+    warned: tuple[Failure, ...] = field(default=(), repr=False)
 
     @property
     def valid(self) -> bool:

@@ -120,7 +120,7 @@ def test_the_dependencies_are_those_in_use(imports):
     extras = project["optional-dependencies"]
     required, optional = (
         {re.match(r"[\w-]+", requirement)[0].lower() for requirement in requirements}
-        for requirements in (project["dependencies"], extras["testing"] + extras["dask"])
+        for requirements in (project["dependencies"], extras["testing"] + extras["dask"] + extras["mcp"])
     )
     owners = packages_distributions()
     outside = {name for _, name in imports} - set(PACKAGES) - sys.stdlib_module_names

@@ -19,6 +19,7 @@ PUBLIC = {
     *("ModelBuilder", "Term", "explicit_model", "Model", "explain", "Explanation", "view"),
     *("PlanproofError", "InputError", "InternalError", "ServiceRefused", "Diagnostic"),
     *("evaluate", "read_planbench", "Evaluation"),
+    *("Guard", "Decision", "verify_many"),
     *("load_model", "LoadedModel", "Step"),
 }
 

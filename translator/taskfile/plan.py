@@ -6,13 +6,14 @@ import re
 from bisect import bisect_right
 from graphlib import CycleError, TopologicalSorter
 from itertools import groupby
+from typing import NamedTuple
 
 from kripke.deadline import check_time
 from kripke.text.limits import deep_recursion
 from kripke.text.suggestions import did_you_mean
 from translator.documents.node import NOTHING, Node
 from translator.plan_text.steps import check_numbers, plan_items, step_from_call, step_from_text
-from translator.task import Domain, Step
+from translator.task import Domain, Flow, Step
 from translator.tool_calls.agent_text import check_agent_text
 from translator.tool_calls.reader import TranscriptReader, is_bare_call, is_foreign
 from translator.tool_calls.results import NO_RESULT, knows_failure, with_result
@@ -63,8 +64,20 @@ def has_control(plan: Node) -> bool:
     return False
 
 
-@deep_recursion()
+class Plan(NamedTuple):
+    """The fields of a `Task` that its plan gives."""
+
+    steps: tuple[Step, ...]
+    flow: Flow | None = None
+    last_turns: tuple[str, ...] = ()
+
+
 def plan_from_node(node: Node, domain: Domain) -> tuple[Step, ...]:
+    return whole_plan(node, domain).steps
+
+
+@deep_recursion()
+def whole_plan(node: Node, domain: Domain) -> Plan:
     plan = _Plan(domain, node)
     items = plan_items(node, domain)
     if any(isinstance(item.value, dict) and item.value.keys() & {"after", "agent"} for item in items):
@@ -76,7 +89,16 @@ def plan_from_node(node: Node, domain: Domain) -> tuple[Step, ...]:
                 latest[agent.text()] = done
     else:
         plan.add_in_order(items, (), None)
-    return plan.finish()
+    return Plan(plan.finish(), None, plan.last_turns)
+
+
+def single_call(node: Node, domain: Domain) -> tuple[Step, Call | None]:
+    """One call, in any form that a plan may hold it in. Its result, if it comes with one, is not read yet."""
+    plan = _Plan(domain, node)
+    plan.add(node, (), None)
+    if len(plan.steps) != 1:
+        raise node.error(f"expected one call, found {len(plan.steps)}; pass each call by itself")
+    return plan.steps[0]._replace(after=None, where=None), plan.calls.get(0)
 
 
 class _Plan:

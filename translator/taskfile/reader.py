@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 
 from kripke.text.diagnostics import Location
@@ -14,10 +16,10 @@ from translator.documents.document import data_document, parse_document
 from translator.documents.node import NOTHING, Node
 from translator.reading.prose import check_prose_round, check_skipped
 from translator.reading.wrapping import closed_blocks, is_markdown_file
-from translator.task import Domain, Flow, Problem, Step, Task
+from translator.task import Domain, Problem, Step, Task
 from translator.taskfile.detect import SUFFIXES
 from translator.taskfile.domain import DOMAIN_KEYS, POLICY_KEYS, Functions, domain_from_fields
-from translator.taskfile.plan import has_control, plan_from_node
+from translator.taskfile.plan import Plan, has_control, whole_plan
 from translator.taskfile.problem import PROBLEM_KEYS, problem_from_fields
 
 #: A file is written with the first, unless it has forms that a reader of the first would not know.
@@ -32,7 +34,18 @@ _STRUCTURED = (
 #: `- action: deploy` is YAML. `- deploy: ship it` and `- Note: this` are Markdown.
 _KEYED_ITEM = r"(?m)^[ \t]*- +([a-z_]\w*):\s( *\w+ \w)?"
 _COMMENT = r"(?:^|\s)(?:#|//).*"
+_may_name_files = ContextVar("may_name_files", default=True)
 _HEADING = r"(?i)^\s*(?:##+ |# step \d).*"
+
+
+@contextmanager
+def no_other_files() -> Iterator[None]:
+    """For text from a stranger: in this block, a task may not name a file to read."""
+    token = _may_name_files.set(False)
+    try:
+        yield
+    finally:
+        _may_name_files.reset(token)
 
 
 def read_task(source: Source, domain: Domain | None = None) -> Task:
@@ -67,26 +80,26 @@ def problem_from_data(data: object, domain: Domain, name: str = "<data>") -> Pro
 
 def read_plan(source: Source, domain: Domain) -> tuple[Step, ...]:
     """YAML, JSON, or a step on each line of plain text or Markdown."""
-    return _read_plan(source, domain, None)[0]
+    return _read_plan(source, domain, None).steps
 
 
 def task_with_plan(plan: Source | object, domain: Domain, problem: Problem) -> Task:
     """The plan is a file or Python data. Its tests need the problem's objects, so only here may it branch."""
     if isinstance(plan, Source):
-        steps, flow = _read_plan(plan, domain, problem)
+        steps, flow, turns = _read_plan(plan, domain, problem)
     else:
-        steps, flow = _plan(data_document(plan, "<data>"), domain, problem)
-    return Task(domain, problem, steps, flow=flow)
+        steps, flow, turns = _plan(data_document(plan, "<data>"), domain, problem)
+    return Task(domain, problem, steps, flow=flow, last_turns=turns)
 
 
-def _read_plan(source: Source, domain: Domain, problem: Problem | None) -> tuple[tuple[Step, ...], Flow | None]:
+def _read_plan(source: Source, domain: Domain, problem: Problem | None) -> Plan:
     blocks = closed_blocks(source, at_margin=True)
     fenced = any(block.language is not None for block in blocks)
     text = code_of(blocks) if fenced else blocks[0].text
     named_as_data = source.name.lower().endswith(SUFFIXES)
     keyed = any(key not in domain.actions or not remark for key, remark in re.findall(_KEYED_ITEM, text))
     if not (named_as_data or keyed or re.search(_STRUCTURED, text)):
-        return plan_from_node(Node(source.text, source, 1, 1), domain), None
+        return whole_plan(Node(source.text, source, 1, 1), domain)
     document = parse_document(source)
     has_key = isinstance(document.value, dict) and "plan" in document.value
     if document.value is None or (has_key and not document.get("plan")):
@@ -103,7 +116,7 @@ def _read_plan(source: Source, domain: Domain, problem: Problem | None) -> tuple
 
 
 def plan_from_data(data: object, domain: Domain, name: str = "<data>") -> tuple[Step, ...]:
-    return _plan(data_document(data, name), domain, None)[0]
+    return _plan(data_document(data, name), domain, None).steps
 
 
 def _fields(node: Node, allowed: Collection[str]) -> dict[str, Node]:
@@ -138,16 +151,16 @@ def _problem(node: Node, domain: Domain) -> Problem:
     return problem_from_fields(fields, domain)
 
 
-def _plan(node: Node, domain: Domain, problem: Problem | None) -> tuple[tuple[Step, ...], Flow | None]:
+def _plan(node: Node, domain: Domain, problem: Problem | None) -> Plan:
     if isinstance(node.value, dict) and "plan" in node.value:
         fields = _fields(node, TASK_KEYS)
         _refuse_misplaced(node, ("name", "description", "plan"), "plan")
         node = fields["plan"]
     if problem is None or not has_control(node):
-        return plan_from_node(node, domain), None
+        return whole_plan(node, domain)
     from translator.taskfile.flow import flow_from_node
 
-    return flow_from_node(node, domain, problem)
+    return Plan(*flow_from_node(node, domain, problem))
 
 
 def _task(node: Node, domain: Domain | None, folder: str) -> Task:
@@ -176,11 +189,13 @@ def _task(node: Node, domain: Domain | None, folder: str) -> Task:
 
         steps, flow = flow_from_node(fields["plan"], domain, problem)
         return Task(domain, problem, steps, library, flow=flow)
-    plan = plan_from_node(fields["plan"], replace(domain, constants={**domain.constants, **problem.objects}))
-    return Task(domain, problem, plan, library)
+    plan = whole_plan(fields["plan"], replace(domain, constants={**domain.constants, **problem.objects}))
+    return Task(domain, problem, plan.steps, library, plan.last_turns)
 
 
 def _referred_domain(reference: Node, folder: str) -> Domain:
+    if not _may_name_files.get():
+        raise reference.error("a task may not name a file here; write its domain into it, or pass that separately")
     name = reference.text()
     if not name.lower().endswith((*SUFFIXES, ".pddl")):
         raise reference.error("`domain` names a .yaml, .json or .pddl file; to give the task a name, use `name`")

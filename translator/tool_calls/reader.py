@@ -46,6 +46,41 @@ def is_bare_call(node: Node) -> bool:
     return is_call(node) or is_wrapped or text_at(node, "method") == "tools/call"
 
 
+def given_result(node: Node, call_id: str) -> ToolResult:
+    """One call's result, passed by itself: in a framework's message or block, or else as the tool returned it."""
+    if node.get("jsonrpc"):
+        error = node.get("error")
+        return ToolResult(error, True, node) if error else read_result(node.get("result") or NOTHING)
+    if not isinstance(node.value, dict):
+        return ToolResult(node, False, NOTHING)
+    kind, role = ((node.get(key) or NOTHING).value for key in ("type", "role"))
+    content = [item for key in ("content", "parts") for item in (node.get(key) or NOTHING).items()]
+    if blocks := [block for block in (node, *content) if _holds_result(block)]:
+        answers = [answer for block in blocks for answer in _blocks(block) if isinstance(answer, _Answer)]
+        own = answers if len(answers) == 1 else [answer for answer in answers if answer.call_id == call_id]
+        if len(own) != 1:
+            raise node.error("this message holds several results; pass the one that answers the call")
+        return own[0].result
+    is_message = "content" in node.value and any(
+        isinstance(each, str) and each in shapes.TOOLS for each in (kind, role)
+    )
+    is_mcp = "content" in node.value and not _MCP_RESULT.isdisjoint(node.value)
+    only_blocks = node.value.keys() == {"content"} and bool(content) and all(item.get("type") for item in content)
+    if is_message or is_mcp or only_blocks or (isinstance(kind, str) and is_result(node)):
+        return read_result(node, "additional_kwargs")
+    return ToolResult(node, False, NOTHING)
+
+
+def given_turn(node: Node) -> str:
+    """The words of one message of the user."""
+    reader = TranscriptReader(node)
+    reader.read(node)
+    match reader.transcript.events:
+        case [Turn("user", text)]:
+            return text
+    raise node.error("this is not a turn of the user; pass its text, or its message")
+
+
 class TranscriptReader:
     """Is given the items of `document` that are a framework's, in order."""
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from translator.documents.data import from_yaml, node_value
 from translator.documents.node import NOTHING, Node
+from translator.expressions import RESULT, TEXT
 from translator.task import Action, Domain, Step
 from translator.tool_calls import shapes
 from translator.tool_calls.shapes import doubt
@@ -25,19 +26,25 @@ def knows_failure(name: str, domain: Domain) -> bool:
     return action is not None and (action.fails or domain.fails) is not None
 
 
-def with_result(step: Step, result: ToolResult, domain: Domain) -> Step:
-    """Raises Untranslatable if the result does not show whether the call failed."""
+def with_result(step: Step, result: ToolResult, domain: Domain, failed: bool | None = None) -> Step:
+    """Raises Untranslatable if the result does not show whether the call failed, and `failed` does not say."""
     action = domain.action(step.action)
-    if result.failed or action is None:
-        return step._replace(failed=step.failed or result.failed)
+    is_marked = (step.failed or result.failed) if failed is None else failed
+    if is_marked or action is None:
+        return step._replace(failed=is_marked)
     fails = action.fails or domain.fails
     if not (fails or action.returns or action.on_result or domain.on_result):
-        return step
+        return step._replace(failed=False)
     text, value = _contents(result, action)
-    step = step._replace(result=value, result_text=text)
-    if fails is None or step.failed or step.fault:
-        return step
-    raise doubt(result.node, "a condition under `fails` is not supported")
+    if fails is not None and failed is None and not step.fault:
+        from translator.simulate.evaluation import evaluate
+
+        answer = evaluate(fails, {TEXT: text, RESULT: value}, domain)
+        if not isinstance(answer, bool):
+            why = answer.why if isinstance(answer, Undefined) else f"{show(answer)} is neither true nor false"
+            raise doubt(result.node, f"it is not known whether this call of {step.action} failed: {why}")
+        failed = answer
+    return step._replace(failed=bool(failed), result=value, result_text=text)
 
 
 def _contents(result: ToolResult, action: Action) -> tuple[str, Answer]:

@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 
 from kripke.text.diagnostics import Diagnostic, InputError
 from planproof.cli.arguments import (
@@ -16,7 +13,7 @@ from planproof.cli.arguments import (
 )
 from planproof.cli.exits import ERROR, PASSED
 from planproof.cli.llm_flags import add_llm_flags, add_translator_flag, check_llm_flags, llm_options
-from planproof.cli.terminal import output_style, show, show_error, show_json
+from planproof.cli.terminal import output_style, progress_bar, show, show_error, show_json
 from planproof.evaluation.batch import evaluate
 from planproof.evaluation.planbench import Case, read_cases
 from planproof.evaluation.table import caveats, evaluation_text
@@ -52,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
     try:
         llm = None if args.translator == "offline" else llm_options(args)
         if cases or not errors:
-            with _progress_bar() as progress:
+            with progress_bar("task") as progress:
                 settings = {"translator": args.translator, "llm": llm, "timeout": args.timeout}
                 evaluation = evaluate(cases, **settings, out=args.out, jobs=args.jobs, progress=progress)
     except InputError as error:
@@ -83,23 +80,3 @@ def _limited(files: list[list[Case]], limit: int | None) -> list[Case]:
     """A sample of every domain, which a higher limit extends."""
     turns = sorted((rank, file) for file, cases in enumerate(files) for rank in range(len(cases)))[:limit]
     return [files[file][rank] for file, rank in sorted((file, rank) for rank, file in turns)]
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[int, int], None] | None]:
-    if sys.stderr is None or not sys.stderr.isatty():
-        yield None
-        return
-    from tqdm import tqdm
-
-    # Its monitor is a thread, and workers may be forked.
-    tqdm.monitor_interval = 0
-    with tqdm(unit="task", leave=False) as bar:
-
-        def advance(done: int, total: int) -> None:
-            if bar.total is None:
-                bar.reset(total)
-                bar.initial = bar.n = bar.last_print_n = done
-            bar.update(done - bar.n)
-
-        yield advance

@@ -5,7 +5,8 @@ from __future__ import annotations
 import argparse
 import os
 from functools import partial
-from typing import NamedTuple
+from time import perf_counter
+from typing import TYPE_CHECKING, NamedTuple
 
 from bmc.options import Options
 from bmc.result import BoundStats
@@ -33,6 +34,9 @@ from planproof.plans.verification import LoadedDomain, verify_input
 from planproof.reports.text.style import Style
 from translator.llm.options import LlmOptions
 
+if TYPE_CHECKING:
+    from planproof.reports.junit import Case
+
 EXAMPLES = """\
 examples:
   planproof verify --example                        the bundled plan
@@ -40,6 +44,7 @@ examples:
   planproof verify task.yaml --emit-smv model.smv   a task file, and the model that is checked
   planproof verify --domain domain.pddl --problem problem.pddl *.plan
   planproof verify --domain tools.yaml --problem today.yaml tool_calls.json
+  planproof verify --domain policy.yaml logs/*.json --all-failures --junit report.xml
   planproof verify notes.txt --translator llm-task  free English, through an LLM
 
 exit codes: 0 every plan valid, 1 some plan invalid, 2 bad input, 3 some plan unknown
@@ -49,7 +54,7 @@ _EXAMPLE = os.path.join(os.path.dirname(os.path.dirname(os.path.dirname(__file__
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s [options] TASK...\n       %(prog)s [options] --domain FILE --problem FILE PLAN..."
+    parser.usage = "%(prog)s [options] TASK...\n       %(prog)s [options] --domain FILE [--problem FILE] PLAN..."
     help = "English, a task file, or a plan; - is standard input"
     parser.add_argument("inputs", nargs="*", metavar="TASK", help=help)
     given = parser.add_argument_group("input")
@@ -66,9 +71,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     output = parser.add_argument_group("output")
     add_json_flag(output)
+    output.add_argument("--all-failures", action="store_true", help="go on past a failure, and report every one")
     output.add_argument("--stats", action="store_true", help="print the size and the effort of each bound")
     output.add_argument("--emit-smv", metavar="FILE", help="write the model that is checked")
     output.add_argument("--html", metavar="FILE", help="write the results as one page")
+    output.add_argument("--junit", metavar="FILE", help="write the results as JUnit XML, for CI")
     add_llm_flags(parser)
 
 
@@ -93,6 +100,7 @@ class _Done(NamedTuple):
     verdict: str | None
     #: Kept only if a file is to be written from it.
     answer: tuple[Source, VerifyResult] | None = None
+    case: Case | None = None
 
 
 class _Refused(Exception):
@@ -111,12 +119,20 @@ def run(args: argparse.Namespace) -> int:
             raise _Refused
         done.append(outcome)
 
+    def failed(name: str, error: Diagnostic) -> None:
+        if args.junit:
+            from planproof.reports.junit import error_case
+
+            done.append(_Done(None, case=error_case(name, error)))
+
     if args.example and not args.json:
         show(read_input(names[0]).text)
     blank = VerifyResult("unknown", translator=args.translator).to_json() | {"verdict": None}
+    blank |= {"failures": []} if args.all_failures else {}
     try:
         jobs = 1 if job.live else args.jobs
-        code = run_inputs(names, partial(_verify, job), as_json=args.json, jobs=jobs, blank=blank, keep=keep)
+        work = partial(_verify, job)
+        code = run_inputs(names, work, as_json=args.json, jobs=jobs, blank=blank, keep=keep, failed=failed)
     except _Refused:
         return ERROR
     if job.style is not None and len(names) > 1:
@@ -124,6 +140,11 @@ def run(args: argparse.Namespace) -> int:
 
         show(tally_text([outcome.verdict for outcome in done if outcome.verdict], len(names), job.style))
     _write_files(args, [outcome.answer for outcome in done if outcome.answer], read)
+    if args.junit:
+        from planproof.reports.junit import junit_xml
+
+        cases = [outcome.case for outcome in done if outcome.case]
+        write_output(args.junit, junit_xml(args.domain or "planproof", cases), read)
     return code
 
 
@@ -142,7 +163,7 @@ def _check_usage(args: argparse.Namespace, names: list[str], read: list[str | No
     check_llm_flags(args)
     if offline and llm_options(args) != LlmOptions():
         tell("planproof: warning: the offline reader ignores the LLM flags; name an LLM translator with --translator")
-    check_output_flags({"--emit-smv": args.emit_smv, "--html": args.html}, read)
+    check_output_flags({"--emit-smv": args.emit_smv, "--html": args.html, "--junit": args.junit}, read)
 
 
 def _job(args: argparse.Namespace, inputs: int) -> _Job:
@@ -174,12 +195,14 @@ def _verify(job: _Job, source: Source) -> Report:
 
     if job.fatal:
         return Report(ERROR, error=job.fatal[0])
-    args = job.args
+    args, start = job.args, perf_counter()
     options = Options(timeout=args.timeout, simplify=not args.no_simplify, progress=searched if job.live else None)
     try:
         result = job.late
         if result is None:
-            result = verify_input(source, options, args.translator, job.llm, args.library, job.loaded)
+            result = verify_input(
+                source, options, args.translator, job.llm, args.library, job.loaded, args.all_failures
+            )
     except InputError as error:
         from translator.llm.faults import ServiceRefused
 
@@ -189,6 +212,10 @@ def _verify(job: _Job, source: Source) -> Report:
         return Report(ERROR, error=error.diagnostic, kept=_Done(None))
     code = INTERRUPTED if result.interrupted else verdict_code(result.verdict)
     kept = _Done(result.verdict, (source, result) if args.emit_smv or args.html else None)
+    if args.junit:
+        from planproof.reports.junit import plan_case
+
+        kept = kept._replace(case=plan_case(source.name, result, perf_counter() - start))
     if job.style is None:
         return Report(code, data=result.to_json(), kept=kept)
     from planproof.reports.text.plan import result_text

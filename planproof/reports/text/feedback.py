@@ -11,9 +11,15 @@ from translator.task import Task
 from translator.values import show
 
 _LISTED_AT_MOST = 12
+_FAILURES_AT_MOST = 40
 
 
 def feedback(result: PlanData) -> str:
+    warnings = [f"Warning: {notice.message}" for notice in result.warnings if notice.kind in ("rule", "no-result")]
+    return "\n".join([_verdict_words(result), *shortened(warnings, _LISTED_AT_MOST)])
+
+
+def _verdict_words(result: PlanData) -> str:
     failure = result.failure
     if result.verdict == "valid":
         return f"The plan is valid{caveat(result)}."
@@ -21,6 +27,9 @@ def feedback(result: PlanData) -> str:
         return f"The plan could not be verified: {sentence(result.reason or 'no reason was given')}"
     if failure is None:
         return f"The plan is invalid{caveat(result)}."
+    if several := several_failures(result):
+        listed = [f"- {failure_line(each)}" for each in several]
+        return "\n".join([f"The plan is invalid, in {len(listed):,} ways:", *shortened(listed, _FAILURES_AT_MOST)])
     lines = [f"The plan is invalid{caveat(result)}. {headline(failure)}"]
     lines += [f"- {line}" for line in shortened(unmet_details(failure), _LISTED_AT_MOST)]
     if failure.kind == "rule" and failure.message:
@@ -28,6 +37,22 @@ def feedback(result: PlanData) -> str:
     if run := run_lines(failure, result.task, _LISTED_AT_MOST):
         lines += ["The plan must work in every run. It fails in this one:", *[f"- {line.strip()}" for line in run]]
     return "\n".join(lines)
+
+
+def several_failures(result: PlanData) -> tuple[Failure, ...]:
+    """All the failures, if there is more to tell than `result.failure`."""
+    return result.failures if result.failures and len(result.failures) > 1 else ()
+
+
+def failure_line(failure: Failure) -> str:
+    details = "; ".join(unmet_details(failure))
+    why = circumstances(failure.message) if failure.kind == "rule" and failure.message else ""
+    return " ".join(filter(None, [later_headline(failure), details and sentence(details), why]))
+
+
+def later_headline(failure: Failure) -> str:
+    """As `headline`, where other failures may have come before."""
+    return "The goal is not met at the end. It needs:" if failure.kind == "goal" else headline(failure)
 
 
 def run_lines(failure: Failure, task: Task | None, at_most: int) -> list[str]:

@@ -10,15 +10,17 @@ from planproof.reports.text.feedback import (
     circumstances,
     headline,
     history,
+    later_headline,
     run_lines,
     scenario_rows,
+    several_failures,
     shortened,
 )
 from planproof.reports.text.style import PLAIN, Style, counted, indented
 from planproof.reports.text.tables import aligned, stats_table
 from planproof.results.plan import PlanData, approximately
 from translator.failure import Failure
-from translator.task import Task
+from translator.task import AllOf, Task
 from translator.wording.phrasing import step_words
 
 _LISTED_AT_MOST = 40
@@ -31,7 +33,9 @@ def result_text(result: PlanData, name: str, style: Style = PLAIN, stats: bool =
     lines = []
     if result.verdict == "valid" and result.task is not None:
         lines += _valid_lines(result, result.task)
-    if result.failure is not None:
+    if several := several_failures(result):
+        lines += [line for failure in several for line in _brief_lines(failure, style)]
+    elif result.failure is not None:
         lines += _failure_lines(result.failure, result.task, style)
     if result.reason:
         lines += result.reason.split("\n")
@@ -66,7 +70,9 @@ def _attempt_lines(task: Task) -> list[str]:
 
 
 def _valid_lines(result: PlanData, task: Task) -> list[str]:
-    steps, rules = len(task.plan), len(task.domain.rules) + len(task.problem.rules)
+    checks = {check.name for check in (*task.domain.checks, *task.problem.checks) if not check.warning}
+    temporal = [rule for rule in (*task.domain.rules, *task.problem.rules) if not rule.warning]
+    steps, rules = len(task.plan), len(checks) + sum(rule.name not in checks for rule in temporal)
     few_steps = ("The plan has no steps", "The one step can be done", "Both steps can be done")
     done = few_steps[steps] if steps < 3 else f"All {steps:,} steps can be done"
     if task.flow is not None:
@@ -74,14 +80,17 @@ def _valid_lines(result: PlanData, task: Task) -> list[str]:
     kept = (
         ("", ", the rule is kept", ", both rules are kept")[rules] if rules < 3 else f", all {rules:,} rules are kept"
     )
-    lines = [f"{done}{kept}, and the goal holds at the end."]
+    has_goal = task.problem.goal != AllOf()
+    lines = [
+        f"{done}{kept}, and the goal holds at the end." if has_goal else f"{done}{kept.replace(', ', ', and ', 1)}."
+    ]
     if open_choices := _open_choices(result, task):
         lines.append(f"That is so for every {' and every '.join(open_choices)}.")
     if result.cost is not None:
         lines.append(f"The plan costs {result.cost:,.15g}.")
     if result.metric is not None and result.metric != result.cost:
         lines.append(f"Its metric is {approximately(result.metric):,.15g}.")
-    if result.confirmed_by is None:
+    if result.proof and result.confirmed_by is None:
         lines.append("The verdict was not confirmed independently: the simulator ran out of time or of work.")
     return lines
 
@@ -114,6 +123,12 @@ def _failure_lines(failure: Failure, task: Task | None, style: Style) -> list[st
     scenario = failure.scenario._replace(order=None) if 0 < len(excerpt) <= _LISTED_AT_MOST else failure.scenario
     rows = [f"{label}: {text}" for label, text in scenario_rows(scenario, _LISTED_AT_MOST)]
     return [*lines, "", "The run that fails:", *indented(rows), *excerpt]
+
+
+def _brief_lines(failure: Failure, style: Style) -> list[str]:
+    place = style.dim(f"  (line {failure.where.line})") if failure.where else ""
+    why = [circumstances(failure.message)] if failure.kind == "rule" and failure.message else []
+    return [later_headline(failure) + place, *indented([*shortened(_unmet_lines(failure), _LISTED_AT_MOST), *why])]
 
 
 def _unmet_lines(failure: Failure) -> list[str]:

@@ -10,7 +10,7 @@ import pytest
 
 from kripke.text.source import Source
 from tests.support.transcripts import FORMATS
-from translator.expressions import TEXT, Apply, Constant, Lookup, Variable
+from translator.expressions import RESULT, TEXT, Apply, Constant, Lookup, Variable
 from translator.task import NOT_RUN, VALUE, Action, Assign, DataFact, Domain, Open, Parameter, Untranslatable
 from translator.taskfile import plan_from_data, read_plan
 from translator.values import Record, Undefined, to_value
@@ -185,3 +185,20 @@ def test_turns_among_steps_in_any_order_are_refused():
 
 def test_a_step_of_a_task_file_may_have_a_result():
     assert plan_from_data([{"action": "look", "result": {"n": 1}}], BANK)[0].result == {"n": 1}
+
+
+def test_failure_is_recognised_as_the_domain_says_and_a_log_s_unanswered_call_did_nothing():
+    plan = [asks("look", "look", "look"), answer("Error: no"), answer("No Error: "), "look"]
+    assert [step.failed for step in plan_from_data(plan, AUDIT)] == [True, False, True, False]
+    assert [step.failed for step in plan_from_data(plan, BANK)] == [False] * 4
+
+
+def test_the_calls_of_a_plan_that_has_not_run_have_unknown_results():
+    steps = plan_from_data([user("a"), asks("look", "look")], AUDIT)
+    assert [(step.failed, step.result) for step in steps] == [(False, NOT_RUN)] * 2
+
+
+def test_a_result_that_does_not_show_whether_the_call_failed_stops_the_verdict():
+    domain = replace(BANK, fails=Apply(".", (Variable(RESULT), Constant("broken"))))
+    with pytest.raises(Untranslatable, match="not known whether this call of look failed"):
+        plan_from_data([asks("look"), answer("Bad gateway")], domain)

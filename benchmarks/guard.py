@@ -1,0 +1,75 @@
+"""The guard's time for a call as its run grows, and the time to audit a log of the same calls.
+
+python -m benchmarks.guard
+"""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from statistics import median
+from time import process_time
+from typing import Any
+
+import planproof
+from benchmarks.timing import agree, print_table
+
+POLICY = Path(__file__).parents[1] / "examples/refunds/policy.yaml"
+_TIMED_ORDERS = 100
+
+
+def order_calls(number: int) -> list[tuple[dict[str, Any], str]]:
+    """Three calls with their results. Each order is new, so the facts grow with the run."""
+    order = {"order": f"A{number}"}
+    made = [
+        ("get_order", order, '{"total": 98.70, "refunded": 0}'),
+        ("refund", order | {"amount": 19.99}, "done"),
+        ("send_receipt", order, "sent"),
+    ]
+    return [
+        ({"id": "c", "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}, result)
+        for name, arguments, result in made
+    ]
+
+
+def guard_rows(policy: planproof.LoadedDomain) -> list[list[str]]:
+    guard, rows, orders = policy.guard(), [], 0
+    guard.user("Yes.")
+    for calls in (0, 1_000, 10_000):
+        checks, records = [], []
+        while orders < calls // 3 + _TIMED_ORDERS:
+            orders += 1
+            for call, result in order_calls(orders):
+                start = process_time()
+                allowed = guard.check(call).allowed
+                middle = process_time()
+                guard.record(call, result)
+                records.append(process_time() - middle)
+                checks.append(middle - start)
+                agree("a call", allowed, True)
+        rows.append(
+            [f"{calls:,}", *[f"{median(times[-3 * _TIMED_ORDERS :]) * 1e3:.2f}" for times in (checks, records)]]
+        )
+    return rows
+
+
+def audit_row(policy: planproof.LoadedDomain, calls: int) -> list[str]:
+    messages: list[dict[str, Any]] = [{"role": "user", "content": "Yes."}]
+    for number in range(calls // 3):
+        for call, result in order_calls(number):
+            messages.append({"role": "assistant", "tool_calls": [call]})
+            messages.append({"role": "tool", "tool_call_id": "c", "content": result})
+    text, start = json.dumps(messages), process_time()
+    agree("the log", policy.verify(text=text, all_failures=True).verdict, "valid")
+    return [f"{calls:,}", f"{process_time() - start:.2f}"]
+
+
+def main() -> None:
+    policy = planproof.load_domain(POLICY)
+    print_table(["Calls so far", "check, ms", "record, ms"], guard_rows(policy))
+    audit_row(policy, 3)
+    print_table(["Calls in the log", "verify, s"], [audit_row(policy, calls) for calls in (999, 3_000, 9_999)])
+
+
+if __name__ == "__main__":
+    main()
