@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from planproof.results.check import CheckData, SpecData
     from planproof.results.explanation import ExplanationData
     from planproof.results.plan import PlanData
+    from translator.failure import Failure
 
 SCHEMA = 1
 
@@ -52,11 +53,21 @@ def plan_json(result: PlanData) -> Json:
     data: Json = {"warnings": warnings_json(result.warnings)} | _fields(
         result, "translator verdict reason category failure library_domain cost proof confirmed_by details bounds"
     )
-    if (failure := result.failure) is not None:
-        data["failure"] = _fields(failure, "kind step action attempt unmet causes rule message")
-        data["failure"] |= {"line": failure.where and failure.where.line, "scenario": _plain(failure.scenario)}
-        if result.task is not None and result.task.flow is not None:
-            data["failure"] |= _fields(failure, "story loop_start")
+    data["failure"] = result.failure and _failure_json(result.failure, result)
+    if result.failures is not None:
+        data["failures"] = [_failure_json(failure, result) for failure in result.failures]
+    for notice, failure in zip(
+        [each for each in data["warnings"] if each["kind"] == "rule"], result.warned, strict=True
+    ):
+        notice |= _fields(failure, "rule step")
+    return data
+
+
+def _failure_json(failure: Failure, result: PlanData) -> Json:
+    data = _fields(failure, "kind step action attempt unmet causes rule message")
+    data |= {"line": failure.where and failure.where.line, "scenario": _plain(failure.scenario)}
+    if result.task is not None and result.task.flow is not None:
+        data |= _fields(failure, "story loop_start")
     return data
 
 

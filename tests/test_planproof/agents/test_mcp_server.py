@@ -1,6 +1,7 @@
 """The MCP server, through the SDK's own client."""
 
 import asyncio
+import json
 import sys
 
 import pytest
@@ -48,6 +49,12 @@ def test_a_client_starts_the_command_and_verifies_plans(tmp_path):
     assert invalid.content[0].text.startswith("The plan is invalid. Step 1")
     assert broken.is_error
     assert valid.structured_content["verdict"] == "valid"
+
+
+def test_tool_calls_as_json_and_every_failure(call):
+    plan = json.dumps([{"name": "run_tests", "arguments": {"service": service}} for service in ("api", "web")])
+    answer = call("verify_plan", plan=plan, domain="release", problem=PROBLEM, all_failures=True)
+    assert [failure["step"] for failure in answer.structured_content["failures"]] == [1, 2]
 
 
 def test_a_task_in_english(call):
