@@ -1,4 +1,4 @@
-"""Stepping through a model: its initial states, the steps that leave a state, and random walks.
+"""Stepping through a model: its initial states, the steps that leave a state, random walks, and dead ends.
 
 Each is a SAT question about one copy of the circuit, so no state graph is built. Fairness plays no part.
 """
@@ -10,6 +10,7 @@ from functools import cached_property
 from random import Random
 
 from bmc.circuit.gates import TRUE, Circuit
+from bmc.circuit.initial import initial_state
 from bmc.circuit.simulation import UNKNOWN, Simulation
 from bmc.circuit.system import Run
 from bmc.lowering import bit_values
@@ -101,6 +102,17 @@ class Stepper:
             simulation.step(chosen)
             inputs.append(chosen)
         return self._lowered.trace(Run(latches, tuple(inputs)))
+
+    @deep_recursion()
+    def to_dead_end(self, reachable: bool, deadline: float) -> Trace | None:
+        """A run to a state with no successor. Unless it must be `reachable`, the run may start in any legal state."""
+        from bmc.sanity.dead_ends import DeadEndSearch
+
+        system = self._system if reachable else self._system._replace(init=self._system.known)
+        if not system.trans or initial_state(system, deadline) is None:
+            return None
+        run = DeadEndSearch(system).run_to_dead_end(deadline)
+        return run and self._lowered.trace(run)
 
     @cached_property
     def _steps(self) -> Query:

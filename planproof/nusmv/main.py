@@ -109,7 +109,7 @@ class _Parser(argparse.ArgumentParser):
         add("-bmc_length", type=whole_number(), default=10, metavar="K", help="the last bound to search (default 10)")
         add("-dcx", action="store_true", help="print no counterexamples")
         add("-r", action="store_true", help="count the reachable states")
-        add("-ctt", action="store_true", help="look for a reachable state with no successor")
+        add("-ctt", action="store_true", help="look for a state with no successor")
         add("-n", metavar="INDEX", help="check only this property")
         add("-lp", action="store_true", help="list the properties with their indexes, and check none")
         for kind, flag in _IGNORE_FLAGS.items():

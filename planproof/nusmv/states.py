@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from math import log2
 
-import planproof
+from planproof.checking.run import state_space
 from planproof.nusmv.session import Flags, Session, refusal
 from planproof.reports.text.trace import settings
 from planproof.stepping.model import LoadedModel
@@ -30,7 +30,7 @@ def print_reachable_states(session: Session, flags: Flags) -> None:
 
 
 def count_states(session: Session) -> int:
-    space = planproof.state_space(session.model.model, timeout=session.timeout)
+    space = state_space(session.model.model, timeout=session.timeout)
     session.say(
         f"system diameter: {space.diameter}",
         f"reachable states: {_amount(space.reachable)} out of {_amount(space.total)}",
@@ -39,19 +39,18 @@ def count_states(session: Session) -> int:
 
 
 def check_fsm(session: Session, _flags: Flags) -> None:
-    """Like NuSMV by default, it looks only at the states that can be reached."""
-    result = planproof.check(session.model.model, invar="TRUE", timeout=session.timeout)
-    if result.interrupted:
-        raise KeyboardInterrupt
-    warnings = {warning.kind: warning for warning in result.warnings}
-    if "dead-end" in warnings and (trace := warnings["dead-end"].trace):
-        state = settings(trace.states[-1])
-        lines = ["The transition relation is not total. A state without", "successors is:", *state]
-        lines += ["The transition relation is not deadlock-free.", "A deadlock state is:", *state]
-    elif "dead-end-unsettled" in warnings:
-        lines = [f"Unknown: {warnings['dead-end-unsettled'].message}"]
-    else:
-        lines = ["The transition relation is total: No deadlock state exists"]
+    lines = ["The transition relation is total: No deadlock state exists"]
+    if anywhere := session.model.dead_end(reachable=False, timeout=session.timeout):
+        lines = ["The transition relation is not total. A state without", "successors is:"]
+        lines += settings(anywhere.states[-1])
+        if reached := session.model.dead_end(timeout=session.timeout):
+            lines += ["The transition relation is not deadlock-free.", "A deadlock state is:"]
+            lines += settings(reached.states[-1])
+        else:
+            lines += [
+                "However, all the states without successors are",
+                "non-reachable, so the machine is deadlock-free.",
+            ]
     session.say("", "#" * 58, *lines, "#" * 58)
 
 

@@ -17,8 +17,10 @@ from random import Random
 
 from bmc.circuit.gates import TRUE
 from bmc.lowering.obligations import discharge_obligations
+from bmc.sat.solver import OutOfTime
 from bmc.stepping import NO_INITIAL_STATE, Stepper
 from kripke.build.ownership import with_specs
+from kripke.deadline import TimeLimitReached, job_deadline, time_limit
 from kripke.evaluation.evaluator import Evaluator
 from kripke.expr import READS_INPUT, READS_NEXT, Expr, Var
 from kripke.model import Model
@@ -28,6 +30,7 @@ from kripke.text.source import Source, text_source
 from kripke.trace import Trace, Valuation
 from kripke.values import BooleanDomain, EnumDomain, RangeDomain, Value, WordDomain
 from ltl.formula import Atom
+from planproof.checking.run import DEFAULT_TIMEOUT
 from planproof.checking.selection import Selection, load, origin_of
 from planproof.inputs import PathName, located_in
 from planproof.stepping.dependencies import Dependencies
@@ -111,6 +114,20 @@ class LoadedModel:
             raise ValueError("this is not a run of the model: its states do not all list the same variables")
         trace = Trace.from_states([dict(start), *(step.state for step in steps)], [step.inputs for step in steps])
         self._validate(trace, self.model)
+        return trace
+
+    def dead_end(self, reachable: bool = True, *, timeout: float | None = None) -> Trace | None:
+        """A trace to a state with no successor, or None if there is none. With `reachable=False` it may start anywhere.
+
+        Raises `PlanproofError` after `timeout` seconds, which is 60 by default.
+        """
+        with time_limit(DEFAULT_TIMEOUT if timeout is None else timeout):
+            try:
+                trace = self._stepper.to_dead_end(reachable, job_deadline())
+            except OutOfTime:
+                raise TimeLimitReached from None
+        if trace is not None:
+            replay(self.model if reachable else self._from_anywhere, trace)
         return trace
 
     def defines(self, state: Valuation, step: Step | None = None) -> State:

@@ -52,11 +52,12 @@ INVARSPEC x < 2
 MODELS = {
     "lift": LIFT,
     "dead end": DEAD_END,
+    "dead end out of reach": DEAD_END.replace("INIT x = 0", "INIT x = 0 INVAR x != 2"),
     "peterson": (ROOT / "examples/smv/peterson.smv").read_text(encoding="utf-8"),
 }
 _ANSWER = re.compile(
     r"-- (specification|invariant|the result|no counterexample|cannot prove)|system diameter|reachable states:"
-    r"|The transition relation is (not )?total|\d{3} :|  \[(CTL|LTL|Invar|Quant)|Current state"
+    r"|The transition relation is (not )?(total|deadlock)|However, all|\d{3} :|  \[(CTL|LTL|Invar|Quant)|Current state"
 )
 
 
@@ -160,10 +161,12 @@ def test_a_trace_that_leaves_no_choice(both, nusmv):
 
 def test_random_models(both, nusmv):
     """Only the ends of the lines are compared, since a rare form of expression is spelt otherwise."""
-    script = "go; check_ctlspec; check_ltlspec; check_invar; print_reachable_states"
+    script = "go; check_ctlspec; check_ltlspec; check_invar; print_reachable_states; check_fsm"
     if nusmv.version < (2, 6):
         script = f"unset use_coi_size_sorting; {script}"  # its cones are not always those of later versions
-    ending = re.compile(r" is (true|false)$|^(reachable states.*|system diameter.*)", re.MULTILINE)
+    ending = re.compile(
+        r" is (true|false)$|^(reachable states.*|system diameter.*|The transition.*|However)", re.MULTILINE
+    )
 
     def compare(text):
         if "COMPASSION" in text:

@@ -92,8 +92,8 @@ def planproof(request, tmp_path_factory):
         "SYSTEMROOT": os.environ.get("SYSTEMROOT", ""),
     }
 
-    def run(*arguments):
-        command = [shutil.which("planproof", path=venv_path(home / "venv", "scripts")), *arguments]
+    def run(*arguments, program="planproof"):
+        command = [shutil.which(program, path=venv_path(home / "venv", "scripts")), *arguments]
         return subprocess.run(command, cwd=home, env=environment, capture_output=True, text=True)
 
     return run
@@ -116,6 +116,7 @@ def test_it_works_outside_the_checkout_with_an_empty_path(planproof):
     assert json.loads(planproof("verify", "--example", "--json").stdout)["verdict"] == "valid"
     checked = json.loads(planproof("check", "examples/smv/counter.smv", "--json").stdout)
     assert [spec["verdict"] for spec in checked["specs"]] == ["true", "false", "true", "false"]
+    assert planproof("examples/smv/counter.smv", program="planproof-nusmv").stdout.count(" is true") == 2
     pddl = ["--domain", "examples/pddl/domain.pddl", "--problem", "examples/pddl/problem.pddl"]
     assert planproof("verify", *pddl, "examples/pddl/valid.plan").returncode == 0
     reply = ["--translator", "llm-task", "--reply", "examples/llm/bakery-task-reply.md"]

@@ -28,6 +28,8 @@ def against_the_reference(text):
     starts = [keys(state) for state in model.initial_states()]
     assert len(starts) == len(graph.initial)
     assert set(starts) == {keys(graph.states[start]) for start in graph.initial}
+    stuck = model.dead_end()
+    assert all(graph.steps) if stuck is None else not graph.steps[graph.states.index(stuck.states[-1])]
     for state, steps in islice(zip(graph.states, graph.steps, strict=True), 8):
         found = [keys(*step) for step in model.successors(state)]
         assert len(found) == len(steps)
@@ -55,6 +57,13 @@ def test_where_is_about_the_state_reached_and_trans_about_the_step():
     assert list(jugs.successors(EMPTY, trans="total = 5")) == []
     assert [step.state["small"] for step in jugs.successors(EMPTY, trans="next(small) > small")] == [3]
     assert jugs.walk(20, trans="next(big) != big", where="move != fill_big").steps == 0
+
+
+def test_a_dead_end_may_be_out_of_reach():
+    model = model_of("VAR x : 0..3; INIT x = 0 TRANS x < 3 & next(x) = 0")
+    assert (model.dead_end(), model.dead_end(reachable=False).states) == (None, [{"x": 3}])
+    with pytest.raises(planproof.PlanproofError, match="time limit"):
+        model.dead_end(timeout=1e-9)
 
 
 def test_a_trace_is_replayed():
