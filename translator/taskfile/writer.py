@@ -4,23 +4,33 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, time, timedelta
+from fractions import Fraction
 from typing import Any
 
 from kripke.text.diagnostics import InputError
 from kripke.text.limits import deep_recursion
+from translator.expressions import Constant, Lookup
 from translator.task import (
     OBJECT,
+    VALUE,
     Action,
     AllOf,
+    Assign,
     Charge,
+    Check,
     Compare,
     Condition,
+    DataFact,
     Derivation,
     Domain,
     Effect,
     Fact,
+    ForEach,
+    Holds,
     Increase,
     OneOf,
+    Open,
     Parameter,
     Predicate,
     Problem,
@@ -29,11 +39,15 @@ from translator.task import (
     Set,
     Step,
     Task,
+    When,
 )
 from translator.taskfile.flow_writer import flow_data
-from translator.taskfile.language.printer import DISJUNCT, LOOSEST, Printer, call, spelled
+from translator.taskfile.language.expression_printer import SUM, call, constant, spelled
+from translator.taskfile.language.printer import DISJUNCT, LOOSEST, Printer
+from translator.taskfile.language.rules import ANY_TOOL
 from translator.taskfile.language.syntax import NAME
-from translator.taskfile.reader import VERSION
+from translator.taskfile.reader import DATA_VERSION, VERSION, task_from_data
+from translator.values import Record, Undefined, Value, show
 
 #: The sentence that each item came from. A key is ("fact" | "action" | "rule", name), ("initial" | "unknown", fact),
 #: or ("assume" | "goal" | "step", index from 0).
@@ -73,19 +87,81 @@ def write_data(data: Mapping[str, object]) -> str:
 
 @deep_recursion()
 def task_to_data(task: Task, quotes: Quotes | None = None) -> Data:
+    _refuse_unwritable(task)
     writer = _Writer(task.domain, quotes or {})
     domain, problem = writer.domain_data(task.problem), writer.problem_data(task.problem)
-    if task.domain.constants or task.domain.rules:
+    if task.domain.constants or task.domain.rules or task.domain.checks:
         body = {"domain": _filled(domain), **problem}
     else:
         body = {**domain, **problem}
-    header = {"version": VERSION, "library_domain": task.library_domain}
+    has_data = _has_data(task)
+    header = {"version": DATA_VERSION if has_data else VERSION, "library_domain": task.library_domain}
     if task.flow is None:
-        plan = writer.plan(task.plan)
+        plan = []
+        for step, written in zip(task.plan, writer.plan(task.plan), strict=True):
+            plan += [*_turns(step.turns), written]
+        plan += _turns(task.last_turns)
     else:
         steps = writer.plan([step._replace(agent=None) for step in task.plan])
         plan = flow_data(task.flow, steps, writer.printer.condition)
-    return {**_filled({**header, **body}), "plan": plan}
+    data = {**_filled({**header, **body}), "plan": plan}
+    if has_data:
+        _check_reads_back(task, data)
+    return data
+
+
+def _has_data(task: Task) -> bool:
+    domain, problem = task.domain, task.problem
+    return any(
+        (
+            *(domain.data, domain.checks, problem.checks, domain.fails, domain.other_tools, domain.other_arguments),
+            *[rule.warning for rule in (*domain.rules, *problem.rules)],
+            *[action.open or action.fails or action.returns for action in domain.actions.values()],
+        )
+    )
+
+
+def _refuse_unwritable(task: Task) -> None:
+    problem = task.problem
+    timed = any(action.span for action in task.domain.actions.values()) or any(step.start for step in task.plan)
+    if timed or problem.timed or problem.hours or problem.deadlines:
+        raise InputError.at(
+            None, "a task with durations or clock times cannot be written as a task file", "unsupported"
+        )
+    if problem.preferences:
+        raise InputError.at(None, "a task file cannot hold preferences", "unsupported")
+
+
+def _check_reads_back(task: Task, data: Data) -> None:
+    """A name may hide a kind of value, and a result may hold more than its text."""
+    try:
+        again = () if task.domain.functions else task_from_data(data).plan
+    except InputError as error:
+        raise InputError.at(
+            None, f"a task file cannot hold this task: {error.diagnostic.message}", "unsupported"
+        ) from None
+    for number, (step, other) in enumerate(zip(task.plan, again, strict=False), 1):
+        told = step.failed or step.result == other.result
+        if not step.fault and not (told and (step.values, step.failed) == (other.values, other.failed)):
+            raise InputError.at(
+                None, f"a task file cannot hold the arguments or result of step {number}", "unsupported"
+            )
+
+
+def _turns(texts: Sequence[str]) -> list[object]:
+    return [{"role": "user", "content": text} for text in texts]
+
+
+def _argument(value: Value) -> str:
+    """As JSON, which has dates and durations only as strings."""
+    match value:
+        case Record():
+            return "{" + ", ".join([f"{show(name)}: {_argument(field)}" for name, field in value.items()]) + "}"
+        case tuple():
+            return f"[{', '.join([_argument(item) for item in value])}]"
+        case timedelta():
+            return f'"PT{show(Fraction(value // timedelta.resolution, 10**6))}S"'
+    return show(value.isoformat() if isinstance(value, date | time) else value)
 
 
 def _filled(data: Data) -> Data:
@@ -124,34 +200,47 @@ class _Writer:
     def domain_data(self, problem: Problem) -> Data:
         domain = self.domain
         implied = {name for types in (*domain.constants.values(), *problem.objects.values()) for name in types}
-        declared: list[Predicate | Action] = [*domain.predicates.values(), *domain.actions.values()]
+        declared: list[Predicate | DataFact | Action] = [
+            *domain.predicates.values(),
+            *domain.data.values(),
+            *domain.actions.values(),
+        ]
         used = {name: () for each in declared for parameter in each.parameters for name in parameter.types}
         types = {
             name: list(above)
             for name, above in {**used, **domain.types}.items()
-            if name != OBJECT and (above or name not in implied)
+            if name not in (OBJECT, VALUE) and (above or name not in implied)
         }
         return {
             "name": domain.name,
             "types": types if any(types.values()) else list(types),
             "objects": _objects(domain.constants),
-            "facts": dict([self._fact(predicate) for predicate in domain.predicates.values()]),
+            "allow": ["other tools"] * domain.other_tools + ["other arguments"] * domain.other_arguments,
+            "fails": domain.fails and self.printer.expression(domain.fails),
+            "facts": dict([*map(self._fact, domain.predicates.values()), *map(self._data_fact, domain.data.values())]),
             "actions": dict([self._action(action) for action in domain.actions.values()]),
-            "rules": self._rules(domain.rules),
+            "on_user": _effects(domain.on_user, self.printer),
+            "on_result": _filled({ANY_TOOL: _effects(domain.on_result, self.printer.at_call(domain.actions))}),
+            **self._all_rules(domain.rules, domain.checks),
         }
 
     def problem_data(self, problem: Problem) -> Data:
         printer = self.printer
         initial = [(fact, printer.change(Set(fact, value))) for fact, value in problem.initial.items()]
         unknown = [(fact, printer.fact(fact)) for fact in problem.unknown if fact not in problem.initial]
+        values = [printer.change(Assign(_entry(*entry), Constant(value))) for entry, value in problem.data.items()]
+        ranges = [
+            f"{printer.expression(_entry(*entry))} in {show(least)}..{show(most)}"
+            for entry, (least, most) in problem.ranges.items()
+        ]
         return {
             "objects": _objects(problem.objects),
-            "initial": self._items("initial", initial),
-            "unknown": self._items("unknown", unknown),
+            "initial": [*self._items("initial", initial), *values],
+            "unknown": [*self._items("unknown", unknown), *ranges],
             "assume": self._items("assume", enumerate([printer.condition(each) for each in problem.assumptions])),
             "costs": {printer.fact(fact): cost for fact, cost in problem.costs.items()},
             "goal": self._items("goal", enumerate([printer.condition(each) for each in _conjuncts(problem.goal)])),
-            "rules": self._rules(problem.rules),
+            **self._all_rules(problem.rules, problem.checks),
         }
 
     def _items(self, kind: str, texts: Iterable[tuple[object, str]]) -> list[object]:
@@ -159,8 +248,10 @@ class _Writer:
             {"item": text, "quote": quote} if (quote := self.quotes.get((kind, key))) else text for key, text in texts
         ]
 
-    def _signature(self, name: str, parameters: Sequence[Parameter]) -> tuple[Printer, str]:
-        printer, binders = self.printer.binding(parameters)
+    def _signature(
+        self, name: str, parameters: Sequence[Parameter], opened: Sequence[Open] = ()
+    ) -> tuple[Printer, str]:
+        printer, binders = self.printer.binding(parameters, opened)
         return printer, call(name, [binders] if binders else [])
 
     def _fact(self, predicate: Predicate) -> tuple[str, object]:
@@ -178,18 +269,46 @@ class _Writer:
         body = _filled(body)
         return signature, body if body.keys() - {"values"} else body.get("values")
 
+    def _data_fact(self, fact: DataFact) -> tuple[str, object]:
+        printer, signature = self._signature(fact.name, fact.parameters)
+        default = "" if isinstance(fact.default, Undefined) else f" = {constant(fact.default, SUM)}"
+        body = {
+            "values": (fact.kind or "value") + default,
+            "means": fact.means and printer.expression(fact.means),
+            "phrase": _phrase(fact.phrase, fact.parameters),
+            "quote": self.quotes.get(("fact", fact.name)),
+        }
+        return signature, body["values"] if len(_filled(body)) == 1 else _filled(body)
+
     def _action(self, action: Action) -> tuple[str, Data]:
-        printer, signature = self._signature(action.name, action.parameters)
+        printer, signature = self._signature(action.name, action.parameters, action.open)
         costs = [printer.fact(cost) if isinstance(cost, Fact) else cost for cost in action.cost]
         body = {
             "ignores": list(action.ignored),
             "requires": [printer.condition(each) for each in _conjuncts(action.precondition)],
             "effects": _effects(action.effects, printer),
+            "fails": action.fails and printer.expression(action.fails),
+            "returns": action.returns,
+            "on_result": _effects(action.on_result, printer),
             "cost": costs[0] if len(costs) == 1 else costs,
             "phrase": _phrase(action.phrase, action.parameters),
             "quote": self.quotes.get(("action", action.name)),
         }
         return signature, _filled(body)
+
+    def _all_rules(self, rules: Sequence[Rule], checks: Sequence[Check]) -> Data:
+        return {
+            key: [
+                *self._rules([rule for rule in rules if rule.warning == warning]),
+                *[self._check(check) for check in checks if check.warning == warning],
+            ]
+            for key, warning in (("rules", False), ("warnings", True))
+        }
+
+    def _check(self, check: Check) -> Data:
+        printer = self.printer.at_call(check.actions or self.domain.actions)
+        conditions = [printer.condition(each) for each in _conjuncts(check.condition)]
+        return {"name": check.name, ", ".join(check.actions) or ANY_TOOL: conditions or "true"}
 
     def _rules(self, rules: Sequence[Rule]) -> list[object]:
         written: list[object] = []
@@ -209,17 +328,35 @@ class _Writer:
         keep_agents = _agents_work_in_order(steps, waits)
         written: list[object] = []
         for index, step in enumerate(steps):
-            text = f"{spelled(step.action)}({', '.join(map(spelled, step.arguments))})"
-            text = text if step.arguments or not re.fullmatch(NAME, step.action) else step.action
+            arguments = self._arguments(step)
+            text = f"{spelled(step.action)}({', '.join(arguments)})"
+            text = text if arguments or not re.fullmatch(NAME, step.action) else step.action
             quote = self.quotes.get(("step", index), step.text)
             agent = step.agent if keep_agents else None
             extras = _filled({"agent": agent, "quote": None if quote == text else quote, "malformed": step.fault})
+            if step.result_text is not None:
+                extras["result"] = step.result_text
             if step.failed:
                 extras["failed"] = True
             if order_is_explicit:
                 extras["after"] = list(waits[index])
             written.append({"action": text, **extras} if extras else text)
         return written
+
+    def _arguments(self, step: Step) -> list[str]:
+        parameters = self.domain.actions[step.action].parameters if step.action in self.domain.actions else ()
+        if step.fault or not (step.values or any(VALUE in each.types for each in parameters)):
+            return [spelled(argument) for argument in step.arguments]
+        objects = {
+            each.name[1:]: name
+            for each, name in zip(parameters, step.arguments, strict=False)
+            if VALUE not in each.types
+        }
+        return [f"{name}={_argument(value)}" for name, value in {**objects, **step.values}.items()]
+
+
+def _entry(name: str, keys: Sequence[Value]) -> Lookup:
+    return Lookup(name, tuple(map(Constant, keys)))
 
 
 def _agents_work_in_order(steps: Sequence[Step], waits: Sequence[tuple[int, ...]]) -> bool:
@@ -254,7 +391,7 @@ def _effects(effects: Sequence[Effect], printer: Printer) -> list[object]:
 
 
 def _effect(effect: Effect, printer: Printer) -> object:
-    if isinstance(effect, Set | Increase):
+    if isinstance(effect, Set | Increase | Assign):
         return printer.change(effect)
     if isinstance(effect, Charge):
         raise InputError.at(None, "a task file cannot hold a cost inside `when`, `forall` or `oneof`", "unsupported")
@@ -263,9 +400,14 @@ def _effect(effect: Effect, printer: Printer) -> object:
         return {"one_of": [each[0] if len(each) == 1 else each for each in outcomes]} | (
             {"fair": True} if effect.fair else {}
         )
+    if isinstance(effect, ForEach):
+        inner, binders = printer.loops([loop._replace(condition=None) for loop in effect.loops])
+        guards = tuple([Holds(loop.condition) for loop in effect.loops if loop.condition])
+        effects = (When(AllOf(guards), effect.effects),) if guards else effect.effects
+        return {"for": binders, "then": _effects(effects, inner)}
     inner, binders = printer.binding(effect.parameters)
     condition = "" if effect.condition == AllOf() else inner.condition(effect.condition)
     match effect.effects:
-        case (Set() | Increase() as change,) if binders or condition:
+        case (Set() | Increase() | Assign() as change,) if binders or condition:
             return inner.change(change) + (binders and f" for {binders}") + (condition and f" if {condition}")
     return {**_filled({"for": binders, "when": condition}), "then": _effects(effect.effects, inner)}

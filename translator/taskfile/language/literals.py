@@ -19,7 +19,7 @@ _FORMS = {
     "datetime": f"{_DAY}[T ]{_CLOCK}",
     "duration": f"(?:{_SPAN})+",
 }
-_WORDS = {"true": True, "false": False, "null": None}
+_WORDS = {"true": True, "false": False}
 
 
 def literal_kind(text: str) -> str | None:
@@ -51,7 +51,7 @@ def _padded(text: str) -> str:
 
 
 def read_value(node: Node, kind: str | None = None) -> Value:
-    """Plain YAML data. A scalar is what it looks like, unless `kind` asks for a string."""
+    """Plain YAML data. Text that looks like a date, a time or a duration is one, unless `kind` asks for a string."""
     value: Value | Undefined
     if isinstance(node.value, list):
         value = tuple([read_value(item) for item in node.value])
@@ -59,8 +59,10 @@ def read_value(node: Node, kind: str | None = None) -> Value:
         value = Record([(key.text(), read_value(field)) for key, field in node.entries()])
     elif node.value is None or kind == "string":
         value = node.value
+    elif node.literal:
+        value = _WORDS[node.value.lower()] if node.value.lower() in _WORDS else call("number", [node.value])  # type: ignore[assignment]
     else:
-        value = literal(node.value) if literal_kind(node.value) else _WORDS.get(node.value.lower(), node.value)
+        value = node.value if literal_kind(node.value) in (None, "number") else literal(node.value)
     if isinstance(value, Undefined):
         raise node.error(value.why, "value")
     if kind and value is not None and kind_of(value) != kind:
