@@ -32,7 +32,7 @@ from translator.task import (
     Wait,
 )
 from translator.taskfile.language.conditions import Scope, all_of, quoted_items
-from translator.taskfile.language.printer import spelled
+from translator.taskfile.language.expression_printer import spelled
 from translator.taskfile.language.symbols import SymbolTable
 from translator.taskfile.language.syntax import INTEGER, NAME, Comprehension, Parser, Syntax
 from translator.taskfile.plan import control_form, plan_from_node

@@ -52,7 +52,12 @@ def speaks_of_data(syntax: Syntax, names: Names) -> bool:
     if syntax.kind == "word":
         if text in symbols.predicates or INTEGER.match(text) or symbols.is_constant(text):
             return False
-        return text == "null" or literal_kind(text) is not None or names.holds_data(text.partition(".")[0])
+        if text == "_" or text in symbols.actions:
+            return False
+        # Where there is data, the reader of data has the better advice for an unknown name.
+        return text == "null" or bool(
+            literal_kind(text) or symbols.data or symbols.groups or any(map(is_open, names.bound.values()))
+        )
     if syntax.kind == "call":
         if text not in symbols.predicates and (text in CALLS or text in symbols.functions):
             return True
@@ -165,6 +170,9 @@ class Expressions:
             return f"`{name}` is known only in {places}" + ", and in `on_user`" * (name == "text")
         symbols = self.symbols
         known = [*self.names.bound, *symbols.data, *symbols.predicates, *symbols.groups, *symbols.objects]
+        known += [
+            name for each in symbols.predicates.values() if isinstance(each.values, tuple) for name in each.values
+        ]
         advice = "declare it as a fact or an argument, or put a string in quotes"
         return f"unknown name {name!r}{did_you_mean(name, known, advice)}"
 
@@ -219,7 +227,8 @@ class Expressions:
             raise self.error(syntax, fault)
         if left == Variable(TOOL) and isinstance(right, Constant) and not self.symbols.other_tools:
             for name in right.value if isinstance(right.value, tuple) else (right.value,):
-                self.symbols.tools(self.names.node, str(name), syntax.parts[1].offset)
+                if self.symbols.tools(self.names.node, str(name), syntax.parts[1].offset) != (name,):
+                    raise self.error(syntax.parts[1], f"{name!r} is a group; write `tool in {name}`")
         return Apply(operator, (left, right))
 
     def _call(self, syntax: Syntax) -> Expression:

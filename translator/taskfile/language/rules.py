@@ -209,7 +209,8 @@ def _names_action(syntax: Syntax, scope: Scope) -> bool:
     facts = scope.symbols.data if name in scope.symbols.data else scope.symbols.predicates
     if name in facts and name in actions:
         raise scope.error(syntax, f"{name!r} is a fact and an action; write `holds {name}` or `did {name}`", "name")
-    if name not in facts and name not in actions and not speaks_of_data(syntax, scope):
+    is_value = (syntax.kind == "call" or "." in name) and speaks_of_data(syntax._replace(parts=()), scope)
+    if name not in facts and name not in actions and not is_value:
         known = [*facts, *scope.symbols.data, *actions, *scope.symbols.groups]
         hint = did_you_mean(name, known, "declare it under `facts` or `actions`")
         raise scope.error(syntax, f"{name!r} is neither a fact nor an action{hint}", "name")
