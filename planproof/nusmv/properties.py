@@ -132,7 +132,7 @@ def _report(session: Session, checked: Property, answer: CheckedSpec, method: Me
         if not reached_bound:
             tell(f"planproof-nusmv: note: an initial state violates {checked.text}")
     elif answer.verdict == "computed":
-        checked.status = str(answer.value)
+        checked.status = "Infinite" if answer.value == "infinity" else str(answer.value).title()
         session.say(f"-- the result of {subject.removesuffix(' ')} is {answer.value}")
     elif answer.verdict in ("true", "false"):
         checked.status = answer.verdict.title()

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import islice
 from math import log2
 
-from planproof.checking.run import state_space
+from kripke.deadline import check_time, time_limit
+from planproof.checking.run import DEFAULT_TIMEOUT, state_space
 from planproof.nusmv.session import Flags, Session, refusal
 from planproof.reports.text.trace import settings
 from planproof.stepping.model import LoadedModel
@@ -19,10 +21,13 @@ _MOST_LISTED_STATES, _MOST_LISTED_VALUES = 65_536, 16
 
 def print_reachable_states(session: Session, flags: Flags) -> None:
     session.say("#" * 70)
-    if count_states(session) > _MOST_LISTED_STATES and "-v" in flags:
-        raise refusal(f"-v lists at most {_MOST_LISTED_STATES:,} states")
+    total = count_states(session)
     if "-v" in flags:
-        for count, state in enumerate(_reachable(session.model), 1):
+        if total > _MOST_LISTED_STATES:
+            raise refusal(f"-v lists at most {_MOST_LISTED_STATES:,} states")
+        with time_limit(session.timeout or DEFAULT_TIMEOUT):
+            reachable = list(islice(_reachable(session.model), total))
+        for count, state in enumerate(reachable, 1):
             shown = state | session.model.defines(state) if "-d" in flags else state
             session.say(f"  ------- State {count:>4} ------", *(f"  {line}" for line in settings(shown)))
         session.say("  " + "-" * 25)
@@ -90,9 +95,11 @@ def _amount(count: int) -> str:
 def _reachable(model: LoadedModel) -> Iterator[State]:
     found = list(model.initial_states())
     seen = {tuple(state.values()) for state in found}
+    yield from found
     for state in found:
-        yield state
         for _, after in model.successors(state):
+            check_time()
             if tuple(after.values()) not in seen:
                 seen.add(tuple(after.values()))
                 found.append(after)
+                yield after

@@ -115,7 +115,7 @@ def test_batch_mode(both, nusmv, model, flags):
     "script",
     [
         "read_model; flatten_hierarchy; encode_variables; build_model; check_invar; check_ltlspec; check_ctlspec",
-        "go; check_fsm; print_reachable_states; compute; check_property; check_property",
+        "go; check_fsm; print_reachable_states; compute; check_property; check_property; show_property -q",
         'go; check_ctlspec -p "AG (high -> AF !high)"; check_ltlspec -p "G !open IN front"; show_property -f',
         'go; check_invar -p "lamp != dim"; check_property -c -p "EX floor = 1"; compute -p "MAX [high, !high]"',
         "go; check_ltlspec -P low; check_ctlspec -n 1; check_property -i; show_property",
