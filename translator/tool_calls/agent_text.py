@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from translator.documents.node import Node
 from translator.plan_text.steps import step_from_text
 from translator.reading.mentions import named_actions
-from translator.task import Domain, Step
+from translator.task import Domain, Step, Untranslatable
 from translator.tool_calls.calls import plain_arguments
 from translator.tool_calls.shapes import ARGUMENT_KEYS, NAME_KEYS, doubt
 from translator.tool_calls.transcript import Call, Transcript, Turn
@@ -30,15 +30,14 @@ def check_agent_text(transcript: Transcript, steps: Sequence[Step], domain: Doma
     turns = [event for event in transcript.events if isinstance(event, Turn) and event.speaker == "agent"]
     if not turns:
         return
+    if domain.fails is not None and transcript.is_log:
+        _check_log(turns)
+        return
     names = "|".join(map(re.escape, sorted(domain.actions, key=len, reverse=True))) or "(?!)"
     made = {(step.action, step.arguments) for step in steps}
     for turn in turns:
         for written in _written_calls(_without_echoes(turn), names, made, domain):
-            advice = "pass it as a tool call, or as a step of the plan"
-            raise doubt(turn.node, f"a call is written as text ({written[:_EXCERPT]!r}); {advice}")
-    # A domain that can tell a failed call is a policy for logs, in which talk does nothing.
-    if domain.fails is not None and transcript.is_log:
-        return
+            raise _written(turn, written)
     # Where calls follow, talk of an action is talk. After the last call, it may be the rest of the plan.
     calls = transcript.calls
     called = {call.name.lower() for call in calls}
@@ -54,6 +53,21 @@ def check_agent_text(transcript: Transcript, steps: Sequence[Step], domain: Doma
             if action := next((name for name in named if name.lower() not in called), None):
                 advice = "if that is a step, pass it as a tool call, and otherwise leave the message out"
                 raise doubt(event.node, f"this message names {action!r}, which is never called; {advice}")
+
+
+def _check_log(turns: Sequence[Turn]) -> None:
+    """A domain that can tell a failed call is a policy for logs, in which talk of a tool does nothing.
+
+    But markup that gave rise to no call may have been run by a framework that reads text.
+    """
+    for turn in turns:
+        if not turn.calls and (found := _MARKUP.search(turn.text)):
+            raise _written(turn, turn.text[found.start() :].strip().split("\n")[0])
+
+
+def _written(turn: Turn, text: str) -> Untranslatable:
+    advice = "pass it as a tool call, or as a step of the plan"
+    return doubt(turn.node, f"a call is written as text ({text[:_EXCERPT]!r}); {advice}")
 
 
 def _without_echoes(turn: Turn) -> str:

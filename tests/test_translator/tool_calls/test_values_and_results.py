@@ -202,3 +202,10 @@ def test_a_result_that_does_not_show_whether_the_call_failed_stops_the_verdict()
     domain = replace(BANK, fails=Apply(".", (Variable(RESULT), Constant("broken"))))
     with pytest.raises(Untranslatable, match="not known whether this call of look failed"):
         plan_from_data([asks("look"), answer("Bad gateway")], domain)
+
+
+def test_talk_in_a_log_is_no_call_but_markup_may_be():
+    log = [asks("look"), answer("1")]
+    assert len(plan_from_data([*log, {"role": "assistant", "content": "I could run rates() next."}], AUDIT)) == 1
+    with pytest.raises(Untranslatable, match="written as text"):
+        plan_from_data([*log, {"role": "assistant", "content": "<function=rates>{}</function>"}], AUDIT)
