@@ -11,7 +11,7 @@ from typing import NamedTuple
 from kripke.text.source import Source
 from translator.documents.document import parse_document
 from translator.documents.node import NOTHING, Node
-from translator.taskfile.language.printer import spelled
+from translator.taskfile.language.expression_printer import spelled
 
 #: Keys under which a request or a response holds its tools, or one tool its declaration.
 _HOLDERS = (
