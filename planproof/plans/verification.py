@@ -35,12 +35,24 @@ class SdkObject(Protocol):
     def model_dump(self) -> dict[str, Any]: ...
 
 
+@runtime_checkable
+class _GraphBuilder(Protocol):
+    def add_conditional_edges(self, source: Any, path: Any) -> Any: ...
+
+
+@runtime_checkable
+class _CompiledGraph(Protocol):
+    def get_subgraphs(self) -> Any: ...
+
+
+#: A `StateGraph`, compiled or not.
+LangGraph = _GraphBuilder | _CompiledGraph
 #: A path, text with a line break in it, or the same contents as Python data.
 Input = PathName | Data
 
 
 def verify(
-    task: Input | SdkObject | Task | None = None,
+    task: Input | SdkObject | LangGraph | Task | None = None,
     *,
     text: str | None = None,
     domain: Input | Domain | None = None,
@@ -56,8 +68,8 @@ def verify(
     """Verify a plan, and print nothing.
 
     `task` is English or a task file, a dict of a task file's shape, or a `Task`. With `domain`, it may be the plan
-    alone: a plan file, or a list of steps or tool calls. With no `problem` too, there is no goal. A `str` is text if it
-    has a line break in it or is JSON, and otherwise a path. What is passed as `text` is never taken for a path.
+    alone: a plan file, a list of steps or tool calls, or a LangGraph graph. With no `problem` too, there is no goal.
+    A `str` is text if it has a line break in it or is JSON, and otherwise a path. `text` is never taken for a path.
     `all_failures` goes on past the first failure, and fills in the result's `failures`.
 
     English is read offline, with the domains in the `library` folders besides the bundled ones, unless `translator`
@@ -111,7 +123,7 @@ class LoadedDomain:
 
     def verify(
         self,
-        plan: Input | SdkObject | Task | None = None,
+        plan: Input | SdkObject | LangGraph | Task | None = None,
         *,
         text: str | None = None,
         problem: Input | Problem | None = None,
@@ -140,7 +152,7 @@ def check_translator(translator: str, llm: LlmOptions | None) -> None:
 
 
 def verify_input(
-    given: Source | Data | Task,
+    given: Source | Data | LangGraph | Task,
     options: Options,
     translator: str = "offline",
     llm: LlmOptions | None = None,
@@ -160,24 +172,32 @@ def verify_input(
 
 
 def read_input_task(
-    given: Source | Data | Task, library: Sequence[PathName] = (), loaded: LoadedDomain | None = None
+    given: Source | Data | LangGraph | Task, library: Sequence[PathName] = (), loaded: LoadedDomain | None = None
 ) -> Task:
     """The task that an input is read as, offline. May raise Untranslatable."""
     if isinstance(given, Task):
         if loaded is not None:
             raise TypeError("a Task holds its own domain and problem; pass its plan, or no domain")
         return given
+    if isinstance(given, LangGraph):
+        if loaded is None:
+            raise TypeError("a LangGraph graph is a plan alone, so it needs domain=")
+        from translator.state_graphs import task_with_graph
+
+        return task_with_graph(given, loaded.domain, loaded.problem or readers.no_problem(loaded.domain))
     if loaded is None or loaded.problem is None:
         return readers.read_task(given, loaded.domain if loaded else None, library)
     return readers.task_with_plan(given, loaded.domain, loaded.problem)
 
 
-def _one_input(given: Input | SdkObject | Task | None, text: str | None) -> Source | Data | Task:
+def _one_input(
+    given: Input | SdkObject | LangGraph | Task | None, text: str | None
+) -> Source | Data | LangGraph | Task:
     if given is None and text is not None:
         return text_source(text)
     if given is None or text is not None:
         raise TypeError("verify() takes either an input or text=, and not both")
-    return given if isinstance(given, Task) else opened(given)
+    return given if isinstance(given, Task | LangGraph) else opened(given)
 
 
 def opened(given: Input | SdkObject) -> Source | Data:

@@ -32,7 +32,7 @@ def branching_verdict(
     graph, task = sequencer.graph, compiled.facts.task
     options = replace(options, engine="auto", bound=None)
     # Fairness hides no failure of safety, and the provers are faster without it.
-    model = replace(compiled.model, justice=(), compassion=())
+    model = replace(compiled.model, justice=())
     is_small = len(graph.moves) <= _FEW_MOVES
     searched = is_small and len(graph.threads) == 1 and not graph.has_loops
     checker = Checker(model, replace(options, engine="exhaustive") if searched else options)

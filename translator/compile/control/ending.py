@@ -1,8 +1,8 @@
 """That a plan with loops ends: the spec `F finished`, and the fairness under which it must hold.
 
-A fair outcome is a COMPASSION constraint: if the step is taken again and again, so is each outcome. A thread that can
-move for ever gets a turn, which is a JUSTICE constraint. Both read variables that record the last transition, since
-NuSMV misjudges COMPASSION over inputs. Any run so far can go on fairly, so neither hides a failure of safety.
+A fair outcome is compassion: if the step is taken again and again, so is each outcome. A thread that can move for ever
+gets a turn, which is justice. Both read variables that record the last transition. Any run so far can go on fairly, so
+neither hides a failure of safety.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from typing import NamedTuple
 from kripke.expr import FALSE, TRUE, Expr, Var, all_of, any_of, apply, case, const, negate
 from kripke.model import Model, Spec
 from kripke.values import RangeDomain
-from ltl.formula import Atom, Eventually
+from ltl.formula import Always, And, Atom, Eventually, Formula, Implies
 from translator.compile.control.branching import FlowSequencer
 from translator.compile.control.sequencers import Schedule
 from translator.compile.grounding.actions import GroundAction
@@ -39,17 +39,27 @@ class Ending(NamedTuple):
     justice: tuple[Expr, ...]
 
     def added_to(self, model: Model) -> Model:
-        compassion = tuple((promise.taken, promise.shown) for promise in self.promises)
-        return replace(model, specs=(*model.specs, self.spec), justice=self.justice, compassion=compassion)
+        """The promises become a premise of the spec, since NuSMV misjudges COMPASSION in a model that has inputs."""
+        formula = self.spec.formula
+        assert formula is not None
+        kept = [Implies(_recurs(promise.taken), _recurs(promise.shown)) for promise in self.promises]
+        if kept:
+            formula = Implies(And(tuple(kept)) if len(kept) > 1 else kept[0], formula)
+        comments = {**model.comments, formula: self.spec.text + ", if its fair outcomes come" * bool(kept)}
+        specs = (*model.specs, self.spec._replace(formula=formula))
+        return replace(model, specs=specs, justice=self.justice, comments=comments)
+
+
+def _recurs(condition: Expr) -> Formula[Expr]:
+    return Always(Eventually(Atom(condition)))
 
 
 def ending(sequencer: FlowSequencer, steps: Sequence[GroundAction | None], schedule: Schedule) -> Ending | None:
     """None if the shape of the graph shows that every run ends."""
     if not sequencer.graph.may_not_end:
         return None
-    formula = Eventually(Atom(schedule.finished))
-    sequencer.draft.comments[formula] = text = "every run ends"
-    return Ending(Spec("ltl", formula, text, ordinal=1), _promises(sequencer, steps), _turns(sequencer))
+    spec = Spec("ltl", Eventually(Atom(schedule.finished)), "every run ends", ordinal=1)
+    return Ending(spec, _promises(sequencer, steps), _turns(sequencer))
 
 
 def _promises(sequencer: FlowSequencer, steps: Sequence[GroundAction | None]) -> list[Promise]:
