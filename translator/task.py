@@ -211,6 +211,8 @@ class Span(NamedTuple):
     condition: Condition = AllOf()
     effects: tuple[Effect, ...] = ()
     end_limits: tuple[tuple[str, Expression], ...] = ()
+    #: These follow each happening at which `invariant` would be checked. They note what does not hold throughout.
+    notes: tuple[Effect, ...] = ()
     #: In clock time: the parameters and names that a step has to itself while it runs. None stands for its agent.
     uses: tuple[str, ...] | None = None
 

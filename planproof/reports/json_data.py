@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from bmc.result import BoundStats, Notice, StateLabels
 from kripke.text.diagnostics import Diagnostic
 from kripke.trace import Trace, Valuation
+from planproof.results.plan import approximately
 
 if TYPE_CHECKING:
     from planproof.results.check import CheckData, SpecData
@@ -51,7 +53,8 @@ def labels_json(labels: StateLabels) -> Json:
 
 def plan_json(result: PlanData) -> Json:
     data: Json = {"warnings": warnings_json(result.warnings)} | _fields(
-        result, "translator verdict reason category failure library_domain cost proof confirmed_by details bounds"
+        result,
+        "translator verdict reason category failure library_domain cost metric proof confirmed_by details bounds",
     )
     data["failure"] = result.failure and _failure_json(result.failure, result)
     if result.failures is not None:
@@ -64,7 +67,7 @@ def plan_json(result: PlanData) -> Json:
 
 
 def _failure_json(failure: Failure, result: PlanData) -> Json:
-    data = _fields(failure, "kind step action attempt unmet causes rule message")
+    data = _fields(failure, "kind step action attempt unmet causes rule message time phase other_step")
     data |= {"line": failure.where and failure.where.line, "scenario": _plain(failure.scenario)}
     if result.task is not None and result.task.flow is not None:
         data |= _fields(failure, "story loop_start")
@@ -117,6 +120,8 @@ def _fields(record: object, names: str) -> Json:
 
 def _plain(value: Any) -> Any:
     match value:
+        case Fraction():
+            return approximately(value)
         case BoundStats():
             return value._asdict()
         case Trace():

@@ -19,6 +19,7 @@ from translator.taskfile.language.expressions import Expressions, one_value
 from translator.taskfile.language.rules import call_scopes, read_rules
 from translator.taskfile.language.symbols import SymbolTable
 from translator.taskfile.language.syntax import Parser
+from translator.taskfile.schedule import SPAN_KEYS, timed_scope, with_span
 
 #: The keys that say how to read tool calls, their results, the user's turns and a workflow's routers.
 POLICY_KEYS = ("allow", "groups", "fails", "returns", "on_result", "on_user", "routes")
@@ -26,6 +27,7 @@ DOMAIN_KEYS = ("name", "description", "types", "objects", "facts", "actions", "r
 ACTION_KEYS = (
     *("parameters", "ignores", "requires", "effects", "cost", "phrase", "quote", "description"),
     *("fails", "returns", "on_result"),
+    *SPAN_KEYS,
 )
 ALLOWANCES = ("other tools", "other arguments", "missing arguments")
 _FORMATS = ("json", "yaml", "text")
@@ -173,7 +175,8 @@ def read_objects(node: Node) -> Typed:
 
 
 def _action(action: Action, fields: Mapping[str, Node], scope: Scope) -> Action:
-    return action._replace(
+    scope = timed_scope(fields, scope)
+    action = action._replace(
         precondition=all_of(scope.conditions(fields.get("requires", NOTHING))),
         effects=read_effects(fields.get("effects", NOTHING), scope),
         cost=tuple([_cost(item, scope.at(item)) for item in fields.get("cost", NOTHING).items()]),
@@ -183,6 +186,7 @@ def _action(action: Action, fields: Mapping[str, Node], scope: Scope) -> Action:
         fails=_failure_test(fields.get("fails"), scope.symbols),
         returns=_format(fields.get("returns")) or action.returns,
     )
+    return with_span(action, fields, scope)
 
 
 def _cost(node: Node, scope: Scope) -> Fact | float:

@@ -14,6 +14,8 @@ from kripke.text.suggestions import did_you_mean
 from translator.documents.node import NOTHING, Node
 from translator.plan_text.steps import check_numbers, plan_items, step_from_call, step_from_text
 from translator.task import Domain, Flow, Step
+from translator.taskfile.schedule import TIME_KEYS, with_time
+from translator.timing.detect import has_spans
 from translator.tool_calls.agent_text import check_agent_text
 from translator.tool_calls.reader import TranscriptReader, is_bare_call, is_foreign
 from translator.tool_calls.results import NO_RESULT, knows_failure, with_result
@@ -32,6 +34,7 @@ STEP_KEYS = (
     "malformed",
     "failed",
     "result",
+    *TIME_KEYS,
 )
 
 #: The key that each form of a plan that branches is known by.
@@ -112,6 +115,8 @@ class _Plan:
         self.reader = TranscriptReader(document)
         #: The steps that a result may answer, by their place in `steps`.
         self.calls: dict[int, Call] = {}
+        #: The steps that are written with a task file's own keys, and not as tool calls.
+        self.written: list[int] = []
         #: What the user said after the last step. It is known once the plan is finished.
         self.last_turns: tuple[str, ...] = ()
         #: How many of the transcript's events come before each step.
@@ -151,6 +156,7 @@ class _Plan:
         if is_foreign(node):
             return self._add_calls(node, before, agent)
         step = self._step(node)
+        self.written.append(len(self.steps))
         arguments = next(filter(None, map(node.get, ARGUMENT_KEYS)), None)
         result = ToolResult(node.get("result"), False, node) if "result" in node.value else None
         call = self.calls[len(self.steps)] = Call(step.action, arguments, node, text_at(node, "id"), result)
@@ -192,6 +198,12 @@ class _Plan:
         transcript = self.reader.finish()
         check_agent_text(transcript, self.steps, self.domain)
         self._add_results(transcript)
+        # A log also says how long a call took, so a duration alone does not make a plan timed.
+        if has_spans(self.domain) or any(
+            self.nodes[index].get(key) for index in self.written for key in ("start", "end")
+        ):
+            for index in self.written:
+                self.steps[index] = with_time(self.steps[index], self.nodes[index], self.domain)
         numbers: dict[str, list[int]] = {}
         for number, node in enumerate(self.nodes, 1):
             if label := node.get("id"):

@@ -13,7 +13,7 @@ from kripke.text.limits import deep_recursion, limit, over_limit
 from kripke.text.suggestions import did_you_mean
 from translator.documents.node import NOTHING, Node
 from translator.expressions import Constant, Lookup, Variable
-from translator.task import OBJECT, Assign, Condition, Domain, Fact, Increase, Parameter, Problem, Set
+from translator.task import OBJECT, Assign, Condition, Domain, Fact, Increase, Parameter, Problem, Set, Window
 from translator.taskfile.domain import cost_entry, object_types, read_number, read_objects
 from translator.taskfile.language.conditions import NAMES, Scope, all_of, quoted_items
 from translator.taskfile.language.effects import read_changes
@@ -23,9 +23,23 @@ from translator.taskfile.language.names import is_open
 from translator.taskfile.language.rules import read_rules
 from translator.taskfile.language.symbols import SymbolTable
 from translator.taskfile.language.syntax import Parser, Syntax, as_condition
+from translator.taskfile.schedule import read_windows, time_of
 from translator.values import Value, identity, number
 
-PROBLEM_KEYS = ("name", "description", "objects", "initial", "unknown", "assume", "costs", "goal", "rules", "warnings")
+PROBLEM_KEYS = (
+    "name",
+    "description",
+    "objects",
+    "initial",
+    "unknown",
+    "assume",
+    "costs",
+    "goal",
+    "rules",
+    "warnings",
+    "hours",
+    "deadlines",
+)
 _DECIMAL = r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?"
 _BOUNDS = re.compile(rf"\sin\s+({_DECIMAL})\s*\.\.\s*({_DECIMAL})(?=\s+for\b|\s*\Z)")
 
@@ -45,6 +59,9 @@ def problem_from_fields(fields: Mapping[str, Node], domain: Domain) -> Problem:
     start.read_unknown(fields.get("unknown", NOTHING))
     costs = fields.get("costs", NOTHING).entries()
     rules, checks = read_rules(fields, symbols)
+    deadlines = fields.get("deadlines", NOTHING).entries()
+    if not domain.case_sensitive and (timed := fields.get("hours") or fields.get("deadlines")):
+        raise timed.error("a PDDL domain has no clock time; give it a PDDL problem with timed literals", "unsupported")
     return Problem(
         objects,
         start.initial,
@@ -56,6 +73,8 @@ def problem_from_fields(fields: Mapping[str, Node], domain: Domain) -> Problem:
         data=start.data,
         checks=checks,
         ranges=start.ranges,
+        hours=tuple(start.hours(fields.get("hours", NOTHING))),
+        deadlines=tuple([(all_of(scope.conditions(what)), time_of(when)) for what, when in deadlines]),
     )
 
 
@@ -174,6 +193,17 @@ class _Start:
                     self.unknown[fact] = None
                 elif not scope.bound:
                     raise item.error(f"{_shown(fact)} is also under `initial`; keep it in one place", "value")
+
+    def hours(self, node: Node) -> Iterator[Window]:
+        for key, times in node.entries():
+            syntax, scope = self._line(key)
+            plain = syntax.text not in scope.symbols.data and syntax.text not in scope.symbols.derived
+            if not plain or (found := scope.fact(syntax))[1].values is not None:
+                raise key.error("only a fact about objects that is true or false, and has no `means`, can have hours")
+            for fact in self._expand(found[0], scope):
+                if fact in self.initial or fact in self.unknown:
+                    raise key.error(f"{_shown(fact)} has hours, so it cannot be under `initial` or `unknown`", "value")
+                yield from read_windows(fact, times)
 
     def _line(self, node: Node) -> tuple[Syntax, Scope]:
         body, binders, guard = Parser(node).whole_line()

@@ -22,6 +22,7 @@ _TIME = re.compile(
     re.ASCII,
 )
 _UNITS: dict[str, Number] = {
+    "w(?:eeks?)?": 7 * DAY,
     "d(?:ays?)?": DAY,
     "h(?:ours?|rs?)?": 60,
     "m(?:inutes?|ins?)?": 1,
@@ -49,10 +50,12 @@ def read_time(text: str) -> Number | None:
 
 
 def read_duration(text: str) -> Number | None:
-    """`90 min`, `1.5 hours`, `1h 30m` or ISO's `PT1H30M`."""
+    """`90 min`, `1.5 hours`, `1h 30m`, `1:30` or ISO's `PT1H30M`."""
     text = text.strip().lower()
     if iso := re.fullmatch(r"p(\d+d)?(?:t(\S+))?", text):
         text = "".join(filter(None, iso.groups()))
+    elif clock := re.fullmatch(r"(?:(\d+) days?, )?(\d+):([0-5]\d)(?::([0-5]\d))?", text):
+        text = "{}d{}h{}m{}s".format(*clock.groups("0"))
     match = _DURATION.fullmatch(text) if text else None
     if match is None:
         return None

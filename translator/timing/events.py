@@ -28,6 +28,8 @@ class Snap:
     effects: tuple[Effect, ...]
     #: At a start: what must hold from then until the end, both left out.
     invariant: Condition = _NOTHING
+    #: At a start: as `Span.notes`.
+    notes: tuple[Effect, ...] = ()
     #: The parts of `condition` that limit the duration, each with the limit as it was written.
     limits: dict[Condition, str] = field(default_factory=dict)
 
@@ -118,18 +120,18 @@ def _snaps(task: Task, call: BoundStep, duration: Number, number: int) -> list[S
     if span is None:
         return [Snap(*substituted((action.precondition, effects), values))]
     ends = [
-        (span.limits, action.precondition, effects, span.invariant),
-        (span.end_limits, span.condition, span.effects, _NOTHING),
+        (span.limits, action.precondition, effects, span.invariant, span.notes),
+        (span.end_limits, span.condition, span.effects, _NOTHING, ()),
     ]
     snaps = []
-    for written, condition, changes, invariant in substituted(tuple(ends), values):
+    for written, condition, changes, invariant, notes in substituted(tuple(ends), values):
         limits = {
             _allows(sign, limit, duration, task.problem.tolerance): (
                 f"its duration, {show(duration)}, {sign} {expression_words(task.domain, limit, {})}"
             )
             for sign, limit in written
         }
-        snaps.append(Snap(AllOf((*limits, condition)), changes, invariant, limits))
+        snaps.append(Snap(AllOf((*limits, condition)), changes, invariant, notes, limits))
     return snaps
 
 

@@ -84,12 +84,12 @@ class _PlainPlan:
         self._step(Moment(time, "happening", events), None if self._clock.facts else tuple(snaps), needs, effects)
         for start in self._invariants_in_doubt(events):
             if start.snap:
-                self._step(Moment(time, "over all", [start]), start.snap, start.snap.invariant)
+                self._step(Moment(time, "over all", [start]), start.snap, start.snap.invariant, start.snap.notes)
 
     def _invariants_in_doubt(self, events: Sequence[Event]) -> list[Event]:
         doubted: dict[int, Event] = {}
         for event in events:
-            if event.snap and event.snap.invariant != _NOTHING:
+            if event.snap and (event.snap.invariant != _NOTHING or event.snap.notes):
                 doubted[event.step] = self._running[event.step] = event
                 for key in self.footprints.read_by_invariant(event.snap):
                     self._watchers[key][event.step] = event

@@ -75,7 +75,9 @@ class Footprints:
 
     def read_by_invariant(self, snap: Snap) -> dict[Key, None]:
         if snap not in self._invariants:
-            self._read(snap.invariant, {}, self._invariants.setdefault(snap, {}))
+            found = Footprint(self._invariants.setdefault(snap, {}), [])
+            self._read(snap.invariant, {}, found.reads)
+            self._write(snap.notes, {}, (), found)
         return self._invariants[snap]
 
     def clashes(self, events: Sequence[Event]) -> Iterator[Clash]:

@@ -40,13 +40,14 @@ from translator.task import (
 )
 from translator.timing.clock_time import DAY, LONGEST, as_duration, as_minutes, as_moment, has_date, time_words
 from translator.timing.events import Event, Happenings, Moment, Snap, check_timeable
-from translator.timing.quantities import DURATION
 from translator.timing.substitution import substituted
 from translator.values import Record
 from translator.wording.phrasing import condition_words, fact_words, step_words
 
 _NOTHING = AllOf()
 _SETTLE = "the instant is over"
+#: A name for the duration that no parameter can hide.
+_LENGTH = "its duration"
 #: The order of what happens at one instant.
 _ENDS, _HOURS, _STARTS, _DEADLINES = range(4)
 _CONNECTIVES = (ltl.Atom, ltl.Truth, ltl.Not, ltl.And, ltl.Or, ltl.Implies, ltl.Iff)
@@ -181,7 +182,8 @@ class _PlainPlan:
             action = action._replace(effects=(), span=Span(effects=action.effects))
         else:
             times = {"start": as_moment(start), "end": as_moment(end), "duration": as_duration(duration)}
-            step = step._replace(values=Record({**times, **step.values}.items()))
+            times = {name: value for name, value in times.items() if f"?{name}" not in call.binding}
+            step = step._replace(values=Record({**step.values, **times, _LENGTH: as_duration(duration)}.items()))
         span = self._split(action)
         begins, ends = [Snap(*substituted(part, call.binding)) for part in (action[2:4], (_NOTHING, span.effects))]
         first = Event(start, number, "start" if duration else "instant", words, begins)
@@ -207,7 +209,7 @@ class _PlainPlan:
         """Declare the action's start, its end, and the check of what must hold between them."""
         name, span = action.name, action.span or Span()
         if (ending := f"the end of {name}") not in self.actions:
-            limits = [Holds(Apply(sign, (Variable(DURATION), limit))) for sign, limit in span.limits]
+            limits = [Holds(Apply(sign, (Variable(f"?{_LENGTH}"), limit))) for sign, limit in span.limits]
             needs = AllOf((*limits, action.precondition))
             self.actions[name] = action._replace(precondition=needs, span=None, on_result=())
             bare = Action(ending, action.parameters, open=action.open)

@@ -24,6 +24,7 @@ from translator.task import (
     Step,
     Task,
 )
+from translator.timing.detect import refuse_time_and_ranges
 from translator.wording.flow import outline
 from translator.wording.phrasing import condition_words, effect_words, fact_words, step_words
 
@@ -55,6 +56,7 @@ _OPERATORS: dict[type, str] = {
 @deep_recursion()
 def describe_task(task: Task) -> str:
     """Everything that the verdict depends on. Steps are worded from their actions, not copied from their quotes."""
+    refuse_time_and_ranges(task, "there are no English words yet for")
     domain, problem = task.domain, task.problem
     flow = tuple(range(len(task.plan))) if task.flow is None else task.flow
 
