@@ -44,17 +44,18 @@ allow: [{allowed}]
 
 # What to remember, from the user's turns and from results.
 # facts:
-#   last_turn: {{values: string, default: ""}}
-# on_user:
-#   - last_turn := text
+#   last_turn: string = ""
+#   results(result):
+# on_user: last_turn = text
+# on_result:
+#   any tool: results(text)
 
 # Each rule has a name, the tools that it is about, and what must hold when one is called.
 # Rules under `warnings:` are reported, and refuse nothing.
 # rules:
 #   the user agreed:
-#     {tool}: matches(last_turn, "(?i)yes")
-#   not too often:
-#     {tool}: count({tool}) < 3
+#     {tool}: matches(last_turn, '(?i)\\byes\\b')
+#   not too often: at most 3 {tool}
 
 actions:"""
 

@@ -76,7 +76,13 @@ class Plan(NamedTuple):
 
 
 def plan_from_node(node: Node, domain: Domain) -> tuple[Step, ...]:
-    return whole_plan(node, domain).steps
+    """One item of a plan that branches. It is read by itself, so nothing in it may bear on another."""
+    steps, _, last_turns = whole_plan(node, domain)
+    if last_turns:
+        raise doubt(
+            node.items()[0], "in a plan that branches, a turn of the user must be in one item with its next step"
+        )
+    return steps
 
 
 @deep_recursion()
@@ -160,6 +166,7 @@ class _Plan:
         arguments = next(filter(None, map(node.get, ARGUMENT_KEYS)), None)
         result = ToolResult(node.get("result"), False, node) if "result" in node.value else None
         call = self.calls[len(self.steps)] = Call(step.action, arguments, node, text_at(node, "id"), result)
+        call.expects_result = not node.get("action")
         self.reader.transcript.add_call(call)
         return self._append(step, node, before, agent)
 
@@ -228,7 +235,7 @@ class _Plan:
             step = self.steps[index]
             if call.result:
                 self.steps[index] = with_result(step, call.result, self.domain)
-            elif is_log and knows_failure(step.action, self.domain) and not call.node.get("action"):
+            elif is_log and call.expects_result and knows_failure(step.action, self.domain):
                 self.steps[index] = step._replace(failed=True, result=NO_RESULT)
 
     def _add_turns(self, transcript: Transcript, in_a_row: bool) -> None:

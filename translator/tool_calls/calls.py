@@ -35,7 +35,8 @@ def read_call(node: Node, built_in: str = "") -> Call:
         call = node.get(wrapper) or node
     names = {text_at(call, key) for key in shapes.NAME_KEYS} - {""}
     given = [value for key in (*shapes.ARGUMENT_KEYS, "partial_json") if (value := call.get(key)) and value.value]
-    if built_in or (not names and is_call(node) and kind not in shapes.CALLS):
+    is_built_in = bool(built_in) or (not names and is_call(node) and kind not in shapes.CALLS)
+    if is_built_in:
         check_keys(call, shapes.IN_BUILT_IN_CALL)
         name, arguments = built_in or kind.removesuffix("_call"), None
     else:
@@ -51,7 +52,8 @@ def read_call(node: Node, built_in: str = "") -> Call:
     refuse_calls_within(call)
     output = node.get("output")
     result = ToolResult(output, failed, node) if failed or output else None
-    return Call(name, arguments, node, text_at(node, *shapes.ID_KEYS) or text_at(call, *shapes.ID_KEYS), result)
+    call_id = text_at(node, *shapes.ID_KEYS) or text_at(call, *shapes.ID_KEYS)
+    return Call(name, arguments, node, call_id, result, expects_result=not (is_built_in or kind == "mcp_call"))
 
 
 def read_result(node: Node, *read: str) -> ToolResult:

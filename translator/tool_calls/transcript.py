@@ -27,6 +27,8 @@ class Call:
     result: ToolResult | None = None
     #: Calls that one message makes have the same number.
     message: int = 0
+    #: False for a step of a task file, and for a tool that the provider runs, whose result a log need not show.
+    expects_result: bool = True
 
     @property
     def failed(self) -> bool:

@@ -11,8 +11,20 @@ import pytest
 from kripke.text.source import Source
 from tests.support.transcripts import FORMATS
 from translator.expressions import RESULT, TEXT, Apply, Constant, Lookup, Variable
-from translator.task import NOT_RUN, VALUE, Action, Assign, DataFact, Domain, Open, Parameter, Untranslatable
-from translator.taskfile import plan_from_data, read_plan
+from translator.task import (
+    NOT_RUN,
+    VALUE,
+    Action,
+    AllOf,
+    Assign,
+    DataFact,
+    Domain,
+    Open,
+    Parameter,
+    Problem,
+    Untranslatable,
+)
+from translator.taskfile import plan_from_data, read_plan, task_with_plan
 from translator.values import Record, Undefined, to_value
 
 
@@ -209,3 +221,14 @@ def test_talk_in_a_log_is_no_call_but_markup_may_be():
     assert len(plan_from_data([*log, {"role": "assistant", "content": "I could run rates() next."}], AUDIT)) == 1
     with pytest.raises(Untranslatable, match="written as text"):
         plan_from_data([*log, {"role": "assistant", "content": "<function=rates>{}</function>"}], AUDIT)
+
+
+def test_a_tool_that_the_provider_runs_needs_no_result():
+    plan = [asks("look"), answer("1"), {"type": "file_search_call", "id": "f", "status": "completed"}]
+    assert [step.failed for step in plan_from_data(plan, replace(AUDIT, other_tools=True))] == [False, False]
+
+
+def test_a_turn_is_never_dropped_from_a_plan_that_branches():
+    plan = [user("a"), {"choose": [["look"], ["rates"]]}]
+    with pytest.raises(Untranslatable, match="a turn of the user"):
+        task_with_plan(plan, BANK, Problem({}, {}, AllOf()))
