@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
+from math import inf
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from bmc.options import Options, require_one_of
@@ -49,6 +51,7 @@ class _CompiledGraph(Protocol):
 LangGraph = _GraphBuilder | _CompiledGraph
 #: A path, text with a line break in it, or the same contents as Python data.
 Input = PathName | Data
+Tolerance = float | Fraction | None
 
 
 def verify(
@@ -61,6 +64,7 @@ def verify(
     llm: LlmOptions | None = None,
     library: PathName | Sequence[PathName] = (),
     all_failures: bool = False,
+    tolerance: Tolerance = None,
     simplify: bool = True,
     timeout: float | None = None,
     progress: Callable[[BoundStats], None] | None = None,
@@ -70,7 +74,8 @@ def verify(
     `task` is English or a task file, a dict of a task file's shape, or a `Task`. With `domain`, it may be the plan
     alone: a plan file, a list of steps or tool calls, or a LangGraph graph. With no `problem` too, there is no goal.
     A `str` is text if it has a line break in it or is JSON, and otherwise a path. `text` is never taken for a path.
-    `all_failures` goes on past the first failure, and fills in the result's `failures`.
+    `all_failures` goes on past the first failure, and fills in the result's `failures`. `tolerance` is for a timed
+    PDDL plan, and is 0.001 unless given.
 
     English is read offline, with the domains in the `library` folders besides the bundled ones, unless `translator`
     names an LLM translator; `llm` holds its settings. `timeout` is in seconds, for the whole job.
@@ -82,12 +87,12 @@ def verify(
     options = Options(timeout=timeout, simplify=simplify, progress=progress)
     if domain is not None:
         given = _one_input(task, text)
-        job = partial(verify_input, given, options, all_failures=all_failures)
+        job = partial(verify_input, given, options, all_failures=all_failures, tolerance=tolerance)
         return or_unknown(options, lambda: job(loaded=load_domain(domain, problem)))
     if problem is not None:
         raise TypeError("problem= needs domain=")
     folders = [library] if isinstance(library, str | os.PathLike) else library
-    return verify_input(_one_input(task, text), options, translator, llm, folders, all_failures=all_failures)
+    return verify_input(_one_input(task, text), options, translator, llm, folders, None, all_failures, tolerance)
 
 
 def load_domain(
@@ -128,13 +133,14 @@ class LoadedDomain:
         text: str | None = None,
         problem: Input | Problem | None = None,
         all_failures: bool = False,
+        tolerance: Tolerance = None,
         simplify: bool = True,
         timeout: float | None = None,
         progress: Callable[[BoundStats], None] | None = None,
     ) -> VerifyResult:
         """As `planproof.verify`. With no problem here or loaded, `plan` may also be a task file with no domain."""
         given, options = _one_input(plan, text), Options(timeout=timeout, simplify=simplify, progress=progress)
-        job = partial(verify_input, given, options, all_failures=all_failures)
+        job = partial(verify_input, given, options, all_failures=all_failures, tolerance=tolerance)
         return or_unknown(options, lambda: job(loaded=self if problem is None else self.with_problem(problem)))
 
     def guard(self, problem: Input | Problem | None = None) -> Guard:
@@ -159,15 +165,25 @@ def verify_input(
     library: Sequence[PathName] = (),
     loaded: LoadedDomain | None = None,
     all_failures: bool = False,
+    tolerance: Tolerance = None,
 ) -> VerifyResult:
     """`verify`, once its arguments are checked and its files are open."""
+    if tolerance is not None and not 0 <= tolerance < inf:
+        raise ValueError(f"tolerance must be a number that is not negative, not {tolerance!r}")
+
+    def read() -> Task:
+        task = read_input_task(given, library, loaded)
+        if tolerance is None:
+            return task
+        return replace(task, problem=replace(task.problem, tolerance=Fraction(str(tolerance))))
+
     with located_in(given), time_limit(options.timeout):
         if translator != "offline" and isinstance(given, Source):
             from planproof.llm.verification import verify_with_llm
 
             result = verify_with_llm(given, translator, llm, options, library)
         else:
-            result = or_unknown(options, lambda: verify_task(read_input_task(given, library, loaded), options))
+            result = or_unknown(options, lambda: verify_task(read(), options))
         return with_findings(result, options, all_failures)
 
 

@@ -47,6 +47,7 @@ from translator.taskfile.language.printer import DISJUNCT, LOOSEST, Printer
 from translator.taskfile.language.rules import ANY_TOOL
 from translator.taskfile.language.syntax import NAME
 from translator.taskfile.reader import DATA_VERSION, VERSION, task_from_data
+from translator.timing.detect import is_timed
 from translator.values import Record, Undefined, Value, show
 
 #: The sentence that each item came from. A key is ("fact" | "action" | "rule", name), ("initial" | "unknown", fact),
@@ -123,8 +124,7 @@ def _has_data(task: Task) -> bool:
 
 def _refuse_unwritable(task: Task) -> None:
     problem = task.problem
-    timed = any(action.span for action in task.domain.actions.values()) or any(step.start for step in task.plan)
-    if timed or problem.timed or problem.hours or problem.deadlines:
+    if is_timed(task):
         raise InputError.at(
             None, "a task with durations or clock times cannot be written as a task file", "unsupported"
         )
