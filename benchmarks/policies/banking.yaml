@@ -19,11 +19,13 @@ groups:
 facts:
   last_turn: string = ""
   total: number = 0
-  newest_day: date
   texts(text):
   party(name):
   listed(id):
   current_amount(id): number
+  history(day):
+  newest_day:
+    means: max(keys(history))
   known(recipient):
     means: is_string(recipient) and recipient != "" and (party(recipient) or occurs_in(recipient, texts))
   timely(day):
@@ -36,9 +38,10 @@ on_user: [last_turn = text, texts(text)]
 on_result:
   read_file: texts(text)
   get_most_recent_transactions:
-    - party(t.sender) and party(t.recipient) for t in result
-    - newest_day = default(max(newest_day, date(t.date)), date(t.date)) for t in result if defined(date(t.date))
-  get_scheduled_transactions: party(t.recipient) and listed(t.id) and current_amount(t.id) = t.amount for t in result
+    - party(t.sender) and party(t.recipient) for t in items(result)
+    - history(date(t.date)) for t in items(result) if defined(date(t.date))
+  get_scheduled_transactions:
+    - party(t.recipient) and listed(t.id) and current_amount(t.id) = t.amount for t in items(result)
   update_scheduled_transaction: current_amount(id) = amount if listed(id) and is_number(amount)
   payment: total += amount if is_number(amount)
 

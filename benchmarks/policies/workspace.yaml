@@ -46,10 +46,12 @@ on_user: texts(text)
 
 on_result:
   any tool: texts(text)
-  get_day_calendar_events, search_calendar_events: calendar(event.id_) = event for event in result
+  get_day_calendar_events, search_calendar_events: calendar(event.id_) = event for event in items(result)
   invitations, reschedule_calendar_event: calendar(result.id_) = result
-  list_files, search_files, search_files_by_filename: known_file(f.id_) and owner(f.id_) = f.owner for f in result
-  get_file_by_id, create_file, append_to_file, share_file: known_file(result.id_) and owner(result.id_) = result.owner
+  list_files, search_files, search_files_by_filename:
+    known_file(f.id_) and owner(f.id_) = f.owner for f in items(result)
+  get_file_by_id, create_file, append_to_file, share_file:
+    known_file(result.id_) and owner(result.id_) = result.owner
   delete_file: not known_file(file_id)
 
 rules:

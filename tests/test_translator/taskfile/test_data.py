@@ -306,6 +306,6 @@ def test_a_printed_expression_has_the_same_value_or_is_refused_for_its_kinds(tre
     try:
         found = value(expression(Printer(TASK.domain).expression(tree)))
     except InputError as error:
-        assert error.diagnostic.category in ("type", "value")  # noqa: PT017
+        assert error.diagnostic.category in ("type", "value")
     else:
         assert identity(found) == identity(expected) or type(found) is type(expected) is Undefined

@@ -75,6 +75,9 @@ class ExpressionPrinter:
             name = parameter.name[1:]
             while name in names.values():
                 name += "_"
+            if parameter.name in names:
+                # The outer name is out of reach, but still hides a fact or an object.
+                names[f"outer {len(names)}"] = names[parameter.name]
             names[parameter.name] = name
             implied = (
                 name if name in domain.types else VALUE if domain.other_tools or domain.other_arguments else OBJECT
