@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from bmc.options import Options
 from bmc.result import Notice
@@ -14,6 +15,8 @@ from kripke.text.source import Source
 from planproof.inputs import PathName
 from planproof.llm.audit.review import Brief
 from planproof.llm.models import verify_smv
+from planproof.llm.reliance import account, verified
+from planproof.llm.samples import disagreement
 from planproof.plans.result import VerifyResult, unknown
 from planproof.plans.verdict import verify_task
 from translator import english
@@ -22,35 +25,63 @@ from translator.llm.judge import judge
 from translator.llm.options import LlmOptions
 from translator.llm.service.conversation import USAGE, Service
 from translator.llm.text import TaskText, read_text
-from translator.llm.to_task import translate_task
+from translator.llm.to_task import TaskTranslation, Trusted, translate_task
 from translator.task import AllOf, Task, Untranslatable
 
 
 def verify_with_llm(
-    source: Source, translator: str, llm: LlmOptions | None, options: Options, library: Sequence[PathName]
+    source: Source,
+    translator: str,
+    llm: LlmOptions | None,
+    options: Options,
+    library: Sequence[PathName],
+    trusted: Trusted | None = None,
 ) -> VerifyResult:
     """Raises ServiceRefused if the service refuses the key or the quota. Any other fault of the LLM is `unknown`."""
     llm = llm or LlmOptions()
-    service, compared = Service(llm), False
+    service, compared, audited = Service(llm), False, llm.audits and translator != "llm-judge"
     try:
-        offline = read_offline(source, library) if llm.audits and translator != "llm-judge" else None
+        offline = read_offline(source, library) if audited and trusted is None else None
+        reference = _offline_verdict(offline, options) if offline is not None and llm.compare else None
         text = read_text(source)
-        result = _agreed(service, translator, text, brief_of(text, offline), options)
-        if offline is not None and llm.compare and result.verdict != "unknown":
-            result, compared = _compared(result, verify_task(offline, replace(options, progress=None)))
+        # An offline verdict either agrees with the translation's, or withdraws it.
+        check_meaning = llm.checks_meaning and reference is None
+        job = _Job(service, translator, text, brief_of(text, offline), trusted, check_meaning)
+        result = _agreed(job, options)
+        if reference is not None and result.verdict != "unknown":
+            result, compared = _compared(result, reference), True
     except (Untranslatable, TimeLimitReached) as doubt:
         result = unknown(doubt)
     if result.verdict == "unknown" and result.category not in TAXONOMY:
         result = replace(result, category="unsupported")
+    checks = {
+        "coverage" if translator == "llm-task" else "structure": audited,
+        "meaning": service.compared_meaning,
+        "offline reader": compared,
+        "samples": service.sample > 0,
+        "variants": service.sample > 0 and translator == "llm-task",
+    }
+    ran = [name for name in checks if checks[name]]
     details = {
         "llm": None if llm.reply else llm.model,
         "answered_by": service.answered_by,
-        "audited": llm.audits and translator != "llm-judge",
+        "audited": audited,
         "compared": compared,
+        "checks": ran,
         "usage": {name: service.usage[name] for name in USAGE},
+        **result.details,
     }
-    warnings = (*_caveats(result, translator, llm), *result.warnings, *cache_notices(service))
+    warnings = (*_caveats(result, translator, llm, ran), *result.warnings, *cache_notices(service))
     return replace(result, translator=translator, warnings=warnings, details=details)
+
+
+class _Job(NamedTuple):
+    service: Service
+    translator: str
+    text: TaskText
+    brief: Brief
+    trusted: Trusted | None
+    check_meaning: bool
 
 
 def read_offline(source: Source, library: Sequence[PathName]) -> Task | None:
@@ -79,85 +110,93 @@ def cache_notices(service: Service) -> list[Notice]:
     return [Notice("cache", message) for message in dict.fromkeys(service.cache_warnings)]
 
 
-def remark_notices(remarks: Sequence[str]) -> tuple[Notice, ...]:
-    if not remarks:
-        return ()
-    return (Notice("remarks", f"the LLM set aside as restricting nothing: {', '.join(map(repr, remarks))}"),)
+def remark_notices(translation: TaskTranslation) -> list[Notice]:
+    remarks = ", ".join(repr(sentence.text.strip()) for sentence in translation.set_aside())
+    why = "restricting nothing" if translation.trusted is None else "restricting nothing, or as the policy's to say"
+    return [Notice("remarks", f"the LLM set aside as {why}: {remarks}")] if remarks else []
 
 
-def _agreed(service: Service, translator: str, text: TaskText, brief: Brief, options: Options) -> VerifyResult:
+def _agreed(job: _Job, options: Options) -> VerifyResult:
     """The first sample's result, if every sample gives its verdict."""
-    samples = service.options.samples
-    first = _sample(service, translator, text, brief, options)
+    samples = job.service.options.samples
+    first, translation = _sample(job, options)
     for number in range(2, samples + 1):
         if first.verdict == "unknown":
             break
-        service.sample = number - 1
-        other = _sample(service, translator, text, brief, options)
+        job.service.sample = number - 1
+        other, other_translation = _sample(job, options)
         if other.verdict == "unknown":
             return replace(other, reason=f"sample {number} of {samples}: {other.reason}")
         if other.verdict != first.verdict:
             reason = f"the samples disagree: sample 1 says {first.verdict} and sample {number} says {other.verdict}"
             return _withdrawn(first, reason, "disagreement")
-    return first
+        if translation and other_translation and (variant := disagreement(translation, other_translation, options)):
+            return _withdrawn(first, f"samples 1 and {number} agree on the plan, but {variant}", "disagreement")
+    return first if translation is None else _accounted_for(first, translation, options)
 
 
-def _sample(service: Service, translator: str, text: TaskText, brief: Brief, options: Options) -> VerifyResult:
+def _sample(job: _Job, options: Options) -> tuple[VerifyResult, TaskTranslation | None]:
     try:
-        if translator == "llm-smv":
-            return verify_smv(service, text, brief, options)
-        if translator == "llm-task":
-            return _verify_task(service, text, options)
-        opinion = judge(service, text)
-        return VerifyResult("valid" if opinion.valid else "invalid", failure=opinion.failure)
+        if job.translator == "llm-smv":
+            return verify_smv(job.service, job.text, job.brief, options), None
+        if job.translator == "llm-task":
+            translation = translate_task(job.service, job.text, job.trusted, check_meaning=job.check_meaning)
+            return verified(translation, options), translation
+        opinion = judge(job.service, job.text)
+        return VerifyResult("valid" if opinion.valid else "invalid", failure=opinion.failure), None
     except Untranslatable as doubt:
-        return unknown(doubt)
+        return unknown(doubt), None
 
 
-def _verify_task(service: Service, text: TaskText, options: Options) -> VerifyResult:
-    translation = translate_task(service, text)
+def _accounted_for(result: VerifyResult, translation: TaskTranslation, options: Options) -> VerifyResult:
+    if result.task is None or result.interrupted:
+        return result
+    notices, details = remark_notices(translation), {}
     try:
-        result = verify_task(translation.task, options)
-    except InputError as error:
-        category = "undecided" if error.diagnostic.category == "limit" else "type"
-        return VerifyResult("unknown", error.diagnostic.message, category, task=translation.task)
-    if result.failure is not None and result.failure.kind == "malformed":
-        # The types are the LLM's guess, so a misfit may be its fault and not the plan's.
-        return _withdrawn(
-            result, f"step {result.failure.step} does not fit its action: {result.failure.message}", "type"
-        )
-    return replace(result, warnings=(*result.warnings, *remark_notices(translation.remarks)))
+        details = account(translation, result, options)
+    except TimeLimitReached:
+        notices.append(Notice("assumptions", "time ran out before the translation's assumptions were listed"))
+    if leaned_on := [each["text"] for each in details.get("assumptions", ()) if each["decisive"]]:
+        message = f"the verdict leans on what the text leaves to common sense: {', '.join(map(repr, leaned_on))}"
+        notices.insert(0, Notice("assumptions", message))
+    return replace(result, warnings=(*result.warnings, *notices), details=details)
 
 
-def _compared(result: VerifyResult, offline: VerifyResult) -> tuple[VerifyResult, bool]:
-    """The result once it is set against the offline reader's, and whether that had a verdict."""
-    if offline.interrupted:
+def _offline_verdict(task: Task, options: Options) -> VerifyResult | None:
+    result = verify_task(task, replace(options, progress=None))
+    if result.interrupted:
         raise KeyboardInterrupt
-    if offline.verdict == "unknown":
-        # A verdict must not pass for want of time to contradict it.
-        check_time()
-        return result, False
+    # A verdict must not pass for want of time to contradict it.
+    check_time()
+    return None if result.verdict == "unknown" else result
+
+
+def _compared(result: VerifyResult, offline: VerifyResult) -> VerifyResult:
     if offline.verdict != result.verdict:
         reason = f"the LLM's translation is {result.verdict}, but the offline reader finds the plan {offline.verdict}"
-        return _withdrawn(result, reason, "disagreement"), True
+        return _withdrawn(result, reason, "disagreement")
     ours, theirs = result.failure, offline.failure
     if ours and theirs and (ours.kind, ours.step) != (theirs.kind, theirs.step):
         place = f"step {theirs.step}" if theirs.step else f"the {theirs.kind}"
         notice = Notice("disagreement", f"the offline reader also finds the plan invalid, but at {place}")
         result = replace(result, warnings=(*result.warnings, notice))
-    return result, True
+    return result
 
 
 def _withdrawn(result: VerifyResult, reason: str, category: str) -> VerifyResult:
     return VerifyResult("unknown", reason, category, task=result.task, model=result.model, bounds=result.bounds)
 
 
-def _caveats(result: VerifyResult, translator: str, llm: LlmOptions) -> list[Notice]:
+def _caveats(result: VerifyResult, translator: str, llm: LlmOptions, checks: Sequence[str]) -> list[Notice]:
     if translator == "llm-judge":
         return [Notice("not-verified", "not verified: llm-judge reports an LLM's opinion, and nothing checks it")]
     caveats = []
     if result.verdict != "unknown":
-        caveats.append(Notice("llm-translation", "the proof is about the LLM's translation, not the text itself"))
+        message = "the proof is about the LLM's translation, not the text itself"
+        if checks:
+            gap = "" if {"meaning", "offline reader"}.intersection(checks) else "; its meaning was not checked"
+            message += f" (checks passed: {', '.join(checks)}{gap})"
+        caveats.append(Notice("llm-translation", message))
     if llm.paper:
         message = "the paper's procedure: no repair, no audit, and a bare `F goal`, which accepts some invalid plans"
         caveats.append(Notice("paper", message))

@@ -82,12 +82,14 @@ def verify(
     A faulty input raises `InputError`. A plan that cannot be read or decided with certainty is `unknown`.
     """
     check_translator(translator, llm)
-    if translator != "offline" and (domain is not None or not isinstance(task, str | os.PathLike | None)):
-        raise ValueError("an LLM translator takes a task in English, and no domain")
+    if translator != "offline" and not isinstance(task, str | os.PathLike | None):
+        raise ValueError("an LLM translator takes a task in English")
+    if domain is not None and translator not in ("offline", "llm-task"):
+        raise ValueError(f"{translator} takes no domain; use llm-task")
     options = Options(timeout=timeout, simplify=simplify, progress=progress)
     if domain is not None:
         given = _one_input(task, text)
-        job = partial(verify_input, given, options, all_failures=all_failures, tolerance=tolerance)
+        job = partial(verify_input, given, options, translator, llm, all_failures=all_failures, tolerance=tolerance)
         return or_unknown(options, lambda: job(loaded=load_domain(domain, problem)))
     if problem is not None:
         raise TypeError("problem= needs domain=")
@@ -180,8 +182,10 @@ def verify_input(
     with located_in(given), time_limit(options.timeout):
         if translator != "offline" and isinstance(given, Source):
             from planproof.llm.verification import verify_with_llm
+            from translator.llm.to_task import Trusted
 
-            result = verify_with_llm(given, translator, llm, options, library)
+            trusted = Trusted(loaded.domain, loaded.problem) if loaded else None
+            result = verify_with_llm(given, translator, llm, options, library, trusted)
         else:
             result = or_unknown(options, lambda: verify_task(read(), options))
         return with_findings(result, options, all_failures)

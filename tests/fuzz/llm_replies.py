@@ -11,7 +11,7 @@ with atheris.instrument_imports(include=["translator.llm", "planproof.evaluation
     from planproof.evaluation.planbench import read_cases
     from translator.llm.extract import extract_json, extract_smv
     from translator.llm.judge import read_opinion
-    from translator.llm.quotes import coverage
+    from translator.llm.parts.version1 import upgraded
     from translator.llm.text import TaskText, read_text
     from translator.task import Untranslatable
 
@@ -24,8 +24,7 @@ def read_all(data):
         with suppress(Untranslatable):
             read(source.text)
     with suppress(Untranslatable):
-        text = read_text(source)
-        list(coverage(text.rules, text.problem, text.plan or ()))
+        upgraded(source.text, read_text(source), strict=True)
     with suppress(InputError):
         read_cases(source)
 

@@ -1,6 +1,6 @@
 """Translation of free English by an LLM.
 
-`text` divides a task, and `service` asks the LLM as `options` say. `extract` finds the answer in a reply, and
-`faults` classes what is wrong with it. The translators are `to_task`, whose reply is checked by `schemas`, `quotes`
-and `steps`; `to_smv`; and `judge`.
+`text` numbers a task's sentences, and `service` asks the LLM as `options` say. `extract` and `schemas` find the answer
+in a reply, and `faults` classes what is wrong with it. The translators are `to_task`, whose requests are in `parts`;
+`to_smv`; and `judge`. `meaning` holds a translation against its text.
 """

@@ -64,6 +64,11 @@ class LlmOptions:
         return self.audit and not self.paper
 
     @property
+    def checks_meaning(self) -> bool:
+        """Whether a request may be made to compare a translation's meaning with the text."""
+        return self.audits and self.reply is None
+
+    @property
     def repairs_allowed(self) -> int:
         """How many times a faulty translation can be sent back."""
         return 0 if self.paper or self.reply is not None else self.repairs

@@ -1,4 +1,4 @@
-"""The JSON that `llm-task` asks for, within the rules of strict structured output, and the check that a reply fits.
+"""The JSON that is asked for, within the rules of strict structured output, and the check that a reply fits.
 
 Some servers do not enforce a schema, so every reply is checked here too.
 """
@@ -8,46 +8,80 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from translator.llm.extract import extract_json
+from translator.llm.faults import Finding, Unresolved
+from translator.task import Untranslatable
+
 Schema = Mapping[str, Any]
+Json = dict[str, Any]
 
-_TEXT = {"type": "string"}
-_TEXT_OR_NULL = {"type": ["string", "null"]}
-_JSON_TYPES = {str: "string", int: "integer", list: "array", dict: "object", type(None): "null"}
+TEXT = {"type": "string"}
+TEXT_OR_NULL = {"type": ["string", "null"]}
+_NUMBER = {"type": "integer"}
+_JSON_TYPES = {str: "string", int: "integer", bool: "boolean", list: "array", dict: "object", type(None): "null"}
 
 
-def _record(**fields: Schema) -> dict[str, Any]:
+def record(**fields: Schema) -> dict[str, Any]:
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
-def _list(item: Schema) -> Schema:
+def array(item: Schema) -> Schema:
     return {"type": "array", "items": item}
 
 
-def _part(title: str, **fields: Schema) -> Schema:
+def part(title: str, **fields: Schema) -> Schema:
     """Each part has its own key, so that one saved reply can hold them all."""
-    return {"title": title, **_record(**{title: _record(**fields)})}
+    return {"title": title, **record(**{title: record(**fields)})}
 
 
-_QUOTED = _list(_record(quote=_TEXT, items=_list(_TEXT)))
-_OBJECTS = _list(_record(name=_TEXT, type=_TEXT))
-_RULES = _list(_record(name=_TEXT, rule=_TEXT, quote=_TEXT))
-_LEFT_OUT = {"remarks": _list(_TEXT), "unsupported": _list(_TEXT)}
-_NUMBERS = _list({"type": "integer"})
+def _cited(**fields: Schema) -> Schema:
+    """Entries that name the sentences they come from."""
+    return array(record(sentences=array(_NUMBER), **fields))
 
-SORT = _part("parts", rules=_NUMBERS, problem=_NUMBERS, plan=_NUMBERS)
-DOMAIN = _part(
-    "domain",
-    types=_list(_record(name=_TEXT, supertype=_TEXT_OR_NULL)),
-    objects=_OBJECTS,
-    facts=_list(_record(signature=_TEXT, values=_TEXT_OR_NULL, means=_TEXT_OR_NULL, phrase=_TEXT, quote=_TEXT)),
-    actions=_list(_record(signature=_TEXT, phrase=_TEXT, quote=_TEXT, requires=_QUOTED, effects=_QUOTED)),
-    rules=_RULES,
+
+_GROUPS = _cited(items=array(TEXT))
+_OBJECTS = _cited(type=TEXT, names=array(TEXT))
+_LEFT_OUT = {"remarks": array(_NUMBER), "unsupported": array(TEXT)}
+_START = {"initial": _GROUPS, "unknown": _GROUPS, "assume": _GROUPS, "goal": _GROUPS}
+_WORLD = {
+    "types": array(record(name=TEXT, supertype=TEXT_OR_NULL)),
+    "objects": _OBJECTS,
+    "facts": _cited(signature=TEXT, values=TEXT_OR_NULL, means=TEXT_OR_NULL, phrase=TEXT),
+    "actions": _cited(
+        signature=TEXT, phrase=TEXT, requires=_GROUPS, effects=_GROUPS, outcomes=_GROUPS, fair={"type": "boolean"}
+    ),
+    **_START,
+    "rules": _cited(name=TEXT, rule=TEXT),
     **_LEFT_OUT,
+}
+
+OUTLINE = part(
+    "outline",
+    steps=array(_NUMBER),
+    context=array(_NUMBER),
+    asides=array(record(sentence=_NUMBER, text=TEXT)),
+    vocabulary=array(TEXT),
 )
-PROBLEM = _part("problem", objects=_OBJECTS, initial=_QUOTED, unknown=_QUOTED, goal=_QUOTED, rules=_RULES, **_LEFT_OUT)
-PLAN = _part(
-    "plan", objects=_OBJECTS, steps=_list(_record(quote=_TEXT, action=_TEXT, arguments=_list(_TEXT))), **_LEFT_OUT
+RULES = part("rules", **_WORLD)
+WORLD = part("world", **_WORLD)
+START = part("start", objects=_OBJECTS, **_START, **_LEFT_OUT)
+PLAN = part("plan", objects=_OBJECTS, steps=_cited(action=TEXT, arguments=array(TEXT)), **_LEFT_OUT)
+MEANING = part(
+    "meaning",
+    sentences=array(record(number=_NUMBER, lines=array(_NUMBER), fault=TEXT_OR_NULL)),
+    lines=array(record(number=_NUMBER, sentences=array(_NUMBER), fault=TEXT_OR_NULL)),
 )
+
+
+def fitting(reply: str, schema: Schema) -> Json:
+    """The part of the reply that `schema` asks for."""
+    title, found = schema["title"], extract_json(reply)
+    if title not in found:
+        raise Untranslatable(f"the reply's JSON has no key {title!r}", "format")
+    if faults := list(misfits(found[title], schema["properties"][title], title)):
+        raise Unresolved.of([Finding("format", f"the reply does not fit the schema: {fault}") for fault in faults])
+    fitted: Json = found[title]
+    return fitted
 
 
 def misfits(value: object, schema: Schema, path: str) -> Iterator[str]:

@@ -1,223 +1,215 @@
 """`llm-task`: the LLM fills in a task file, and our own reader and compiler do the rest.
 
-The rules, the problem and the plan are three requests. The first two never see the plan, so they cannot be bent to
-fit it, and the first is the same for every task of a domain, so the cache pays for it once.
+The world is translated without the plan's steps, and the steps without what holds in the world, so neither can be bent
+to fit the other. A section of rules gets a request of its own, which the cache pays for once.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from kripke.text.diagnostics import InputError
 from translator import taskfile
 from translator.llm import schemas
-from translator.llm.extract import extract_json
 from translator.llm.faults import Finding, Unresolved, rejection
-from translator.llm.quotes import coverage, enforcement, step_order, unquoted_headings
-from translator.llm.service.conversation import Service, prompt
-from translator.llm.steps import step_matches
-from translator.llm.text import TaskText
-from translator.task import Domain, Task, Untranslatable
+from translator.llm.meaning import Difference, differences, numbered_lines
+from translator.llm.parts.citations import cited, unaccounted
+from translator.llm.parts.outline import outline
+from translator.llm.parts.plan import order_faults, plan_data, step_faults
+from translator.llm.parts.version1 import upgraded
+from translator.llm.parts.world import EMPTY, declarations, merged, phrase_faults, world_data
+from translator.llm.schemas import Json
+from translator.llm.service.conversation import Message, Service, prompt, sent_back
+from translator.llm.text import Sentence, TaskText, shown
+from translator.task import AllOf, Domain, Problem, Task
+from translator.wording.describe import describe_task
 
-T = TypeVar("T")
-Json = dict[str, Any]
+_NO_PLAN: Json = {"objects": [], "steps": [], "remarks": [], "unsupported": []}
+
+
+class Trusted(NamedTuple):
+    """What the user supplies, and the LLM has no say in."""
+
+    domain: Domain
+    problem: Problem | None = None
 
 
 class TaskTranslation(NamedTuple):
-    task: Task
-    #: The contents of its task file, quotes included.
-    data: Json
-    #: The sentences that the LLM set aside as restricting nothing.
-    remarks: list[str]
+    """The replies, and the task that they make."""
+
+    sentences: Sequence[Sentence]
+    world: Json
+    plan: Json
+    trusted: Trusted | None
+
+    def data(self) -> Json:
+        """The contents of its task file, quotes included, but for the version and a trusted domain."""
+        world = world_data(merged(self.world, {"objects": self.plan["objects"]}), self.sentences)
+        if self.trusted is None:
+            world.setdefault("actions", {})
+        return {**world, "plan": plan_data(self.plan["steps"], self.sentences)}
+
+    def task(self) -> Task:
+        """Raises Untranslatable, since a fault in it is the LLM's and not the user's."""
+        domain, problem = self.trusted or (None, None)
+        data = self.data()
+        if domain is not None and problem is not None:
+            domain = replace(domain, constants={**domain.constants, **problem.objects})
+            data.pop("objects", None)
+        try:
+            task = taskfile.task_from_data(data, domain=domain)
+        except InputError as error:
+            raise rejection(error) from None
+        return task if not self.trusted or problem is None else replace(task, domain=self.trusted[0], problem=problem)
+
+    def set_aside(self) -> list[Sentence]:
+        """The sentences that became nothing."""
+        used = cited([self.world, self.plan])
+        return [sentence for sentence in self.sentences if sentence.section and sentence.number not in used]
 
 
-def translate_task(service: Service, text: TaskText) -> TaskTranslation:
-    if not (text.rules and text.problem and text.plan is not None):
-        text = _sorted(service, text)
-    return _Translation(service, text).run()
+def translate_task(
+    service: Service, text: TaskText, trusted: Trusted | None = None, *, check_meaning: bool
+) -> TaskTranslation:
+    """Raises Untranslatable unless the translation passes its checks, after any repairs."""
+    if service.saved and service.saved.strip():
+        service.saved = upgraded(service.saved, text, strict=service.options.audits)
+    requests = _Requests(service, text, trusted)
+    repairs = service.options.repairs_allowed
+    while True:
+        translation = requests.translate()
+        if unsaid := translation.plan["unsupported"]:
+            # The world never saw the steps, so it may well lack something that one of them needs.
+            findings = [Finding("unsupported", f"the LLM could not express {each!r}") for each in unsaid]
+            for_world, for_plan = findings, findings
+            repairs *= trusted is None
+        else:
+            for_world, for_plan = requests.unfaithful(translation) if check_meaning else ([], [])
+        if not (for_world or for_plan):
+            return translation
+        if not repairs:
+            raise Unresolved.of(list(dict.fromkeys([*for_world, *for_plan])))
+        repairs -= 1
+        requests.send_back(for_world, for_plan)
 
 
-class _Translation:
-    def __init__(self, service: Service, text: TaskText) -> None:
-        self._service, self._text = service, text
-        self._remarks: list[str] = []
+class _Requests:
+    """The conversations about one text."""
 
-    def run(self) -> TaskTranslation:
-        text, notation = self._text, prompt("notation")
-        rules, domain = self._part(schemas.DOMAIN, prompt("domain", notation=notation), text.rules, self._read_domain)
-        asked = prompt("problem", notation=notation, declarations=_declarations(rules, "types", "objects", "facts"))
-        problem = self._part(schemas.PROBLEM, asked, text.problem, lambda part: self._read_problem(part, domain))
-        data = {"version": 1, "domain": rules, **problem, "plan": []}
-        if text.plan:
-            known = rules | {"objects": _merged(rules.get("objects", {}), problem.get("objects", {}))}
-            asked = prompt("plan", declarations=_declarations(known, "types", "objects", "actions"))
-            data = self._part(schemas.PLAN, asked, text.plan, lambda part: self._read_plan(part, data))
-        return TaskTranslation(_accepted(taskfile.task_from_data, data), data, self._remarks)
+    def __init__(self, service: Service, text: TaskText, trusted: Trusted | None) -> None:
+        self._service = service
+        self._outline = outline(service, text, rules_apart=text.has_rules_section and trusted is None)
+        self._blank = TaskTranslation(text.sentences, EMPTY, _NO_PLAN, trusted)
+        self._about_world: list[Message] = []
+        self._about_plan: list[Message] = []
+        self._rules = self._translate_rules() if self._outline.rules else self._blank
 
-    def _part(
+    def translate(self) -> TaskTranslation:
+        trusted = self._blank.trusted
+        world = self._blank if trusted and trusted.problem else self._translate_world()
+        return self._translate_plan(world) if self._outline.steps else world
+
+    def unfaithful(self, translation: TaskTranslation) -> tuple[list[Finding], list[Finding]]:
+        """What the check of meaning finds in the world, and in the plan."""
+        trusted, task = translation.trusted, translation.task()
+        scope = (
+            "" if trusted is None else prompt("scope", given="rules, start and goal" if trusted.problem else "rules")
+        )
+        read_back = describe_task(task)
+        if trusted is not None:
+            own = ("The plan",) if trusted.problem else ("The objects", "At the start", "The goal", "The plan")
+            read_back = "\n\n".join(section for section in read_back.split("\n\n") if section.startswith(own))
+        lines = numbered_lines(read_back)
+        plan_start = next(number for number, line in lines.items() if line.startswith("The plan"))
+        steps = {sentence.number for sentence in self._outline.steps}
+
+        def in_plan(difference: Difference) -> bool:
+            return bool(difference.sentences & steps) or max(difference.lines, default=0) >= plan_start
+
+        def in_world(difference: Difference) -> bool:
+            return min(difference.lines, default=0) < plan_start
+
+        found = differences(self._service, translation.sentences, read_back, scope)
+        return [each.finding for each in filter(in_world, found)], [each.finding for each in filter(in_plan, found)]
+
+    def send_back(self, for_world: Sequence[Finding], for_plan: Sequence[Finding]) -> None:
+        for history, findings in ((self._about_world, for_world), (self._about_plan, for_plan)):
+            if history and findings:
+                history.append(sent_back("unfaithful", findings))
+
+    def _translate_rules(self) -> TaskTranslation:
+        def read(part: Json) -> tuple[TaskTranslation, Iterable[Finding]]:
+            translation = self._blank._replace(world=part)
+            translation.task()
+            return translation, self._world_faults(part, self._outline.rules)
+
+        instructions = prompt("world", part="rules", notation=prompt("notation"), given=prompt("rules"))
+        return self._ask(schemas.RULES, instructions, shown(self._outline.rules), read, [])
+
+    def _translate_world(self) -> TaskTranslation:
+        earlier, trusted = self._rules.world, self._blank.trusted
+        # What the rules alone could not place is seen again, beside the objects.
+        sentences = [*(each for each in self._outline.rules if each.number in earlier["remarks"]), *self._outline.world]
+
+        def read(part: Json) -> tuple[TaskTranslation, Iterable[Finding]]:
+            translation = self._blank._replace(world=merged(earlier, part))
+            task = translation.task()
+            findings = self._world_faults(translation.world, sentences)
+            if trusted is None and task.problem.goal == AllOf() and not translation.world["rules"]:
+                findings.append(Finding("vacuous", "the translation has no goal"))
+            return translation, findings
+
+        text = "\n".join(
+            [shown(sentences), "", "The plan, in no order:", *(f"- {each}" for each in self._outline.vocabulary)]
+        )
+        if trusted is not None:
+            instructions = prompt("start", notation=prompt("notation"), declarations=declarations(self._blank.task()))
+            return self._ask(schemas.START, instructions, text, read, self._about_world)
+        given = prompt("whole")
+        if self._outline.rules:
+            given += "\n\n" + prompt("rest", declarations=declarations(self._rules.task(), in_full=True))
+        instructions = prompt("world", part="world", notation=prompt("notation"), given=given)
+        return self._ask(schemas.WORLD, instructions, text, read, self._about_world)
+
+    def _translate_plan(self, world: TaskTranslation) -> TaskTranslation:
+        steps = self._outline.steps
+
+        def read(part: Json) -> tuple[TaskTranslation, Iterable[Finding]]:
+            translation = world._replace(plan=part)
+            if part["unsupported"]:
+                return translation, ()
+            if misfits := list(step_faults(translation.task())):
+                raise Unresolved.of(misfits)
+            return translation, [*unaccounted(part, steps, world.sentences), *order_faults(part["steps"], steps)]
+
+        instructions = prompt("plan", declarations=declarations(world.task()))
+        return self._ask(
+            schemas.PLAN, instructions, shown(sorted([*steps, *self._outline.context])), read, self._about_plan
+        )
+
+    def _world_faults(self, world: Json, sentences: Sequence[Sentence]) -> list[Finding]:
+        findings = list(unaccounted(world, sentences, self._blank.sentences))
+        # Nothing reads a saved reply back.
+        return findings if self._service.saved else [*findings, *phrase_faults(world)]
+
+    def _ask(
         self,
         schema: schemas.Schema,
         instructions: str,
-        sentences: Sequence[str],
-        read: Callable[[Json], tuple[T, Iterable[Finding]]],
-    ) -> T:
-        def read_reply(reply: str) -> tuple[tuple[T, list[str]] | None, list[Finding]]:
-            part = _fitting(reply, schema)
-            if part["unsupported"]:
-                reason = f"the LLM could not express {part['unsupported'][0]!r}"
-                return None, [Finding("unsupported", reason, final=True)]
-            part["remarks"] += unquoted_headings(sentences, [*_quotes(part), *part["remarks"]])
-            value, findings = read(part)
-            return (value, part["remarks"]), list(findings) if self._service.options.audits else []
+        text: str,
+        read: Callable[[Json], tuple[TaskTranslation, Iterable[Finding]]],
+        history: list[Message],
+    ) -> TaskTranslation:
+        def read_reply(reply: str) -> tuple[Any, list[Finding]]:
+            part = schemas.fitting(reply, schema)
+            if part["unsupported"] and schema is not schemas.PLAN:
+                return None, [
+                    Finding("unsupported", f"the LLM could not express {part['unsupported'][0]!r}", final=True)
+                ]
+            translation, findings = read(part)
+            return translation, list(findings) if self._service.options.audits else []
 
-        answer = self._service.translate(instructions, "\n".join(sentences), read_reply, schema)
-        assert answer is not None
-        self._remarks += answer[1]
-        return answer[0]
-
-    def _read_domain(self, part: Json) -> tuple[tuple[Json, Domain], Iterable[Finding]]:
-        data = _pruned(
-            types=[
-                {entry["name"]: entry["supertype"]} if entry["supertype"] else entry["name"] for entry in part["types"]
-            ],
-            objects=_objects(part),
-            facts=_by_signature(part["facts"], lambda fact: _pruned(**fact | {"signature": None})),
-            actions=_by_signature(part["actions"], _action),
-            rules=part["rules"],
-        )
-        domain = _accepted(taskfile.domain_from_data, data)
-        return (data, domain), _accounting(self._text.rules, part, _conditions(part))
-
-    def _read_problem(self, part: Json, domain: Domain) -> tuple[Json, Iterable[Finding]]:
-        items = {key: _items(part[key]) for key in ("initial", "unknown", "goal")}
-        data = _pruned(objects=_objects(part), **items, rules=part["rules"])
-        _accepted(lambda data: taskfile.problem_from_data(data, domain), data)
-        findings = _accounting(self._text.problem, part, [part["goal"], part["rules"], part["unknown"]])
-        if not (items["goal"] or part["rules"] or domain.rules):
-            findings.append(Finding("vacuous", "the translation has no goal"))
-        return data, findings
-
-    def _read_plan(self, part: Json, so_far: Json) -> tuple[Json, Iterable[Finding]]:
-        plan = [{key: step[key] for key in ("action", "arguments", "quote")} for step in part["steps"]]
-        data = so_far | _pruned(objects=_merged(so_far.get("objects", {}), _objects(part))) | {"plan": plan}
-        task = _accepted(taskfile.task_from_data, data)
-        objects = {**task.domain.constants, **task.problem.objects}
-        for number, step in enumerate(task.plan, 1):
-            action = task.domain.actions.get(step.action)
-            if action is None or len(action.parameters) != len(step.arguments):
-                raise Untranslatable(f"step {number} fits the signature of no action", "type")
-            if strangers := [name for name in step.arguments if name not in objects and not name.isdigit()]:
-                raise Untranslatable(f"step {number} names {strangers[0]!r}, which is not a declared object", "type")
-        findings = list(step_order(self._text.plan or (), self._text.listed, task.plan, part["remarks"]))
-        findings += step_matches(task.domain, objects, task.plan, self._text.listed, part["remarks"])
-        return data, findings
-
-
-def _sorted(service: Service, text: TaskText) -> TaskText:
-    """Have the LLM divide the sentences that the layout does not. It answers in numbers, so it can alter none."""
-    sentences = [*text.rules, *text.problem]
-
-    def read(reply: str) -> tuple[TaskText, list[Finding]]:
-        parts = _fitting(reply, schemas.SORT)
-        if sorted(number for numbers in parts.values() for number in numbers) != list(range(1, len(sentences) + 1)):
-            raise Untranslatable(f"each number from 1 to {len(sentences)} must be in exactly one list", "uncovered")
-        rules, problem, plan = ([sentences[n - 1] for n in sorted(parts[key])] for key in ("rules", "problem", "plan"))
-        if text.plan is not None:
-            return TaskText(tuple(rules), (*problem, *plan), text.plan, text.listed), []
-        if not plan:
-            raise Untranslatable("no sentence of the text was found to be a step of the plan", "uncovered")
-        return TaskText(tuple(rules), tuple(problem), tuple(plan), listed=False), []
-
-    numbered = "\n".join(f"{number}. {sentence}" for number, sentence in enumerate(sentences, 1))
-    return service.translate(prompt("sort"), numbered, read, schemas.SORT)
-
-
-def _fitting(reply: str, schema: schemas.Schema) -> Json:
-    """The part of the reply that `schema` asks for."""
-    title, found = schema["title"], extract_json(reply)
-    if title not in found:
-        raise Untranslatable(f"the reply's JSON has no key {title!r}", "format")
-    if misfits := list(schemas.misfits(found[title], schema["properties"][title], title)):
-        raise Unresolved.of([Finding("format", f"the reply does not fit the schema: {misfit}") for misfit in misfits])
-    part: Json = found[title]
-    return part
-
-
-def _accepted(read: Callable[[Json], T], data: Json) -> T:
-    try:
-        return read(data)
-    except InputError as error:
-        raise rejection(error) from None
-
-
-def _accounting(sentences: Sequence[str], part: Json, conditions: list[Any]) -> list[Finding]:
-    faults = list(coverage(sentences, _quotes(part), part["remarks"]))
-    return faults or list(enforcement(sentences, _quotes(conditions)))
-
-
-def _conditions(domain: Json) -> list[Any]:
-    """The entries that can stand in the way of a step or of an effect."""
-    effects = [group for action in domain["actions"] for group in action["effects"]]
-    return [
-        domain["rules"],
-        [action["requires"] for action in domain["actions"]],
-        [fact for fact in domain["facts"] if fact["means"] or fact["values"]],
-        [group for group in effects if any("if" in item.split() for item in group["items"])],
-    ]
-
-
-def _quotes(value: object) -> Iterator[str]:
-    """The quote of each entry that says something."""
-    if isinstance(value, dict):
-        if "quote" in value and not all(item.lower() == "true" for item in value.get("items", [""])):
-            yield value["quote"]
-        value = list(value.values())
-    if isinstance(value, list):
-        for inner in value:
-            yield from _quotes(inner)
-
-
-def _action(action: Json) -> Json:
-    lists = {key: _items(action[key]) for key in ("requires", "effects")}
-    return _pruned(phrase=action["phrase"], quote=action["quote"], **lists)
-
-
-def _by_signature(entries: list[Json], body: Callable[[Json], Json]) -> Json:
-    declared: Json = {}
-    for entry in entries:
-        if entry["signature"] in declared:
-            raise Untranslatable(f"{entry['signature']!r} is declared twice", "type")
-        declared[entry["signature"]] = body(entry)
-    return declared
-
-
-def _items(groups: list[Json]) -> list[Json]:
-    return [{"item": item, "quote": group["quote"]} for group in groups for item in group["items"]]
-
-
-def _objects(part: Json) -> dict[str, list[str]]:
-    return _merged(*({entry["type"]: [entry["name"]]} for entry in part["objects"]))
-
-
-def _merged(*groups: dict[str, list[str]]) -> dict[str, list[str]]:
-    merged: dict[str, dict[str, None]] = {}
-    for group in groups:
-        for kind, names in group.items():
-            merged.setdefault(kind, {}).update(dict.fromkeys(names))
-    return {kind: list(names) for kind, names in merged.items()}
-
-
-def _pruned(**fields: Any) -> Json:
-    return {key: value for key, value in fields.items() if value}
-
-
-def _declarations(domain: Json, *keys: str) -> str:
-    """The domain's vocabulary. What an action needs and does is left out, so that nothing can be fitted to it."""
-    shown = {key: domain[key] for key in keys if key in domain}
-    for key in shown.keys() & {"facts", "actions"}:
-        shown[key] = {
-            signature: {field: body[field] for field in ("phrase", "values", "means") if field in body}
-            for signature, body in shown[key].items()
-        }
-    return taskfile.write_data(shown).strip()
+        translation: TaskTranslation = self._service.translate(instructions, text, read_reply, schema, history)
+        return translation

@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
     mistakes = {
         "llm-smv writes SMV alone; use llm-task for a task": only_smv and form != "smv",
         "--problem needs --domain": args.problem and not args.domain,
-        "an LLM translator reads English, so it takes no --domain": args.domain and args.translator != "offline",
+        "llm-smv writes its own model, so it takes no --domain; use llm-task": args.domain and only_smv,
         "--samples compares verdicts, and translate gives none": args.samples != 1,
     }
     refuse(mistakes)
@@ -100,8 +100,8 @@ def _translate_with_llm(source: Source, args: argparse.Namespace, form: str) -> 
     from planproof.llm.verification import brief_of, cache_notices, read_offline, remark_notices
     from translator.llm.service.conversation import Service
     from translator.llm.text import read_text
-    from translator.llm.to_task import translate_task
-    from translator.taskfile import write_data
+    from translator.llm.to_task import Trusted, translate_task
+    from translator.taskfile import task_to_data, write_data
 
     service, text = Service(llm_options(args)), read_text(source)
     if args.translator == "llm-smv":
@@ -109,9 +109,14 @@ def _translate_with_llm(source: Source, args: argparse.Namespace, form: str) -> 
         written, _, _, faults = translate_smv(service, text, brief_of(text, offline))
         notices = [Notice(fault.category, fault.message) for fault in faults]
     else:
-        task, data, remarks = translate_task(service, text)
-        written = write_data(data) if form == "task" else _written(task, form)
-        notices = list(remark_notices(remarks))
+        loaded = read_context(args)
+        trusted = Trusted(loaded.domain, loaded.problem) if loaded else None
+        translation = translate_task(service, text, trusted, check_meaning=service.options.checks_meaning)
+        task, notices = translation.task(), remark_notices(translation)
+        if form == "task" and trusted is None:
+            written = write_data({"version": task_to_data(task)["version"], **translation.data()})
+        else:
+            written = _written(task, form)
     unchecked = "" if service.options.audits else ", and it was not audited"
     claim = Notice("llm-translation", f"an LLM wrote this translation{unchecked}; read it before you rely on it")
     return written, [claim, *notices, *cache_notices(service)]

@@ -154,7 +154,8 @@ def _check_usage(args: argparse.Namespace, names: list[str], read: list[str | No
         "--example takes no other input": args.example and (args.inputs or args.domain),
         "name a plan to verify" if args.problem else "name a task to verify, or try --example": not names,
         "--problem needs --domain": args.problem and not args.domain,
-        "an LLM translator reads English, so it takes no --domain": args.domain and not offline,
+        f"{args.translator} takes no --domain; use llm-task": args.domain
+        and args.translator in ("llm-smv", "llm-judge"),
         "--emit-smv writes one model, so it takes one input": args.emit_smv and len(names) > 1,
         "llm-judge makes no model for --emit-smv to write": args.emit_smv and args.translator == "llm-judge",
     }

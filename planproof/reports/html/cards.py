@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bmc.export.inspection import Core, PartKey
 from bmc.result import BoundStats, Notice
@@ -60,6 +60,8 @@ class Card(NamedTuple):
     graph: Drawing | None = None
     timeline: Timeline | None = None
     grid: Grid | None = None
+    #: The details of an LLM's translation, if they say what each sentence became.
+    translation: Mapping[str, Any] | None = None
     flowchart: Flowchart | None = None
     #: The failing run of a plan that branches, line by line.
     story: Sequence[str] = ()
@@ -130,6 +132,10 @@ def plan_card(result: PlanData) -> Card:
     title = f"The plan is {'undecided' if result.verdict == 'unknown' else result.verdict}{caveat(result)}"
     card = Card(title, label, result.verdict, summary, details, result.warnings, scenario, _confirmation(result))
     card = card._replace(grid=grid and _failure_first(grid), search=search(result.bounds))
+    if "sentences" in result.details:
+        # The table says it better.
+        warnings = [notice for notice in result.warnings if notice.kind not in ("remarks", "assumptions")]
+        card = card._replace(translation=result.details, warnings=warnings)
     if result.task is not None and result.task.flow is not None:
         return _with_flowchart(card, result, result.task)
     return card if grid is not None else _with_trace(card, None, result.trace)

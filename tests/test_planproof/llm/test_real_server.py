@@ -48,12 +48,12 @@ def test_a_cut_off_reply_is_unknown(field):
 
 
 def test_a_schema_is_obeyed():
-    question = asking('Repeat this exactly: {"parts": {"rules": [1], "problem": [2], "plan": [3]}}')
-    reply = Service(options(max_tokens=200)).ask(question, schemas.SORT)
-    assert not list(schemas.misfits(json.loads(reply), schemas.SORT, "reply"))
+    question = asking('Repeat this exactly: {"outline": {"steps": [1], "context": [], "asides": [], "vocabulary": []}}')
+    reply = Service(options(max_tokens=200)).ask(question, schemas.OUTLINE)
+    assert not list(schemas.misfits(json.loads(reply), schemas.OUTLINE, "reply"))
 
 
-@pytest.mark.parametrize("schema", [schemas.DOMAIN, schemas.PROBLEM, schemas.PLAN], ids=lambda schema: schema["title"])
+@pytest.mark.parametrize("schema", [schemas.WORLD, schemas.PLAN, schemas.MEANING], ids=lambda schema: schema["title"])
 def test_the_server_takes_our_schemas(schema):
     with pytest.raises(Untranslatable) as caught:
         Service(options(max_tokens=4)).ask(asking("Fill this in."), schema)

@@ -108,7 +108,7 @@ def test_a_server_without_structured_output_gets_the_schema_in_the_prompt(ask, s
     refusal = error(400, "This response_format type is unavailable now")
     server.answers(lambda request: BAKERY_PARTS if format_of(request) == taken else refusal)
     for _ in ("paid", "cached"):
-        assert ask(BAKERY, translator="llm-task")["failure"]["step"] == 4
+        assert ask(BAKERY, "--no-audit", translator="llm-task")["failure"]["step"] == 4
         assert list(map(format_of, server.requests)) == asked
     assert '"title": "plan"' in server.requests[-1]["messages"][0]["content"]
 

@@ -1,36 +1,19 @@
-"""`llm-task`: its requests, its checks of quotes, and the task file that it leaves."""
+"""`llm-task`: its requests, what each may see, its checks of coverage, and the task file that it leaves."""
 
-import copy
 import json
+import re
 
 import jsonschema
 import pytest
 
 from kripke.text.source import Source
-from tests.support.cli import ROOT, run_cli
+from tests.support.cli import run_cli
+from tests.support.llm.replies import EXAMPLE, PARTS, TEXT, answering, changed, line, said, steps
 from translator.llm import schemas
-from translator.llm.extract import extract_json
 from translator.llm.service.conversation import prompt
 from translator.llm.text import read_text
 
-EXAMPLE = ROOT / "examples/llm"
-TEXT = (EXAMPLE / "bakery.txt").read_text()
-PARTS = extract_json((EXAMPLE / "bakery-task-reply.md").read_text())
-SCHEMAS = [schemas.SORT, schemas.DOMAIN, schemas.PROBLEM, schemas.PLAN]
-
-
-def answering(parts):
-    def answer(request):
-        title = request["response_format"]["json_schema"]["name"]
-        return json.dumps({title: parts[title]})
-
-    return answer
-
-
-def changed(change):
-    parts = copy.deepcopy(PARTS)
-    change(parts)
-    return parts
+SCHEMAS = [schemas.OUTLINE, schemas.RULES, schemas.WORLD, schemas.START, schemas.PLAN, schemas.MEANING]
 
 
 def test_the_failure_is_in_the_texts_words(ask, server):
@@ -39,54 +22,53 @@ def test_the_failure_is_in_the_texts_words(ask, server):
     failure = result["failure"]
     assert (failure["step"], failure["action"], failure["unmet"]) == (4, "Mix the spelt batch", ["the mixer is clean"])
     assert [warning["kind"] for warning in result["warnings"]] == ["llm-translation", "remarks"]
+    assert result["details"]["checks"] == ["coverage", "meaning"]
 
 
-def test_the_rules_and_the_start_never_see_the_plan_nor_the_plan_them(ask, server):
+def test_the_world_never_sees_the_order_of_the_steps_nor_the_plan_what_holds(ask, server):
     server.answers(answering(PARTS))
     ask(TEXT, translator="llm-task")
-    domain, problem, plan = (json.dumps(request["messages"]) for request in server.requests)
-    assert "rye" not in domain
-    assert "Mix the rye" not in problem
-    assert "Initially" not in plan
-    assert "clean" not in plan
+    assert "rye" not in said(server, "rules")
+    assert "Bake the rye batch\n- Bake the spelt batch\n- Heat the oven\n- Mix the rye" in said(server, "world")
+    assert not re.search("Initially|requires|effects|initial|goal", said(server, "plan"))
+    requests = len(server.requests)
+    ask(
+        TEXT.replace("1. Heat the oven\n2. Mix the rye batch", "1. Mix the rye batch\n2. Heat the oven"),
+        translator="llm-task",
+    )
+    assert "world" not in [request["response_format"]["json_schema"]["name"] for request in server.requests[requests:]]
 
 
 def test_the_rules_are_paid_for_once(ask, server):
     server.answers(answering(PARTS))
     ask(TEXT, translator="llm-task")
-    wash = {"quote": "Wash the mixer", "action": "wash", "arguments": []}
-    server.answers(answering(changed(lambda parts: parts["plan"]["steps"].insert(3, wash))))
-    result = ask(
-        TEXT.replace("4. Mix", "4. Wash the mixer\n5. Mix").replace("5. Bake", "6. Bake"), translator="llm-task"
-    )
-    assert (result["verdict"], result["details"]["usage"]["cached"], len(server.requests)) == ("valid", 2, 4)
-
-
-def steps(parts):
-    return parts["plan"]["steps"]
+    longer = [*steps(PARTS)[:3], line(12, "wash"), line(13, "mix", "spelt"), line(14, "bake", "spelt")]
+    server.answers(answering(changed(lambda parts: parts["plan"].update(steps=longer))))
+    text = TEXT.replace("4. Mix", "4. Wash the mixer\n5. Mix").replace("5. Bake", "6. Bake")
+    result = ask(text, translator="llm-task")
+    assert (result["verdict"], result["details"]["usage"]["cached"]) == ("valid", 1)
+    assert "only while the mixer is clean" not in said(server, "world")
 
 
 SPOILT = {
-    "invented quote": (lambda p: p["domain"]["actions"][0].update(quote="Mixing is free."), "misquoted"),
-    "one quote for all": (lambda p: p["domain"]["actions"][0].update(quote=TEXT[:200]), "misquoted"),
-    "sentence left out": (lambda p: p["domain"]["actions"].pop(1), "uncovered"),
-    "half a sentence": (lambda p: p["problem"]["initial"][0].update(quote="the mixer is clean"), "uncovered"),
-    "quote with no item": (lambda p: p["problem"]["initial"][0].update(items=[]), "uncovered"),
+    "invented sentence": (lambda p: p["rules"]["actions"][0].update(sentences=[99]), "misquoted"),
+    "sentence left out": (lambda p: p["rules"]["actions"].pop(1), "uncovered"),
     "step left out": (lambda p: steps(p).pop(3), "uncovered"),
     "last step left out": (lambda p: steps(p).pop(), "uncovered"),
-    "step added": (lambda p: steps(p).insert(3, {**steps(p)[2], "action": "wash", "arguments": []}), "uncovered"),
+    "step from nowhere": (lambda p: steps(p).insert(3, line(12, "wash") | {"sentences": []}), "uncovered"),
     "steps swapped": (lambda p: steps(p).reverse(), "uncovered"),
-    "other object": (lambda p: steps(p)[3].update(arguments=["rye"]), "misquoted"),
-    "other action": (lambda p: steps(p)[3].update(action="wash", arguments=[]), "misquoted"),
-    "demand not enforced": (lambda p: p["domain"]["actions"][0].update(requires=[]), "uncovered"),
-    "goal of nothing": (lambda p: p["problem"]["goal"][0].update(items=["true"]), "uncovered"),
+    "goal of nothing": (lambda p: p["world"]["goal"][0].update(items=["true"]), "uncovered"),
     "unknown action": (lambda p: steps(p)[0].update(action="light"), "type"),
     "unknown object": (lambda p: steps(p)[1].update(arguments=["oat"]), "type"),
-    "unknown fact": (lambda p: p["problem"]["goal"][0].update(items=["sold(rye)"]), "type"),
-    "bad condition": (lambda p: p["problem"]["goal"][0].update(items=["baked(rye"]), "syntax"),
-    "missing key": (lambda p: p["domain"].pop("rules"), "format"),
-    "wrong JSON type": (lambda p: p["problem"].update(goal="baked"), "format"),
-    "gives up": (lambda p: p["domain"]["unsupported"].append("I run a small bakery."), "unsupported"),
+    "unknown fact": (lambda p: p["world"]["goal"][0].update(items=["sold(rye)"]), "type"),
+    "bad condition": (lambda p: p["world"]["goal"][0].update(items=["baked(rye"]), "syntax"),
+    "open block": (lambda p: steps(p).insert(0, line(9, "IF", "clean")), "syntax"),
+    "stray end": (lambda p: steps(p).append(line(13, "END")), "syntax"),
+    "missing key": (lambda p: p["rules"].pop("rules"), "format"),
+    "wrong JSON type": (lambda p: p["world"].update(goal="baked"), "format"),
+    "newer version": (lambda p: p.update(version=3), "format"),
+    "gives up": (lambda p: p["rules"]["unsupported"].append("I run a small bakery."), "unsupported"),
+    "step it cannot say": (lambda p: p["plan"]["unsupported"].append("heat"), "unsupported"),
 }
 
 
@@ -97,61 +79,15 @@ def test_a_faulty_translation_gives_unknown(with_reply, fault):
     assert (result["verdict"], result["category"]) == ("unknown", category)
 
 
-@pytest.mark.parametrize("rule", ["Nothing is baked before the inspector calls.", "The inspector won’t pass spelt."])
-def test_a_restriction_cannot_be_a_remark(with_reply, rule):
-    parts = changed(lambda parts: parts["domain"]["remarks"].append(rule))
-    result = with_reply(f"{rule}\n{TEXT}", json.dumps(parts), translator="llm-task")
-    assert result["category"] == "uncovered"
-    assert "inspector" in result["reason"]
-
-
-@pytest.mark.parametrize(("title", "verdict"), [("# Bakery", "invalid"), ("# Never bake rye", "unknown")])
-def test_headings_and_list_numbers_need_no_quote(with_reply, title, verdict):
-    text = f"{title}\n\nRules:\n{TEXT}".replace("Washing", "2. Washing")
-    assert with_reply(text, json.dumps(PARTS), translator="llm-task")["verdict"] == verdict
-
-
-@pytest.mark.parametrize(
-    ("line", "category"),
-    [
-        ("Now mix spelt in the mixer", None),
-        ("Mix it", None),
-        ("Do not mix the spelt batch", "misquoted"),
-        ("Mix the oat batch", "misquoted"),
-        ("Mix the rye and the spelt batch", "misquoted"),
-        ("Wash the mixer and mix the spelt batch", "misquoted"),
-        ("Mix the spelt batch three times", "misquoted"),
-    ],
-)
-def test_a_step_says_all_that_its_line_says(with_reply, line, category):
-    text, reply = (each.replace("Mix the spelt batch", line) for each in (TEXT, json.dumps(PARTS)))
-    assert with_reply(text, reply, translator="llm-task").get("category") == category
-
-
-@pytest.mark.parametrize(
-    ("change", "verdict"),
-    [
-        (lambda p: None, "invalid"),
-        (lambda p: steps(p).insert(3, {**steps(p)[3], "action": "wash", "arguments": []}), "unknown"),
-        (lambda p: steps(p)[2].update(arguments=["spelt"]), "unknown"),
-        (lambda p: steps(p).pop(0), "unknown"),
-        (lambda p: p["plan"]["remarks"].append(steps(p).pop(2)["quote"]), "unknown"),
-    ],
-)
-def test_steps_in_prose_are_held_against_their_sentences(with_reply, change, verdict):
-    prose = ["I heat the oven, then mix the rye batch.", "I bake the rye batch.", "I mix the spelt batch and bake it."]
-    parts = copy.deepcopy(PARTS)
-    for step, number in zip(steps(parts), (0, 0, 1, 2, 2), strict=True):
-        step["quote"] = prose[number]
-    change(parts)
-    text = TEXT[: TEXT.index("1. Heat")] + " ".join(prose)
-    assert with_reply(text, json.dumps(parts), translator="llm-task")["verdict"] == verdict
+def test_phrases_that_would_hide_a_slip_are_sent_back(ask, server):
+    server.answers(answering(changed(lambda parts: parts["rules"]["facts"][3].update(phrase="a batch is baked"))))
+    assert "lacks {b}" in ask(TEXT, translator="llm-task")["reason"]
 
 
 def test_only_the_faulty_part_is_repaired(ask, server):
     server.answers(answering(changed(SPOILT["sentence left out"][0])), answering(PARTS))
     assert ask(TEXT, translator="llm-task")["verdict"] == "invalid"
-    assert len(server.requests) == 4
+    assert len(server.requests) == 5
     assert "Washing makes" in server.requests[1]["messages"][-1]["content"]
 
 
@@ -160,17 +96,70 @@ def test_what_cannot_be_expressed_is_not_sent_back(ask, server):
     assert (ask(TEXT, translator="llm-task")["category"], len(server.requests)) == ("unsupported", 1)
 
 
-def test_prose_with_no_layout_is_sorted_first(ask, server):
-    doing = "I will heat the oven and then bake the rye batch."
-    prose = " ".join([doing, *TEXT[: TEXT.index("My plan")].split("\n")])
-    parts = changed(lambda parts: parts["plan"].update(steps=[steps(parts)[n] | {"quote": doing} for n in (0, 2)]))
-    server.answers(
-        json.dumps({"parts": {"rules": [2, 3, 4, 5], "problem": [7, 8], "plan": [1]}}),
-        answering(parts | {"parts": {"rules": [2, 3, 4, 5, 6], "problem": [7, 8], "plan": [1]}}),
-    )
-    result = ask(prose, translator="llm-task")
-    assert (result["verdict"], result["failure"]["unmet"]) == ("invalid", ["the rye batch is mixed"])
-    assert doing not in json.dumps(server.requests[2:4])
+def test_the_world_may_add_to_the_rules_section(with_reply):
+    def add(parts):
+        mix = parts["rules"]["actions"][0]
+        parts["world"]["actions"].append(mix | {"requires": [{"sentences": [6], "items": ["false"]}]})
+
+    assert with_reply(TEXT, json.dumps(changed(add)), translator="llm-task")["failure"]["step"] == 2
+
+
+def test_prose_with_no_layout_is_outlined_first(ask, server):
+    doing = "I will heat the oven, which is quick, and then bake the rye batch."
+    prose = " ".join([*TEXT[: TEXT.index("My plan")].split("\n"), doing])
+    aside = {"sentence": 8, "text": "Heating is quick."}
+    world = {key: value + PARTS["world"][key] for key, value in PARTS["rules"].items()}
+    outline = {"steps": [8], "context": [], "asides": [aside], "vocabulary": ["heat the oven", "bake the rye batch"]}
+    plan = PARTS["plan"] | {"steps": [line(8, "heat"), line(8, "bake", "rye")]}
+    server.answers(answering({"outline": outline, "world": world, "plan": plan}))
+    failure = ask(prose, translator="llm-task")["failure"]
+    assert (failure["action"], failure["unmet"]) == ("bake the rye batch", ["the rye batch is mixed"])
+    assert "[8] Heating is quick.\n\nThe plan, in no order:\n- bake the rye batch\n- heat" in said(server, "world")
+    assert doing not in said(server, "world")
+
+
+WASH = [line(12, "IF", "not clean"), line(12, "wash"), line(12, "END")]
+MIX, BAKE = line(10, "mix", "b"), line(11, "bake", "b")
+
+
+@pytest.mark.parametrize(
+    ("middle", "verdict"),
+    [
+        ([line(10, "FOR", "b", "rye", "spelt"), *WASH, MIX, BAKE, line(13, "END")], "valid"),
+        ([line(10, "FOR", "b", "rye", "spelt"), MIX, BAKE, line(13, "END"), *WASH], "invalid"),
+        (
+            [
+                *(line(10, "AGENT", "ann"), line(10, "mix", "rye"), line(12, "wash"), line(11, "bake", "rye")),
+                *(line(11, "END"), line(12, "AGENT", "bo"), line(12, "WAIT", "mixed(rye) and clean")),
+                *(line(12, "mix", "spelt"), line(13, "bake", "spelt"), line(13, "END")),
+            ],
+            "valid",
+        ),
+        (
+            [
+                *(line(10, "mix", "rye"), line(11, "bake", "rye"), line(12, "CHOOSE"), line(12, "wash")),
+                *(line(12, "OR"), line(12, "END"), line(12, "mix", "spelt"), line(13, "bake", "spelt")),
+            ],
+            "invalid",
+        ),
+    ],
+)
+def test_keywords_make_a_plan_that_branches(with_reply, middle, verdict):
+    parts = changed(lambda parts: parts["plan"].update(steps=[line(9, "heat"), *middle]))
+    assert with_reply(TEXT, json.dumps(parts), translator="llm-task")["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("rounds", "fair", "verdict"), [([], True, "valid"), (["4"], True, "invalid"), ([], False, "invalid")]
+)
+def test_a_step_that_may_fail_is_retried(with_reply, rounds, fair, verdict):
+    def change(parts):
+        outcomes = [{"sentences": [5], "items": items} for items in (["hot"], [])]
+        parts["rules"]["actions"][3].update(effects=[], outcomes=outcomes, fair=fair)
+        steps(parts)[:1] = [line(9, "REPEAT", *rounds), line(9, "heat"), line(9, "UNTIL", "hot")]
+        steps(parts).insert(-2, line(12, "wash"))
+
+    assert with_reply(TEXT, json.dumps(changed(change)), translator="llm-task")["verdict"] == verdict
 
 
 def test_save_read_back_correct_and_verify_offline(server, tmp_path):
@@ -209,16 +198,17 @@ def test_a_schema_keeps_to_the_rules_of_strict_output(schema):
 @pytest.mark.parametrize("fault", SPOILT)
 def test_our_check_of_a_reply_agrees_with_jsonschema(fault):
     parts = changed(SPOILT[fault][0])
-    for schema in SCHEMAS[1:]:
+    for schema in (schemas.RULES, schemas.WORLD, schemas.PLAN):
         data = {schema["title"]: parts[schema["title"]]}
         assert jsonschema.Draft202012Validator(schema).is_valid(data) == (not list(schemas.misfits(data, schema, "")))
 
 
 def test_the_prompts_own_examples_make_a_valid_task(with_reply):
-    shown = [prompt(name, notation="", declarations="") for name in ("domain", "problem", "plan")]
+    shown = [prompt("world", part="world", notation="", given=""), prompt("plan", declarations="")]
     texts, replies = zip(*(text.split("Example text:")[1].split("Example reply:") for text in shown), strict=True)
     parts = {key: part for reply in replies for key, part in json.loads(reply).items()}
-    task = f"{texts[0]}\n[STATEMENT]\n{texts[1]}\n[PLAN]\n{texts[2]}\n[PLAN END]\n"
+    parts["outline"] = {"steps": [4], "context": [], "asides": [], "vocabulary": []}
+    task = "\n".join(re.findall(r"\[\d\] (.*)", "".join(texts)))
     assert with_reply(task, json.dumps(parts), translator="llm-task")["verdict"] == "valid"
 
 

@@ -38,6 +38,12 @@ def prompt(name: str, **blanks: str) -> str:
     return Template(text).substitute(blanks).strip()
 
 
+def sent_back(name: str, findings: Sequence[Finding]) -> Message:
+    """The findings, in the words of the prompt of this name."""
+    faults = "\n".join(f"- {finding.message}" for finding in findings[:_FINDINGS_SHOWN])
+    return {"role": "user", "content": prompt(name, faults=faults)}
+
+
 def build_request(options: LlmOptions, messages: Sequence[Message], schema: Schema | None = None) -> dict[str, Any]:
     request: dict[str, Any] = {"model": options.model, "messages": list(messages)}
     for names, settings in _PAPER_SETTINGS.items():
@@ -78,15 +84,18 @@ class Service:
         #: The model that the server says answered.
         self.answered_by: str | None = None
         self.cache_warnings: list[str] = []
+        #: Whether a check of meaning has been answered.
+        self.compared_meaning = False
         self._formats_refused = 0
-        self._saved = saved_reply(options)
+        #: The answer to every request, if there is a saved reply.
+        self.saved = saved_reply(options)
 
     def ask(self, messages: Sequence[Message], schema: Schema | None = None) -> str:
         """The reply's text. Raises Untranslatable if the service fails, and ServiceRefused if it always will."""
-        if self._saved is not None:
-            if not self._saved.strip():
+        if self.saved is not None:
+            if not self.saved.strip():
                 raise Untranslatable("the saved reply is empty", "empty")
-            return self._saved
+            return self.saved
         request = build_request(self.options, messages, schema)
         call = partial(self._complete, request)
         try:
@@ -107,33 +116,37 @@ class Service:
         text: str,
         read: Callable[[str], tuple[T, Sequence[Finding]]],
         schema: Schema | None = None,
+        history: list[Message] | None = None,
     ) -> T:
         """What `read` makes of the reply, once it has no fault or the repairs are used up.
 
         Whatever `read` finds, or raises as Untranslatable, is shown to the LLM. So it must not depend on the verdict.
+        `history` is what was said after the text, and grows. If it ends with a reply, that is read before any request.
         """
-        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
+        opening = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
+        history = [] if history is None else history
         usable: list[T] = []
         findings: Sequence[Finding] = ()
         for repairs in range(self.options.repairs_allowed + 1):
+            if repairs:
+                history.append(sent_back("repair", findings))
+            if not history or history[-1]["role"] == "user":
+                try:
+                    reply = self.ask([*opening, *history], schema)
+                except Untranslatable:
+                    if usable:
+                        break
+                    raise
+                self.usage["repairs"] += bool(history)
+                history.append({"role": "assistant", "content": reply})
             try:
-                reply = self.ask(messages, schema)
-            except Untranslatable:
-                if usable:
-                    break
-                raise
-            self.usage["repairs"] += repairs > 0
-            try:
-                translation, findings = read(reply)
+                translation, findings = read(history[-1]["content"])
                 if all(finding.advisory for finding in findings):
                     usable.append(translation)
             except Untranslatable as fault:
                 findings = [Finding(fault.category, fault.reason)]
             if not findings or any(finding.final for finding in findings):
                 break
-            faults = "\n".join(f"- {finding.message}" for finding in findings[:_FINDINGS_SHOWN])
-            messages.append({"role": "assistant", "content": reply})
-            messages.append({"role": "user", "content": prompt("repair", faults=faults)})
         if usable:
             return usable[-1]
         raise Unresolved.of(findings)
