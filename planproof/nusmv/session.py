@@ -100,12 +100,14 @@ class Session:
         source = read_source(self.settings.input_file)
         model = load_model(source)
         self._loaded = source, model
-        self.properties = [
-            Property(
-                spec.kind, spec.text, {"spec": spec.number}, spec.instance, spec.name, len(model.cone(spec.number))
+        # To NuSMV, a variable with one value is a DEFINE.
+        variables = {variable.name for variable in model.variables if variable.size > 1}
+        self.properties = []
+        for spec in sorted(model.specs, key=lambda spec: KINDS.index(spec.kind)):
+            cone = len(variables.intersection(model.cone(spec.number)))
+            self.properties.append(
+                Property(spec.kind, spec.text, {"spec": spec.number}, spec.instance, spec.name, cone)
             )
-            for spec in sorted(model.specs, key=lambda spec: KINDS.index(spec.kind))
-        ]
 
     def reset(self) -> None:
         self._loaded, self.current, self.properties, self.traces = None, None, [], []
