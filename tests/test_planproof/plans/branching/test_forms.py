@@ -1,0 +1,139 @@
+"""Each form of a plan that branches, its errors, and what is said of it."""
+
+import json
+
+import pytest
+import yaml
+
+import planproof
+from benchmarks.branching import rolling_upgrade, workflow
+from planproof.reports.html.flowchart import flowchart
+from tests.support.cli import run_cli
+from tests.support.formats import EXAMPLES
+from tests.test_translator.taskfile.test_examples import VALIDATOR
+
+DOMAIN = """
+objects: {host: [h1, h2]}
+facts: {up(host): {}, ok: {}, tries: {values: 0..9, default: 0}}
+actions:
+  start(host): {effects: [up(host)]}
+  count: {effects: [tries += 1]}
+  ping: {effects: [{one_of: [ok, not ok], fair: true}]}
+  gamble: {effects: [{one_of: [ok, not ok]}]}
+  reset: {effects: [not ok]}
+  use: {requires: [ok]}
+"""
+
+
+def verified(plan, goal="[]"):
+    return planproof.verify(text=f"{DOMAIN}goal: {goal}\nplan: {plan}\n")
+
+
+@pytest.mark.parametrize(
+    ("plan", "goal", "kind"),
+    [
+        ("[{repeat: [ping], until: ok}, use]", "ok", None),
+        ("[{repeat: [gamble], until: ok}, use]", "ok", "endless"),
+        ("[{repeat: [ping], until: ok, at_most: 3}, use]", "ok", "precondition"),
+        ("[{repeat: [ping, reset], until: ok}]", "ok", "endless"),
+        ("[{while: tries < 4, do: [count]}]", "tries = 4", None),
+        ("[{while: not ok, do: [count], at_most: 2}]", "tries = 2", None),
+        ("[{while: not ok, do: [count], at_most: 0}]", "tries = 0", None),
+        ("[{choose: [[count], []]}]", "tries = 1", "goal"),
+        ("[{for: h in host, do: [start(h)]}]", "up(h1) and up(h2)", None),
+        ("[{for: h, in: [h2], do: [start(h)]}]", "up(h2) and not up(h1)", None),
+        ("[{for: h in host, do: [start(h), {if: up(h), then: [{stop: loop}]}]}, count]", "not up(h2)", None),
+        ("[{if: not ok, then: [{stop: plan}]}, use]", "tries = 0", None),
+        ("[{define: once(h), do: [{if: up(h), then: [{stop: subplan}]}, start(h), count]}, {call: once(h1)}, {call: once(h1)}]", "tries = 1", None),
+        ("[{graph: {ping: {next: [{if: ok, to: use}, {else: ping}]}, use: {}}}]", "ok", None),
+        ("[{graph: {ping: {next: [{if: ok, to: end}]}}}]", "ok", "deadlock"),
+        ("[{agents: {a: [{wait: up(h1)}, count], b: [start(h1)]}}]", "tries = 1", None),
+        ("[{agents: {a: [{while: not up(h1), do: [reset]}], b: [start(h1)]}}]", "up(h1)", None),
+        ("[{repeat: [ping], until: ok}, {parallel: [[{if: ok, then: [use]}], [reset]]}]", "[]", "precondition"),
+        ("[{repeat: [ping], until: ok}, {parallel: [[{wait: ok, then: use}], [reset]]}]", "[]", "deadlock"),
+        ("[{if: not ok, then: [launch]}]", "[]", "malformed"),
+    ],
+)  # fmt: skip
+def test_the_meaning_of_each_form(plan, goal, kind):
+    result = verified(plan, goal)
+    assert (result.verdict, result.failure and result.failure.kind) == ("invalid" if kind else "valid", kind)
+    VALIDATOR.validate(yaml.safe_load(f"{DOMAIN}plan: {plan}"))
+
+
+@pytest.mark.parametrize(
+    ("plan", "message"),
+    [
+        ("[{if: ok}]", "`then` is missing"),
+        ("[{if: okk, then: []}]", "okk"),
+        ("[{repeat: [ping], until: ok, at_most: 0}]", "whole number of rounds"),
+        ("[{stop: loop}]", "here `stop` takes `plan`"),
+        ("[{stop: plan}, use]", "never done"),
+        ("[{define: again, do: [{call: again}]}, {call: again}]", "cannot call itself"),
+        ("[{graph: {ping: {next: pong}}}]", "there is no node 'pong'"),
+    ],
+)
+def test_a_faulty_form_is_refused_at_its_place(plan, message):
+    with pytest.raises(planproof.InputError, match=message) as caught:
+        verified(plan)
+    assert caught.value.diagnostic.line == DOMAIN.count("\n") + 2
+
+
+@pytest.mark.parametrize(("name", "kind"), [("rolling-upgrade", "rule"), ("two-locks", "deadlock")])
+def test_the_examples(name, kind):
+    assert planproof.verify(EXAMPLES / name / "valid.yaml").valid
+    assert planproof.verify(EXAMPLES / name / "invalid.yaml").failure.kind == kind
+
+
+def test_the_story_gives_outcomes_reasons_and_rounds():
+    failure = verified("[{repeat: [gamble], until: ok, at_most: 2}, {if: ok, then: [count]}, use]").failure
+    assert [(event.text, event.because or event.outcome) for event in failure.story] == [
+        ("gamble", "not ok"),
+        ("start round 2", "not ok"),
+        ("gamble", "not ok"),
+        ("leave the loop after 2 rounds", "not ok"),
+        ("skip the `if`", "not ok"),
+    ]
+
+
+def test_an_endless_run_shows_its_loop():
+    result = verified("[count, {repeat: [gamble], until: ok}]")
+    data = json.loads(json.dumps(result.to_json()))["failure"]
+    assert {event["kind"] for event in data["story"][data["loop_start"] :]} == {"step", "round"}
+    assert "for ever:" in result.feedback()
+    assert sorted(arrow.role for arrow in flowchart(result.task, result.failure).arrows) == ["", "loop", "loop", "stem"]
+
+
+@pytest.mark.parametrize("padding", [0, 40])
+def test_a_branch_that_no_run_takes_is_warned_of(padding):
+    def warnings(plan):
+        return [notice.message.partition(": ")[2] for notice in verified(f"[{'reset, ' * padding}{plan}]").warnings]
+
+    assert warnings("{if: ok, then: [{if: ok, then: [use]}], else: [count]}") == ["no run takes `then`"]
+    assert warnings("gamble, {if: ok, then: [use], else: [count]}") == []
+    assert warnings("{for: h in host, do: [{if: up(h1), then: [count]}, start(h)]}") == []
+
+
+def test_long_plans_are_proved_with_assertions_and_lemmas():
+    for task in (rolling_upgrade(8), workflow(40)):
+        result = planproof.verify(task)
+        assert result.valid
+        assert "assertion at each place" in result.proof
+        assert "8 lemmas" in result.proof
+    assert planproof.verify(rolling_upgrade(3, forgets_last=True)).failure.action == "resume(web3)"
+
+
+def test_the_page_marks_the_failing_run_and_keeps_text_as_text(tmp_path):
+    task = tmp_path / "task.yaml"
+    task.write_text((EXAMPLES / "two-locks/invalid.yaml").read_text(encoding="utf-8").replace("is held", "<b>"))
+    run_cli("verify", task, "--html", tmp_path / "page.html")
+    figure = (tmp_path / "page.html").read_text(encoding="utf-8").partition("as a flowchart")[2].partition("</svg>")[0]
+    assert (figure.count("node step failed"), figure.count("edge stem")) == (2, 4)
+    assert "&lt;b&gt;" in figure
+    assert "<b>" not in figure
+
+
+def test_the_english_read_back():
+    said = run_cli("translate", EXAMPLES / "rolling-upgrade/valid.yaml", "--to", "english").out
+    assert "do this, and again until web1 is idle:" in said
+    assert "for at most 3 rounds" in said
+    assert "if web3 is broken:" in said
