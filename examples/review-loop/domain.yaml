@@ -1,8 +1,5 @@
 description: An agent drafts a report, and has it reviewed until it is approved.
-facts:
-  drafted: {phrase: there is a draft}
-  approved: {phrase: the draft is approved}
-  published: {phrase: the report is published}
+facts: [drafted, approved, published]
 actions:
   draft:
     effects: [drafted, not approved]

@@ -3,20 +3,21 @@ description: Two agents need the same two locks. They take them in the same orde
 objects:
   lock: [accounts, ledger]
 facts:
-  held(lock): {phrase: "{lock} is held"}
+  free(lock): {phrase: "{lock} is free"}
 actions:
   take(lock):
-    requires: [not held(lock)]
-    effects: [held(lock)]
+    requires: [free(lock)]
+    effects: [not free(lock)]
   release(lock):
-    requires: [held(lock)]
-    effects: [not held(lock)]
-goal: not held(l) for l in lock
+    requires: [not free(lock)]
+    effects: [free(lock)]
+initial: [free(_)]
+goal: free(l) for l in lock
 plan:
   - define: use(first, second)
     do:
-      - {wait: not held(first), then: take(first)}
-      - {wait: not held(second), then: take(second)}
+      - {wait: free(first), then: take(first)}
+      - {wait: free(second), then: take(second)}
       - release(second)
       - release(first)
   - agents:

@@ -143,7 +143,7 @@ def _frames(items, path):
 
 
 def _moves(task, facts, frames, thread):
-    """What is left to do is a stack of frames. Each move is a thread, the frames after it, and perhaps a step's path."""
+    """What is left to do is a stack of frames. A move is a thread, the frames after it, and perhaps a step's path."""
     if not frames:
         return
     (kind, path, more), rest = frames[0], frames[1:]

@@ -124,7 +124,7 @@ def test_long_plans_are_proved_with_assertions_and_lemmas():
 
 def test_the_page_marks_the_failing_run_and_keeps_text_as_text(tmp_path):
     task = tmp_path / "task.yaml"
-    task.write_text((EXAMPLES / "two-locks/invalid.yaml").read_text(encoding="utf-8").replace("is held", "<b>"))
+    task.write_text((EXAMPLES / "two-locks/invalid.yaml").read_text(encoding="utf-8").replace("is free", "<b>"))
     run_cli("verify", task, "--html", tmp_path / "page.html")
     figure = (tmp_path / "page.html").read_text(encoding="utf-8").partition("as a flowchart")[2].partition("</svg>")[0]
     assert (figure.count("node step failed"), figure.count("edge stem")) == (2, 4)
