@@ -1,6 +1,7 @@
 """The simulator's second opinion on a plan's verdict.
 
-Each function returns a few words for what was done, or None if the simulator ran out of time.
+Each function says in a few words what was done. It returns None if the simulator ran out of time, or cannot play a run
+without a result that is not known.
 A disagreement raises InternalError.
 """
 
@@ -8,12 +9,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from kripke.deadline import TimeLimitReached
 from kripke.text.diagnostics import InternalError
 from kripke.text.limits import deep_recursion
-from translator.failure import Failure
+from translator.failure import Depends, Failure
 from translator.simulate.play import PlanRun, every_run, is_possible, play
 from translator.simulate.state import Start
 from translator.simulate.world import TooMuchWork, World
@@ -30,6 +31,25 @@ _FOR_SAMPLES = 30_000
 _SAMPLES = 20
 
 
+class Confirmed(NamedTuple):
+    words: str
+    #: The failure as the simulator tells it, with the values that it found.
+    failure: Failure | None
+
+
+class Disagreement(InternalError):
+    """The simulator does not find the `claimed` failure. It has `found` that one on the same run, if any."""
+
+    claimed: Failure | None = None
+    found: Failure | None = None
+
+
+def disagreement(words: str, claimed: Failure | None, found: Failure | None = None) -> Disagreement:
+    error = Disagreement(words)
+    error.claimed, error.found = claimed, found
+    return error
+
+
 @deep_recursion()
 def confirm_valid(task: Task, start: Start) -> str | None:
     """`start` is one that the checker found possible. It may leave out facts that play no part."""
@@ -44,12 +64,12 @@ def confirm_valid(task: Task, start: Start) -> str | None:
     try:
         start = completed(world, start)
         expect(play(world, start, first), None)
-    except TimeLimitReached:
+    except (TimeLimitReached, Depends):
         return None
     if not (chose or start):
         return "simulation"
     sampled = 1
-    with suppress(TimeLimitReached):
+    with suppress(TimeLimitReached, Depends):
         with suppress(TooMuchWork):
             world.allowance = world.work + _FOR_EVERY_RUN
             for run in every_run(world):
@@ -66,7 +86,7 @@ def confirm_valid(task: Task, start: Start) -> str | None:
 @deep_recursion()
 def confirm_invalid(
     task: Task, failure: Failure, start: Start, order: Sequence[int], outcomes: Sequence[int]
-) -> str | None:
+) -> Confirmed | None:
     """Follow the counterexample's run: its start, the steps that it does, and the outcomes that they have."""
     world = World(task)
     script = {"step": iter([*order, failure.step]), "outcome": iter(outcomes)}
@@ -81,8 +101,8 @@ def confirm_invalid(
         return None
     expect(run, failure)
     if run.order != tuple(order):
-        raise InternalError("the counterexample does the steps in an order that the simulator cannot follow")
-    return "simulation" if failure.scenario is None else "simulation of the failing run"
+        raise disagreement("the counterexample does the steps in an order that the simulator cannot follow", failure)
+    return Confirmed("simulation" if failure.scenario is None else "simulation of the failing run", run.failure)
 
 
 def completed(world: World, start: Start) -> Start:
@@ -117,9 +137,8 @@ def sample_starts(world: World, start: Start, random: Random) -> Iterator[Start]
 def expect(run: PlanRun | Verdict, failure: Failure | None) -> None:
     claimed = (None, None) if failure is None else (failure.kind, failure.step)
     if (run.kind, run.step) != claimed:
-        raise InternalError(
-            f"the checker finds {_words(*claimed)}, but the simulator finds {_words(run.kind, run.step)}"
-        )
+        words = f"the checker finds {_words(*claimed)}, but the simulator finds {_words(run.kind, run.step)}"
+        raise disagreement(words, failure, run.failure)
 
 
 def _words(kind: str | None, step: int | None) -> str:

@@ -16,9 +16,11 @@ from kripke.text.diagnostics import InternalError
 from kripke.text.limits import resting_collector
 from ltl.formula import Always, Atom
 from planproof.plans.confirmation import confirm_invalid, confirm_valid
+from planproof.plans.data import allowing_for_doubt, explained
 from planproof.plans.quantitative import verdict_in_full
 from planproof.plans.result import NO_START, VerifyResult, unknown
 from translator.compile import CompiledTask, compile_task
+from translator.compile.compiler import FEW_VALUES, MANY_VALUES
 from translator.task import Task, Untranslatable
 
 _DEFAULT = Options()
@@ -40,23 +42,30 @@ def or_unknown(options: Options, job: Callable[[], VerifyResult]) -> VerifyResul
         return unknown(doubt)
 
 
-def _verdict(task: Task, options: Options) -> VerifyResult:
-    unchecked = VerifyResult("unknown", task=task, library_domain=task.library_domain)
+def _verdict(task: Task, options: Options, most_values: int = FEW_VALUES) -> VerifyResult:
+    known = VerifyResult("unknown", task=task, library_domain=task.library_domain)
     try:
-        compiled = compile_task(task)
+        compiled = compile_task(task, most_values)
     except Untranslatable as doubt:
-        return replace(unchecked, reason=doubt.reason, category=doubt.category)
+        return replace(known, reason=doubt.reason, category=doubt.category)
+    known = replace(known, model=compiled.model, _compiled=compiled, warnings=_rule_warnings(task))
+    result = allowing_for_doubt(known, compiled, lambda: _checked(known, compiled, options))
+    if result.verdict == "unknown" and compiled.data and compiled.data.overflows and most_values < MANY_VALUES:
+        return result if result.interrupted else _verdict(task, options, MANY_VALUES)
+    return result
+
+
+def _checked(result: VerifyResult, compiled: CompiledTask, options: Options) -> VerifyResult:
+    task = compiled.facts.task
     if compiled.flow is not None:
         from planproof.plans.branching.verdict import branching_verdict
 
-        known = replace(unchecked, model=compiled.model, _compiled=compiled, warnings=_rule_warnings(task))
-        return branching_verdict(known, compiled, compiled.flow, options)
+        return branching_verdict(result, compiled, compiled.flow, options)
     # The simulator settles a plan with one run, so the checker need not seek a second opinion of its own.
     options = replace(options, confirm=not compiled.one_run)
     checker = Checker(compiled.model, replace(options, engine="exhaustive", bound=None, horizon=compiled.horizon))
     answer = checker.check(compiled.spec)
-    result = replace(unchecked, model=compiled.model, _compiled=compiled, bounds=answer.bounds)
-    result = replace(result, warnings=_rule_warnings(task))
+    result = replace(result, bounds=answer.bounds)
     if answer.verdict == "false":
         return _invalid(result, compiled, answer, options)
     if answer.verdict != "true":
@@ -101,8 +110,9 @@ def _invalid(result: VerifyResult, compiled: CompiledTask, answer: SpecResult, o
     order = [index + 1 for index in compiled.sequencer.order(trace)]
     outcomes = [outcome.number for outcome in outcomes_of(compiled, trace)]
     simulated = confirm_invalid(compiled.facts.task, failure, start_of(compiled, trace), order, outcomes)
+    failure, confirmed_by = explained(compiled, failure, simulated)
     result = replace(result, verdict="invalid", failure=failure, trace=trace, interrupted=answer.interrupted)
-    return replace(result, confirmed_by=simulated or "replay on the compiled model")
+    return replace(result, confirmed_by=confirmed_by)
 
 
 def _undecided(result: VerifyResult, answer: SpecResult) -> VerifyResult:

@@ -1,7 +1,7 @@
 """A planning task as a Kripke structure and one safety property.
 
 Start with `compiler`, which describes the encoding and fills a `draft` of the model. It calls on `control` (whose turn
-it is), `grounding` (facts, conditions and effects), `derived` (derived facts) and `rules` (temporal rules).
+it is), `grounding` (facts, conditions and effects), `derived` (derived facts), `data` (values) and `rules`.
 `diagnosis` reads a counterexample back as the plan's first failure.
 """
 

@@ -29,17 +29,21 @@ from translator.compile.grounding.costs import plan_cost
 from translator.compile.grounding.facts import FactVariables
 from translator.compile.grounding.objects import bind_step
 from translator.compile.rules.instances import RuleCompiler, RuleInstance
+from translator.data_use import uses_data
 from translator.objects import Objects
-from translator.task import Step, Task, Untranslatable
+from translator.task import Step, Task
 from translator.wording.phrasing import condition_words, step_words
 
 if TYPE_CHECKING:
     from translator.compile.control.branching import FlowSequencer
     from translator.compile.control.ending import Ending
+    from translator.compile.data.labelling import Labelling
 
 #: Below this, a branch for each step costs little and is easier to read. Above it, repeats share their branches,
 #: which takes 500 steps of 200 updates each from 0.7 s to 0.2 s.
 _MANY_UPDATES = 16
+#: Listing a counter's values takes time in the square of their number, and most loops need few.
+FEW_VALUES, MANY_VALUES = 32, 256
 
 
 class CompiledTask(NamedTuple):
@@ -65,17 +69,18 @@ class CompiledTask(NamedTuple):
     flow: FlowSequencer | None = None
     #: The model's second spec, if the plan has a loop that may not end.
     ending: Ending | None = None
+    #: None if the task has no data.
+    data: Labelling | None = None
 
 
 @deep_recursion()
-def compile_task(task: Task) -> CompiledTask:
+def compile_task(task: Task, most_values: int = FEW_VALUES) -> CompiledTask:
     """Raises InputError if the task contradicts its own declarations.
 
     Raises Untranslatable for an unsupported rule, and TimeLimitReached once the job's time is up.
+    `most_values` is how many a data fact may have, in a plan whose steps have no fixed order.
     """
     domain, problem = task.domain, task.problem
-    if domain.checks or problem.checks or domain.on_result or domain.on_user:
-        raise Untranslatable("rules on calls, results and turns are not compiled", "unsupported")
     draft, objects = ModelDraft(), Objects(domain, problem.objects)
     calls = [bind_step(step, domain, objects) for step in task.plan]
     flow = _flow_sequencer(task, draft)
@@ -83,14 +88,26 @@ def compile_task(task: Task) -> CompiledTask:
     facts = FactVariables(task, objects, [call for call in calls if call], sequencer.in_order, draft)
     conditions = ConditionGrounder(facts)
     actions = ActionGrounder(conditions)
-    steps = [call and actions.ground(call) for call in calls]
-    steps = [each.attempted() if each and step.failed else each for each, step in zip(steps, task.plan, strict=True)]
-    goal = conditions.requirements(problem.goal, {})
+    binding_rules = [rule for rule in (*domain.rules, *problem.rules) if not rule.warning]
+    data = None
+    if uses_data(task):
+        from translator.compile.data.labelling import Labelling
+
+        data = Labelling(actions, binding_rules, sequencer.in_order, most_values)
+        steps, goal = data.steps(calls), data.goal()
+    else:
+        steps = [call and actions.ground(call) for call in calls]
+        steps = [
+            each.attempted() if each and step.failed else each for each, step in zip(steps, task.plan, strict=True)
+        ]
+        goal = conditions.requirements(problem.goal, {})
     if flow is not None:
-        flow.read_tests(lambda test: conditions.ground(test, {}))
+        flow.read_tests(data.test if data else lambda test: conditions.ground(test, {}))
     schedule = sequencer.schedule([_applicable(step) for step in steps], _titles(task, steps))
-    monitors = RuleCompiler(conditions, calls, schedule)
-    rules = [each for rule in (*domain.rules, *problem.rules) for each in monitors.instances(rule)]
+    monitors = RuleCompiler(conditions, calls, schedule, data.watching if data else None)
+    rules = [each for rule in binding_rules for each in monitors.instances(rule)]
+    if data is not None:
+        data.renew_atoms(schedule.does)
     assumptions = _assumptions(task, conditions, draft)
     _assign_facts(facts, steps, schedule)
     spec = _property(schedule, goal, rules, draft)
@@ -101,12 +118,15 @@ def compile_task(task: Task) -> CompiledTask:
         ends = ending(flow, steps, schedule)
         model = draft.model(assumptions, spec)
         model = model if ends is None else ends.added_to(model)
-        return CompiledTask(model, spec, 0, None, False, facts, flow, schedule, steps, goal, rules, flow, ends)
+        return CompiledTask(model, spec, 0, None, False, facts, flow, schedule, steps, goal, rules, flow, ends, data)
     model = draft.model(assumptions, spec)
     forks = any(step and step.forks for step in steps)
     one_run = sequencer.in_order and not forks and not any(map(facts.is_unknown, facts.variables))
+    one_run &= data is None or not data.has_free_atoms
     cost = plan_cost(steps, facts, model, one_run)
-    return CompiledTask(model, spec, len(steps), cost, one_run, facts, sequencer, schedule, steps, goal, rules)
+    return CompiledTask(
+        model, spec, len(steps), cost, one_run, facts, sequencer, schedule, steps, goal, rules, data=data
+    )
 
 
 def _flow_sequencer(task: Task, draft: ModelDraft) -> FlowSequencer | None:
@@ -146,7 +166,7 @@ def _assign_facts(facts: FactVariables, steps: Sequence[GroundAction | None], sc
     for step, does in _occasions(facts.task, steps, schedule, facts.draft):
         facts.draft.spend(len(step.updates))
         for variable, guard, value in step.updates:
-            branches[variable].append((does if guard is TRUE else apply("&", does, guard), value))
+            branches.setdefault(variable, []).append((does if guard is TRUE else apply("&", does, guard), value))
     for variable, changes in branches.items():
         facts.draft.next_values[variable] = case([*changes, (TRUE, variable)]) if changes else variable
 

@@ -69,10 +69,10 @@ def spec_against_earlier(compiled: CompiledTask, failure: Failure) -> Spec | Non
 
     None if there can be no such run. The order is that of `_Diagnosis.failure`.
     """
-    if compiled.one_run or (failure.kind == "rule" and failure.step is not None):
+    if compiled.one_run or (failure.kind == "rule" and failure.step is not None and not failure.causes):
         return None
     faults = [rule.broken for rule in compiled.rules]
-    if failure.kind == "rule":
+    if failure.kind == "rule" and failure.step is None:
         reached = all_of([requirement.expr for requirement in compiled.goal])
         faults.append(all_of([compiled.schedule.finished, negate(reached)]))
     fault = any_of(faults)
@@ -117,6 +117,9 @@ class _Diagnosis:
         if ground is None:
             message = step_fault(step, self._task.domain, self._facts.objects)
             return self._at("malformed", index)._replace(message=message)
+        if asked := [each for each in ground.requirements if each.rule is not None and not self._holds(each.expr)]:
+            rules = tuple(dict.fromkeys(str(each.rule) for each in asked))
+            return self._at("rule", index)._replace(rule=rules[0], unmet=rules, causes=tuple(self._causes(asked)))
         causes = self._causes(ground.requirements)
         if not causes and ground.cost is None:
             action = self._task.domain.actions[step.action]
@@ -152,7 +155,7 @@ class _Diagnosis:
         return list({cause.condition: cause for cause in causes}.values())
 
     def _cause(self, requirement: Requirement, undone_by: int | None) -> Cause:
-        expr, condition, binding, positive = requirement
+        expr, condition, binding, positive, _ = requirement
         found = self._values_read(expr) if isinstance(condition, str | Compare) else None
         if not isinstance(condition, str):
             condition = condition_words(self._task.domain, condition, binding, positive)
@@ -176,7 +179,9 @@ class _Diagnosis:
     def _values_read(self, expr: Expr) -> str | None:
         """The enum and integer facts in a condition, with their values."""
         read = [node for node in subexpressions([expr]) if isinstance(node, Var) and node.sort.kind != "boolean"]
-        facts = {self._fact_of[variable]: self._last_state[variable.name] for variable in read}
+        facts = {
+            self._fact_of[variable]: self._last_state[variable.name] for variable in read if variable in self._fact_of
+        }
         said = [f"{self._facts.words(fact)} is {self._facts.value_in_task(fact, at)}" for fact, at in facts.items()]
         return ", ".join(said) or None
 

@@ -122,8 +122,8 @@ class _Explainer:
             return f"{words} is undefined: {truth.why}"
         if isinstance(truth, Unknown):
             return f"{words} is {show(truth)}"
-        inner = [] if isinstance(expression, Lookup) else _few([*self.values_in(expression, binding)])
-        values = [each for each in inner if not each.startswith(f"{words} is ")]
+        read = [] if isinstance(expression, Lookup) else _few([*self.values_in(expression, binding)])
+        values = [each for each in read if not each.startswith(f"{words} is ")]
         return f"{words} is {show(truth)}" + (f", as {' and '.join(values)}" if values else "")
 
     def values_in(self, expression: Expression, binding: Binding) -> Iterator[str]:

@@ -20,10 +20,11 @@ _WORK_OF_A_MOVE = 8
 
 
 class Verdict(NamedTuple):
-    """How a run stands. Both are None if nothing is wrong so far."""
+    """How a run stands. All are None if nothing is wrong so far."""
 
     kind: FailureKind | None = None
     step: int | None = None
+    failure: Failure | None = None
 
 
 class FlowRun:
@@ -76,7 +77,7 @@ class FlowRun:
 
     def verdict(self) -> Verdict:
         failure = self.failure()
-        return Verdict() if failure is None else Verdict(failure.kind, failure.step)
+        return Verdict() if failure is None else Verdict(failure.kind, failure.step, failure)
 
     def _allows(self, move: Move) -> bool:
         if move.loop is not None and (limit := self._graph.counters[move.loop].limit) is not None:

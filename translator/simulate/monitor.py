@@ -49,7 +49,7 @@ class Monitor:
                 reason = f"the rule '{name}' has a future operator inside a past one, which is not supported"
                 raise Untranslatable(reason, "unsupported")
         self._past = [node for node in nodes if isinstance(node, ltl.PAST_OPERATORS)]
-        holds_at_first = ltl.WeakYesterday | ltl.Historically | ltl.Trigger
+        holds_at_first = ltl.WeakYesterday, ltl.Historically, ltl.Trigger
         self.start: Hashable = tuple([TRUE if isinstance(node, holds_at_first) else FALSE for node in self._past]), None
         self._moves: dict[Hashable, Progress] = {}
 

@@ -8,13 +8,14 @@ from random import Random
 from typing import NamedTuple
 
 from kripke.deadline import TimeLimitReached
-from kripke.text.diagnostics import InternalError
 from kripke.text.limits import deep_recursion
-from planproof.plans.confirmation import completed, expect, sample_starts
-from translator.failure import Failure
+from planproof.plans.confirmation import Confirmed, completed, disagreement, expect, sample_starts
+from translator.failure import Depends, Failure
 from translator.flow import FlowGraph
 from translator.simulate.flow import Choose, FlowRun
-from translator.simulate.play import Odometer, Start, starts
+from translator.simulate.play import starts
+from translator.simulate.state import Start
+from translator.simulate.steps import Odometer
 from translator.simulate.world import TooMuchWork, World
 from translator.task import Task
 
@@ -36,7 +37,7 @@ class Simulated(NamedTuple):
 def confirm_valid(task: Task, graph: FlowGraph, start: Start) -> Simulated:
     """That no run goes wrong. The simulator does not show that every run ends."""
     world, seen, sampled = World(task), set[int](), 0
-    with suppress(TimeLimitReached):
+    with suppress(TimeLimitReached, Depends):
         start = completed(world, start)
         with suppress(TooMuchWork):
             world.allowance = world.work + _FOR_EVERY_RUN
@@ -73,24 +74,24 @@ def _every_run(world: World, graph: FlowGraph, start: Start, seen: set[int]) -> 
 
 
 @deep_recursion()
-def confirm_invalid(task: Task, graph: FlowGraph, failure: Failure, start: Start) -> str | None:
+def confirm_invalid(task: Task, graph: FlowGraph, failure: Failure, start: Start) -> Confirmed | None:
     """Follow the failure's story. An endless run must come back to the state in which its loop starts."""
     assert failure.scenario is not None
     moves = [event.move for event in failure.story]
     blocked = [n for n, move in enumerate(graph.moves) if move.step is not None and move.step + 1 == failure.step]
     follow = _following([*moves, *blocked], [outcome.number for outcome in failure.scenario.outcomes])
-    world, loop_start = World(task), None
+    world, loop_start, is_check = World(task), None, failure.kind == "rule" and bool(failure.causes)
     try:
         run = FlowRun(world, graph, completed(world, start))
-        for time in range(len(moves) + (failure.kind in ("precondition", "malformed"))):
+        for time in range(len(moves) + (failure.kind in ("precondition", "malformed") or is_check)):
             loop_start = run.position() if time == failure.loop_start else loop_start
             run.advance(follow)
         expect(run.verdict(), None if failure.kind == "endless" else failure)
     except TimeLimitReached:
         return None
     if run.moves != moves or (failure.kind == "endless" and run.position() != loop_start):
-        raise InternalError("the counterexample takes a way through the plan that the simulator cannot follow")
-    return "simulation of the failing run"
+        raise disagreement("the counterexample takes a way through the plan that the simulator cannot follow", failure)
+    return Confirmed("simulation of the failing run", run.failure())
 
 
 def _following(moves: Sequence[int], outcomes: Sequence[int]) -> Choose:

@@ -15,6 +15,7 @@ from planproof.plans.branching.assertions import assertions
 from planproof.plans.branching.confirmation import confirm_invalid, confirm_valid
 from planproof.plans.branching.dead_branches import dead_branches
 from planproof.plans.branching.ending import every_run_ends
+from planproof.plans.data import explained
 from planproof.plans.result import NO_START, VerifyResult
 from translator.compile import CompiledTask
 from translator.compile.control.branching import FlowSequencer
@@ -72,7 +73,7 @@ def branching_verdict(
 def _invalid(result: VerifyResult, compiled: CompiledTask, sequencer: FlowSequencer, trace: Trace) -> VerifyResult:
     failure = failure_with_story(compiled, sequencer, trace)
     simulated = confirm_invalid(compiled.facts.task, sequencer.graph, failure, start_of(compiled, trace))
-    confirmed_by = simulated or "replay on the compiled model"
+    failure, confirmed_by = explained(compiled, failure, simulated)
     return replace(result, verdict="invalid", failure=failure, trace=trace, confirmed_by=confirmed_by)
 
 

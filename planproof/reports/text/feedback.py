@@ -114,7 +114,13 @@ def circumstances(message: str) -> str:
 
 
 def history(cause: Cause) -> str:
+    if cause.on_data:
+        change = None if cause.step is None else f"last changed by step {cause.step}, {cause.action}"
+        return "; ".join(filter(None, [cause.found, change])) or "it is false"
     story = "it never held" if cause.step is None else f"step {cause.step}, {cause.action}, made it false"
+    if cause.condition.startswith("not ") and not any(word in cause.condition for word in (" or ", " and ")):
+        since = "from the start" if cause.step is None else f"since step {cause.step}, {cause.action}"
+        story = f"'{cause.condition.removeprefix('not ')}' has been true {since}"
     if cause.step == 0:  # something that happens at a set time, and is no step
         story = story.removeprefix("step 0, ").replace(f"{cause.action},", f"{cause.action}")
     return f"{cause.found}; {story}" if cause.found else story

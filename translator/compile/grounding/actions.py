@@ -13,7 +13,23 @@ from translator.compile.grounding.bindings import substituted
 from translator.compile.grounding.conditions import ConditionGrounder, Requirement
 from translator.compile.grounding.objects import BoundStep
 from translator.compile.grounding.terms import GroundTerm
-from translator.task import Binding, Charge, Effect, Fact, Increase, OneOf, Set, When
+from translator.data_use import nodes_in
+from translator.task import (
+    Action,
+    Assign,
+    Binding,
+    Charge,
+    Condition,
+    Effect,
+    Fact,
+    ForEach,
+    Increase,
+    OneOf,
+    Set,
+    Untranslatable,
+    When,
+)
+from translator.values import Undefined, Unknown
 
 
 class Update(NamedTuple):
@@ -31,6 +47,15 @@ class Fork(NamedTuple):
     selector: Var
 
 
+class Assignment(NamedTuple):
+    """An effect on data, which happens if `condition` holds and the step takes these outcomes."""
+
+    effect: Assign
+    binding: Binding
+    condition: Expr
+    outcomes: tuple[tuple[Var, int], ...]
+
+
 class GroundAction(NamedTuple):
     requirements: Sequence[Requirement]
     #: Of two that apply to one variable, the first wins, so adds come before deletes.
@@ -40,6 +65,7 @@ class GroundAction(NamedTuple):
     cost: float | None = 0
     #: Further costs, each with when it is due.
     charges: Sequence[tuple[Expr, float]] = ()
+    assignments: Sequence[Assignment] = ()
 
     def attempted(self) -> GroundAction:
         """The step if it fails: it needs as much, and changes and costs nothing."""
@@ -78,10 +104,13 @@ class ActionGrounder:
         self._grounded: dict[tuple[str, tuple[str, ...]], GroundAction] = {}
         self._selectors: dict[tuple[int, int], Var] = {}
 
-    def ground(self, call: BoundStep) -> GroundAction:
+    def ground(self, call: BoundStep, values: Binding | None = None) -> GroundAction:
+        """`values` binds the arguments of an action that reads data, which is grounded afresh at each step."""
+        if values is not None:
+            return self._ground(call.action, values)
         key = call.action.name, call.arguments
         if key not in self._grounded:
-            self._grounded[key] = self._ground(call)
+            self._grounded[key] = self._ground(call.action, call.binding)
         return self._grounded[key]
 
     def selector(self, ordinal: int, outcomes: int) -> Var:
@@ -92,8 +121,7 @@ class ActionGrounder:
             )
         return self._selectors[ordinal, outcomes]
 
-    def _ground(self, call: BoundStep) -> GroundAction:
-        action, binding = call.action, call.binding
+    def _ground(self, action: Action, binding: Binding) -> GroundAction:
         needs = self.conditions.requirements(action.precondition, binding)
         effects = _Effects(self)
         effects.add(action.effects, binding, _ALWAYS)
@@ -102,7 +130,9 @@ class ActionGrounder:
         costs = self.conditions.facts.task.problem.costs
         amounts = [costs.get(substituted(part, binding)) if isinstance(part, Fact) else part for part in action.cost]
         cost = None if None in amounts else sum(amount or 0 for amount in amounts)
-        return GroundAction(needs, effects.updates + effects.deletes, effects.forks, cost, effects.charges)
+        return GroundAction(
+            needs, effects.updates + effects.deletes, effects.forks, cost, effects.charges, effects.assignments
+        )
 
 
 class _Effects:
@@ -113,7 +143,8 @@ class _Effects:
         self.deletes: list[Update] = []
         self.forks: list[Fork] = []
         self.charges: list[tuple[Expr, float]] = []
-        self._priced: list[Requirement] = []
+        self.assignments: list[Assignment] = []
+        self._defined: list[Requirement] = []
         self._actions = actions
         self._conditions = actions.conditions
         self._facts = actions.conditions.facts
@@ -132,9 +163,15 @@ class _Effects:
                 case When(condition, inner, parameters):
                     quantified = context.quantified or bool(parameters)
                     for longer in self._facts.bindings(parameters, condition, True, binding):
-                        holds = all_of([context.condition, self._conditions.ground(condition, longer, quantified)])
+                        holds = all_of(
+                            [context.condition, self._test(condition, longer, context.condition, quantified)]
+                        )
                         if holds is not FALSE:
                             self.add(inner, longer, _Context(holds, context.outcomes, quantified))
+                case Assign():
+                    self.assignments.append(Assignment(effect, binding, context.condition, context.outcomes))
+                case ForEach():
+                    self._loop(effect, binding, context)
                 case OneOf():
                     self._fork(effect, binding, context)
                 case Charge(amount):
@@ -153,7 +190,7 @@ class _Effects:
 
     def requirements(self) -> list[Requirement]:
         """Whatever the outcome, each cost must be defined, and each enum or integer get one value that it can hold."""
-        found = [*self._priced]
+        found = [*self._defined]
         for fact in dict.fromkeys([*self._assigned, *self._addends]):
             assigned, addends = self._assigned.get(fact, []), self._addends.get(fact, [])
             values, words = self._facts.predicate(fact).values or (), self._facts.words(fact)
@@ -175,6 +212,30 @@ class _Effects:
                 Requirement(agree, f"the step gives {words} only one value", {}),
             ]
         return [requirement for requirement in found if requirement.expr is not TRUE]
+
+    def _test(self, condition: Condition, binding: Binding, within: Expr, fold: bool) -> Expr:
+        data = self._conditions.data
+        if data is None or not data.has_data(condition):
+            return self._conditions.ground(condition, binding, fold)
+        true, false = data.sides(condition, binding, fold)
+        self._defined.append(
+            Requirement(any_of([negate(within), true, false]), "its effects' conditions are defined", {})
+        )
+        return true
+
+    def _loop(self, effect: ForEach, binding: Binding, context: _Context) -> None:
+        variables = {loop.variable for loop in effect.loops}
+        for fact in nodes_in(effect.effects):
+            if isinstance(fact, Fact) and not variables.isdisjoint(fact.arguments):
+                reason = f"'{self._facts.words(fact)}' is about objects, so it cannot take the items of a list"
+                raise Untranslatable(reason, "unsupported")
+        assert self._conditions.data is not None
+        for guard, scope in self._conditions.data.rounds(effect.loops, binding):
+            happens = all_of([context.condition, guard])
+            if isinstance(scope, Undefined | Unknown):
+                self._defined.append(Requirement(negate(happens), "its effects' loops are defined", {}))
+            else:
+                self.add(effect.effects, scope, context._replace(condition=happens))
 
     def _total_fits(self, fact: Fact, values: range | tuple[str, ...]) -> Expr:
         (context, sign, amount), *others = self._addends[fact]
@@ -240,7 +301,7 @@ class _Effects:
             self.charges.append((context.guard, costs[amount] if isinstance(amount, Fact) else amount))
         else:
             words = f"the cost {self._facts.words(amount)} is defined"
-            self._priced.append(Requirement(negate(context.condition), words, {}))
+            self._defined.append(Requirement(negate(context.condition), words, {}))
 
     def _fork(self, effect: OneOf, binding: Binding, context: _Context) -> None:
         if not effect.outcomes:

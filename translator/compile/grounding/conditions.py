@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, assert_never
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol, assert_never
 
 from kripke.expr import FALSE, TRUE, Expr, all_of, any_of, const, negate
 from kripke.text.diagnostics import InputError
@@ -10,7 +11,9 @@ from translator.compile.derived.fixpoints import DerivedFacts
 from translator.compile.grounding.bindings import substituted
 from translator.compile.grounding.facts import FactVariables
 from translator.compile.grounding.terms import TermGrounder
-from translator.task import AllOf, AnyOf, Binding, Compare, Condition, Fact, Not, Quantified
+from translator.expressions import Loop
+from translator.task import AllOf, AnyOf, Binding, Compare, Condition, Fact, Holds, Not, Quantified
+from translator.values import Undefined, Unknown
 
 
 class Requirement(NamedTuple):
@@ -21,6 +24,21 @@ class Requirement(NamedTuple):
     condition: Condition | str
     binding: Binding
     positive: bool = True
+    #: The rule on the call that asks for it, if it is not the action that does.
+    rule: str | None = None
+
+
+class Data(Protocol):
+    """What data comes to at the step that is being grounded."""
+
+    def has_data(self, node: object) -> bool: ...
+
+    def sides(self, condition: Condition, binding: Binding, fold: bool = False) -> tuple[Expr, Expr]:
+        """When it is true, and when false. Where it is undefined, it is neither."""
+
+    def rounds(
+        self, loops: Sequence[Loop], binding: Binding
+    ) -> Iterator[tuple[Expr, Binding | Undefined | Unknown]]: ...
 
 
 class ConditionGrounder:
@@ -29,6 +47,8 @@ class ConditionGrounder:
     def __init__(self, facts: FactVariables) -> None:
         self.facts = facts
         self.terms = TermGrounder(facts)
+        #: None if the task has none.
+        self.data: Data | None = None
         self._spend = facts.draft.spend
         self._derived = DerivedFacts(facts, self.ground)
 
@@ -51,8 +71,12 @@ class ConditionGrounder:
                     doubtful = self.facts.bindings(parameters, body, not positive, binding)
                     pending += [(body, longer, positive, True) for longer in reversed(doubtful)]
                     continue
-            expr = self.ground(part, binding, fold)
-            found.append(Requirement(expr if positive else negate(expr), part, binding, positive))
+            if self.data is not None and self.data.has_data(part):
+                expr = self.data.sides(part, binding, fold)[not positive]
+            else:
+                expr = self.ground(part, binding, fold)
+                expr = expr if positive else negate(expr)
+            found.append(Requirement(expr, part, binding, positive))
         return found
 
     def ground(self, condition: Condition, binding: Binding, fold: bool = False) -> Expr:
@@ -60,6 +84,8 @@ class ConditionGrounder:
         match condition:
             case Fact():
                 return self._fact(substituted(condition, binding), fold)
+            case Holds():
+                raise InputError.at(None, "a derived fact or an assumption cannot read data", "type")
             case Not(inner):
                 return negate(self.ground(inner, binding, fold))
             case AllOf(parts) | AnyOf(parts):

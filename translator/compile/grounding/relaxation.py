@@ -14,7 +14,7 @@ from translator.compile.derived.derivable import Derivable
 from translator.compile.grounding.bindings import BindingSearch, FactIndex, substituted
 from translator.compile.grounding.objects import BoundStep
 from translator.objects import Objects
-from translator.task import Action, Binding, Charge, Effect, Fact, FactValue, Increase, OneOf, Set, Task, When
+from translator.task import Action, Binding, Charge, Effect, Fact, FactValue, ForEach, Increase, OneOf, Set, Task, When
 
 _LISTING_PER_QUESTION = 32
 
@@ -25,15 +25,15 @@ def changed_predicates(calls: Sequence[BoundStep]) -> set[str]:
 
 
 def simple_effects(actions: Iterable[Action]) -> Iterator[Set | Increase | Charge]:
-    """Every effect that holds no others, however deep it stands."""
+    """Every effect that holds no others and is not on data, however deep it stands."""
     pending = [effect for action in actions for effect in action.effects]
     while pending:
         match pending.pop():
-            case When(_, effects):
+            case When(_, effects) | ForEach(_, effects):
                 pending += effects
             case OneOf(outcomes):
                 pending += [effect for outcome in outcomes for effect in outcome]
-            case simple:
+            case Set() | Increase() | Charge() as simple:
                 yield simple
 
 
@@ -96,6 +96,8 @@ class RelaxedReachability:
                 case When(condition, inner, parameters):
                     for longer in self.search.bindings(parameters, condition, True, binding):
                         self._note(inner, longer)
+                case ForEach(_, inner):
+                    self._note(inner, binding)
                 case OneOf(outcomes):
                     for outcome in outcomes:
                         self._note(outcome, binding)

@@ -6,15 +6,19 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import product
 from math import prod
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from kripke.expr import FALSE, TRUE, Expr, any_of, case
+from kripke.expr import FALSE, TRUE, Expr, all_of, any_of, case, negate
 from kripke.text.diagnostics import InputError
 from translator.compile.control.sequencers import Schedule
 from translator.compile.grounding.conditions import ConditionGrounder, Requirement
 from translator.compile.grounding.objects import BoundStep
-from translator.compile.rules.monitors import Monitor
+from translator.compile.rules.monitors import Bounds, Monitor
+from translator.data_use import has_data
 from translator.task import Binding, Condition, Did, Rule
+
+if TYPE_CHECKING:
+    from translator.compile.data.watching import Watching
 
 
 class RuleInstance(NamedTuple):
@@ -28,7 +32,14 @@ class RuleInstance(NamedTuple):
 
 
 class RuleCompiler:
-    def __init__(self, conditions: ConditionGrounder, calls: Sequence[BoundStep | None], schedule: Schedule) -> None:
+    def __init__(
+        self,
+        conditions: ConditionGrounder,
+        calls: Sequence[BoundStep | None],
+        schedule: Schedule,
+        data: Watching | None,
+    ) -> None:
+        self._data = data
         self._conditions = conditions
         self._calls = calls
         self._schedule = schedule
@@ -45,11 +56,13 @@ class RuleCompiler:
     def _instance(self, rule: Rule, binding: Binding) -> RuleInstance:
         read: list[Requirement] = []
 
-        def atom(value: Condition | Did) -> Expr:
+        def atom(value: Condition | Did) -> Bounds:
+            if self._data is not None and has_data(value):
+                return self._on_data(self._data, value, binding)
             if isinstance(value, Did):
-                return self._did(value, binding)
+                return (flag := self._did(value, binding)), flag
             read.append(Requirement(self._conditions.ground(value, binding, fold=bool(binding)), value, binding))
-            return read[-1].expr
+            return read[-1].expr, read[-1].expr
 
         objects = ", ".join(f"{name[1:]} = {value}" for name, value in binding.items())
         title = f"{rule.name} ({objects})" if objects else rule.name
@@ -76,9 +89,20 @@ class RuleCompiler:
         value = self._draft.next_values[memory] = case([(self._failed, memory), (TRUE, unfulfilled)])
         return value
 
+    def _on_data(self, data: Watching, value: Condition | Did, binding: Binding) -> Bounds:
+        does = self._schedule.does
+        if not isinstance(value, Did):
+            true, false = data.label(value, binding, does)
+            return true, negate(false)
+        sightings = data.sightings[value, tuple(binding.items())].items()
+        name, comment = f"did {value.action}", f"the last step was {value.action}, and its condition was"
+        flag = self._flag(name, f"{comment} true", [all_of([does[at], sides[0]]) for at, sides in sightings])
+        undefined = [all_of([does[at], negate(any_of(sides))]) for at, sides in sightings]
+        return flag, any_of([flag, self._flag(name, f"{comment} undefined", undefined)])
+
     def _did(self, pattern: Did, binding: Binding) -> Expr:
         """A variable that is true just after a step that fits the pattern."""
-        action = self._conditions.facts.task.domain.actions.get(pattern.action)
+        action = self._conditions.facts.task.domain.action(pattern.action)
         if action is None or len(pattern.arguments or action.parameters) != len(action.parameters):
             raise InputError.at(None, f"a rule names '{pattern.action}', but no action takes those arguments", "name")
         arguments = tuple(name and binding.get(name, name) for name in pattern.arguments or ())
@@ -100,7 +124,7 @@ class RuleCompiler:
         return self._steps[action, places].get(tuple(arguments[place] for place in places), [])
 
     def _flag(self, name: str, comment: str, steps: list[Expr]) -> Expr:
-        if not steps:
+        if all(step is FALSE for step in steps):
             return FALSE
         flag = self._draft.variable(name, comment, initial=FALSE)
         self._draft.next_values[flag] = case([(self._schedule.over, flag), (TRUE, any_of(steps))])

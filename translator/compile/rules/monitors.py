@@ -23,6 +23,8 @@ _Claim = tuple[int, bool]
 _Debt = tuple[frozenset[_Claim], bool]
 #: A conjunction of clauses: for each debt, what must hold now if it is not to be incurred.
 _Clauses = dict[_Debt, Expr]
+#: When something is true, and when it is not false. They differ where data is undefined.
+Bounds = tuple[Expr, Expr]
 
 _NO_DEBT: _Debt = (frozenset(), False)
 
@@ -40,7 +42,7 @@ class Monitor:
     """The variables that watch one rule. They rest once the plan is over."""
 
     def __init__(
-        self, title: str, formula: RuleFormula, atom: Callable[[Condition | Did], Expr], over: Expr, draft: ModelDraft
+        self, title: str, formula: RuleFormula, atom: Callable[[Condition | Did], Bounds], over: Expr, draft: ModelDraft
     ) -> None:
         self._title = title
         self._over = over
@@ -50,16 +52,29 @@ class Monitor:
         self._unfolded: dict[_Claim, _Clauses] = {}
         #: The value in the current state of each subformula that has no future operator.
         self._now: dict[RuleFormula, Expr] = {}
+        #: When each of them is not false.
+        self._at_most: dict[RuleFormula, Expr] = {}
         draft.spend(len(self._nodes))
         for node in self._nodes:
             if isinstance(node, ltl.Atom):
-                self._now[node] = atom(node.value)
+                self._now[node], self._at_most[node] = atom(node.value)
             elif not isinstance(node, ltl.FUTURE_OPERATORS) and all(part in self._now for part in node.operands):
-                self._now[node] = self._value_now(node, [self._now[part] for part in node.operands])
+                self._now[node], self._at_most[node] = self._bounds(node)
             elif isinstance(node, ltl.PAST_OPERATORS):
                 reason = f"the rule '{title}' has a future operator inside a past one, which is not supported"
                 raise Untranslatable(reason, "unsupported")
         self.status = self._status(formula, True)
+
+    def _bounds(self, node: RuleFormula) -> Bounds:
+        """Kleene's logic: every operator but `<->` rises or falls with each of its operands."""
+        low, high = [self._now[part] for part in node.operands], [self._at_most[part] for part in node.operands]
+        if low == high:
+            return (value := self._value_now(node, low)), value
+        if isinstance(node, ltl.Iff):
+            return any_of([all_of(low), negate(any_of(high))]), any_of([all_of(high), negate(any_of(low))])
+        if isinstance(node, ltl.Not | ltl.Implies):
+            low[0], high[0] = high[0], low[0]
+        return self._value_now(node, low), self._value_now(node, high)
 
     def _value_now(self, node: RuleFormula, parts: Sequence[Expr]) -> Expr:
         match node:
@@ -148,7 +163,7 @@ class Monitor:
 
     def _unfold_node(self, node: RuleFormula, positive: bool) -> _Clauses:
         if node in self._now:
-            return _both([{_NO_DEBT: self._now[node] if positive else negate(self._now[node])}])
+            return _both([{_NO_DEBT: self._now[node] if positive else negate(self._at_most[node])}])
         if isinstance(node, ltl.Next):
             return {(frozenset([(self._number[node.operand], positive)]), not positive): FALSE}
         if isinstance(node, ltl.Iff):

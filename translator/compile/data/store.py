@@ -1,0 +1,226 @@
+"""What the data facts hold, and the variables of those that differ between runs.
+
+In a sequence, the store moves along the plan. An entry on which all runs agree is a constant there, and any other is a
+variable that numbers its values as of the step that last wrote it. Where the order is open, one store serves all
+steps: each entry that is written has one variable, whose values are gathered until no step adds another.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from kripke.expr import FALSE, Expr, Var, apply, const, negate, variable
+from kripke.values import RangeDomain
+from translator.compile.data.folding import Folding
+from translator.compile.data.guarded import TOO_MANY, UNDEFINED, Guarded, Varied, combined, each, options
+from translator.compile.draft import BOOLEANS
+from translator.compile.grounding.actions import Update
+from translator.task import Task
+from translator.values import Answer, Undefined, Unknown, Value, identity, place
+from translator.values.display import brief
+from translator.wording.expressions import entry_words
+
+_NAMED_AT_MOST = 8
+
+
+class Entry(NamedTuple):
+    """A fact under some keys; or, with None for those, under all that have no value of their own."""
+
+    predicate: str
+    #: The `identity` of the keys.
+    keys: Hashable
+
+
+#: The predicate whose entry for an action counts its steps.
+COUNTS = ""
+
+
+class _Listing:
+    """The keys of one predicate that hold neither false nor null in any run, in order, and those that are in doubt."""
+
+    def __init__(self) -> None:
+        self.keys: dict[Entry, tuple[Value, ...]] = {}
+        self.sure: list[tuple[Value, ...]] = []
+        self.places: list[Any] = []
+        self.doubtful: dict[Entry, None] = {}
+
+
+class Store:
+    def __init__(self, task: Task, folding: Folding, reads: set[Hashable]) -> None:
+        self._domain = task.domain
+        self._folding = folding
+        #: Gains each entry that is read, and the name of each predicate whose keys are.
+        self._reads = reads
+        #: An entry that is undefined has no value of its own.
+        self._values: dict[Entry, Guarded] = {}
+        self._listings: defaultdict[str, _Listing] = defaultdict(_Listing)
+        #: What each entry that the present step has written held before it.
+        self._before: dict[Entry, Guarded] = {}
+        self._variables: dict[tuple[Entry, int], Var] = {}
+        for name, fact in task.domain.data.items():
+            self._values[Entry(name, None)] = UNDEFINED if isinstance(fact.default, Undefined) else fact.default
+        for (name, keys), value in task.problem.data.items():
+            self._put(self.entry(name, keys), value)
+
+    def entry(self, predicate: str, keys: tuple[Value, ...]) -> Entry:
+        entry = Entry(predicate, identity(keys))
+        self._listings[predicate].keys.setdefault(entry, keys)
+        return entry
+
+    def entries(self, predicate: str) -> list[Entry]:
+        self._reads.add(predicate)
+        return [Entry(predicate, None), *self._listings[predicate].keys]
+
+    def own(self, entry: Entry) -> Guarded:
+        self._reads.add(entry)
+        return self._values.get(entry, UNDEFINED)
+
+    def read(self, entry: Entry) -> Guarded:
+        return each(self.own(entry), lambda own: self._default(entry) if isinstance(own, Undefined) else own)
+
+    def listed(self, predicate: str) -> Guarded:
+        self._reads.add(predicate)
+        listing = self._listings[predicate]
+        self._reads.update(listing.doubtful)
+
+        def keys(values: Sequence[Answer]) -> Answer:
+            for value in values:
+                if isinstance(value, Unknown):
+                    return value.blank()
+            more = [
+                listing.keys[entry] for entry, own in zip(listing.doubtful, values[1:], strict=True) if _is_set(own)
+            ]
+            rows = sorted(listing.sure + more, key=place) if more else listing.sure
+            return tuple([row[0] for row in rows] if rows and len(rows[0]) == 1 else rows)
+
+        return combined([self.own(Entry(predicate, None)), *[self._values[entry] for entry in listing.doubtful]], keys)
+
+    def write(self, entry: Entry, value: Guarded) -> None:
+        self._before.setdefault(entry, self._values.get(entry, UNDEFINED))
+        self._put(entry, value)
+
+    def written(self) -> dict[Entry, Guarded]:
+        """All that the present step has written."""
+        return {entry: self._values[entry] for entry in self._before}
+
+    def rewind(self, written: Mapping[Entry, Guarded]) -> None:
+        """Go back to where the present step had written just this."""
+        for entry, value in self._before.items():
+            self._put(entry, value)
+        self._before = {}
+        for entry, value in written.items():
+            self.write(entry, value)
+
+    def commit(self) -> list[Update]:
+        """Ends the step. A value's guards read the state before it, so a variable must remember which held."""
+        updates = []
+        for entry, value in self.written().items():
+            if isinstance(value, Varied) and value is not self._before[entry]:
+                size = 1 << (len(value.options) - 1).bit_length()
+                if (entry, size) not in self._variables:
+                    self._variables[entry, size] = self._declare(entry, size, "as of the step that last changed it")
+                held = self._variables[entry, size]
+                updates += [Update(held, guard, _code(held, at)) for at, (guard, _) in enumerate(value.options)]
+                self._put(entry, _numbered(held, [one for _, one in value.options]))
+        self._before = {}
+        return updates
+
+    def _declare(self, entry: Entry, size: int, detail: str) -> Var:
+        keys = self._listings[entry.predicate].keys.get(entry)
+        if entry.predicate == COUNTS:
+            words = f"steps of {keys and keys[0]}"
+        else:
+            words = f"any other {entry.predicate}" if keys is None else entry_words(self._domain, entry.predicate, keys)
+        domain, start = (BOOLEANS, FALSE) if size == 2 else (RangeDomain(0, size - 1), const(0))
+        return self._folding.declare(words, f"which value {words} has, {detail}", domain, initial=start)
+
+    def _default(self, entry: Entry) -> Guarded:
+        if entry.predicate == COUNTS:
+            return 0
+        keys = self._listings[entry.predicate].keys[entry]
+        default = self.own(Entry(entry.predicate, None))
+        return each(default, lambda value: value.derived(keys) if isinstance(value, Unknown) else value)
+
+    def _put(self, entry: Entry, value: Guarded) -> None:
+        listing, was_sure = self._listings[entry.predicate], _is_set(self._values.get(entry))
+        self._values[entry] = value
+        if entry.keys is None:
+            return
+        listing.doubtful.pop(entry, None)
+        if isinstance(value, Varied | Unknown):
+            listing.doubtful[entry] = None
+        if _is_set(value) != was_sure:
+            at = bisect_left(listing.places, position := place(listing.keys[entry]))
+            listing.places[at : at + was_sure] = [] if was_sure else [position]
+            listing.sure[at : at + was_sure] = [] if was_sure else [listing.keys[entry]]
+
+
+class SharedStore(Store):
+    """The store of a plan whose steps have no fixed order. An entry has `most` values, and one for the rest."""
+
+    def __init__(self, task: Task, folding: Folding, reads: set[Hashable], most: int) -> None:
+        super().__init__(task, folding, reads)
+        self._most = most
+        self.overflows = False
+        #: The values of each entry that is written, with their numbers. The first is its start.
+        self._codes: dict[Entry, dict[Hashable, tuple[int, Answer]]] = {}
+        self._holders: dict[Entry, Var] = {}
+        #: The entries that have gained a value, and their predicates.
+        self.grown: set[Hashable] = set()
+
+    def commit(self) -> list[Update]:
+        written, updates = self.written(), []
+        self.rewind({})
+        for entry, value in written.items():
+            if entry not in self._codes:
+                ((_, start),) = options(self._values[entry])
+                self._codes[entry] = {identity(start): (0, start)}
+                self._holders[entry] = variable("undeclared", RangeDomain(0, self._most))
+            codes = self._codes[entry]
+            size, numbers = len(codes), [self._number(entry, one) for _, one in options(value)]
+            if len(codes) > size:
+                self.grown |= {entry, entry.predicate}
+                self._hold(entry, self._holders[entry])
+            if len(codes) > 1:
+                held = self._holders[entry]
+                updates += [
+                    Update(held, guard, _code(held, at)) for (guard, _), at in zip(options(value), numbers, strict=True)
+                ]
+        return updates
+
+    def declare(self) -> None:
+        """No entry will gain another value."""
+        for entry, codes in self._codes.items():
+            if len(codes) > 1:
+                said = ["unset" if isinstance(one, Undefined) else brief(one) for _, one in codes.values()]
+                listing = ", ".join(said[:_NAMED_AT_MOST]) + ", ..." * (len(said) > _NAMED_AT_MOST)
+                self._hold(entry, self._declare(entry, len(codes), f"counted from 0: {listing}"))
+
+    def _number(self, entry: Entry, value: Answer) -> int:
+        codes = self._codes[entry]
+        if isinstance(value, Unknown) and not value.is_blank:
+            value = Unknown(value.origin, f"held by {list(self._codes).index(entry)}")
+        if identity(value) not in codes and len(codes) >= self._most:
+            value, self.overflows = TOO_MANY, True
+        return codes.setdefault(identity(value), (len(codes), value))[0]
+
+    def _hold(self, entry: Entry, held: Var) -> None:
+        self._holders[entry] = held
+        self._put(entry, _numbered(held, [one for _, one in self._codes[entry].values()]))
+
+
+def _is_set(value: Guarded) -> bool:
+    return value is not None and value is not False and not isinstance(value, Varied | Unknown | Undefined)
+
+
+def _code(held: Var, number: int) -> Expr:
+    return const(bool(number) if held.domain is BOOLEANS else number)
+
+
+def _numbered(held: Var, values: Iterable[Answer]) -> Varied:
+    if held.domain is BOOLEANS:
+        return Varied(list(zip([negate(held), held], values, strict=True)))
+    return Varied([(apply("=", held, const(number)), value) for number, value in enumerate(values)])
