@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 
 from kripke.text.diagnostics import InputError
 from kripke.text.source import Source
-from tests.support.formats import outcome, read, refusal
+from tests.support.formats import EXAMPLES, outcome, read, refusal
 from translator import taskfile
 from translator.documents.node import Node
 from translator.expressions import Apply, Comprehension, Constant, Lookup, Loop, Variable
 from translator.simulate.session import Session, all_failures
 from translator.task import AllOf, Problem
 from translator.taskfile.language.conditions import Scope
-from translator.taskfile.language.expressions import read_expression
+from translator.taskfile.language.expressions import CALLS, read_expression
 from translator.taskfile.language.printer import Printer
 from translator.taskfile.language.symbols import SymbolTable
 from translator.values import Record, Undefined, identity
@@ -113,6 +113,12 @@ def test_what_has_no_value_is_undefined(text):
         ("rules: {r: {pay: ^ordr.id = to}}", "did you mean 'order'?"),
         ("rules: {r: {pay: ^amount/2 < 5}}", "put spaces around the '/'"),
         ("rules: {r: {pay: ^order.n-1 < 5}}", "put spaces around an operator"),
+        ("rules:\n  r:\n    pay: v > 0 for ^k, v in order", "a loop has one variable"),
+        ("rules: {r: {pay: ^lower(amount) = to}}", "`lower` takes a string here"),
+        ("rules: {r: {pay: due ^+ 90 > due}}", "a duration has a unit"),
+        ("rules: {r: {pay: ^to.lower() = name}}", "as in `lower(to)`"),
+        ("rules: {r: {pay: amount ^% 2 = 0}}", "write `mod(a, b)`"),
+        ("rules:\n  r:\n    pay: ^matches('a+', to)", "the text comes first"),
         ("goal: ^ordr.id = 'a'", "did you mean 'order'?"),
         ("rules: never ^pays", "did you mean 'pay'?"),
         ("rules: {r: {pay: ^amount}}", "not a condition"),
@@ -157,6 +163,7 @@ def test_errors_point_at_the_fault_and_say_what_to_do(text, message):
     [
         ("facts: {tries(id in string): ^0..3}", "its arguments may be any values"),
         ("facts: {n: ^0..3}\non_user: n = 1", "a result or a turn sets it"),
+        ("allow: other tools\nfacts: [a(x)]\nrules: always a(x) for ^x", "there are no objects"),
         ("facts: {n: ^numbr}", "did you mean 'number'?"),
         ("facts: {m: number, n: ^number = m}", "a default is a constant"),
         ("facts: {n: {values: number, default: ^many}}", "expected a number, found a string"),
@@ -309,3 +316,8 @@ def test_a_printed_expression_has_the_same_value_or_is_refused_for_its_kinds(tre
         assert error.diagnostic.category in ("type", "value")
     else:
         assert identity(found) == identity(expected) or type(found) is type(expected) is Undefined
+
+
+def test_the_manual_names_every_function():
+    page = (EXAMPLES.parent / "docs/plans/policies.md").read_text(encoding="utf-8")
+    assert [name for name in CALLS if f"`{name}`" not in page] == []

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Literal, cast
 
-from kripke.text.suggestions import did_you_mean
+from kripke.text.suggestions import did_you_mean, nearest
 from translator import expressions as data
 from translator.documents.node import Node
 from translator.expressions import TOOL, Apply, Constant, Count, Expression, Keys, Lookup, Loop, Members, Variable
 from translator.reading.wrapping import count_of
 from translator.task import Parameter
-from translator.taskfile.language.kinds import comparison_fault, kind_of_expression
+from translator.taskfile.language.kinds import argument_fault, comparison_fault, kind_of_expression
 from translator.taskfile.language.literals import literal, literal_kind
 from translator.taskfile.language.names import Names, is_open
 from translator.taskfile.language.syntax import COMPARISONS, INTEGER, Comprehension, Parser, Syntax, as_comprehension
@@ -59,7 +59,8 @@ def speaks_of_data(syntax: Syntax, names: Names) -> bool:
             literal_kind(text) or symbols.data or symbols.groups or any(map(is_open, names.bound.values()))
         )
     if syntax.kind == "call":
-        if text not in symbols.predicates and (text in CALLS or text in symbols.functions):
+        is_method = names.holds_data(text.partition(".")[0])
+        if text not in symbols.predicates and (text in CALLS or text in symbols.functions or is_method):
             return True
         return any(part.parts or speaks_of_data(part, names) for part in syntax.parts)
     if syntax.kind in ("all", "any"):
@@ -165,6 +166,12 @@ class Expressions:
             first = name.partition(sign)[0].partition(".")[0]
             if sign in name and (first in self.names.bound or self._is_fact(first) or first.isdigit()):
                 return f"unknown name {name!r}; put spaces around the '{sign}'"
+        if name[:1].isdigit() and not self.symbols.objects:
+            return (
+                f"{name!r} cannot be read; write a number as `1000.50`, a date as `2024-05-15`, a duration as `3 days`"
+            )
+        if name in ("None", "nil"):
+            return f"unknown name {name!r}; write `null`"
         if name in ("tool", "result", "text"):
             places = "a rule on a call and `on_result`" if name == "tool" else "`on_result` and `fails`"
             return f"`{name}` is known only in {places}" + ", and in `on_user`" * (name == "text")
@@ -235,6 +242,12 @@ class Expressions:
         name, parts = syntax.text, syntax.parts
         if name in self.symbols.functions:
             return Apply(name, tuple([self.value(part) for part in parts]))
+        if name not in CALLS and "." in name:
+            whole, _, method = name.rpartition(".")
+            message = (
+                f"a function comes first, as in `{nearest(method, CALLS) or method}({whole}{', ...' * bool(parts)})`"
+            )
+            raise self.error(syntax, message, "syntax")
         if name not in CALLS:
             raise self.error(syntax, f"unknown fact or function {name!r}{self.hint(name)}", "name")
         least, most = CALLS[name]
@@ -252,6 +265,8 @@ class Expressions:
             return last if name == "keys" else self._values_of(last)
         if name in ("matches", "find_all") and isinstance(last, Constant) and (fault := pattern_fault(str(last.value))):
             raise self.error(parts[-1], fault, "value")
+        if name in ("matches", "find_all") and isinstance(first[0], Constant) and not isinstance(last, Constant):
+            raise self.error(syntax, f"the text comes first, and the pattern second: `{name}(text, 'pattern')`")
         return self._apply(syntax, name, *first, last)
 
     def _values_of(self, keys: Keys) -> Expression:
@@ -274,6 +289,8 @@ class Expressions:
 
     def _apply(self, syntax: Syntax, function: str, *arguments: Expression) -> Expression:
         """Constants are worked out now, so that a fault in them has a place."""
+        if function != "list" and (fault := argument_fault(function, [self.kind(each) for each in arguments])):
+            raise self.error(syntax, fault)
         constants = [each.value for each in arguments if isinstance(each, Constant)]
         if function in SPECIAL or len(constants) < len(arguments):
             return Apply(function, arguments)
@@ -287,6 +304,9 @@ class Expressions:
         loops, names = [], self.names
         for binder in binders:
             source: Expression
+            if not binder.parts and binder.text not in self.symbols.types and len(binders) > 1:
+                advice = "a loop has one variable, and a record gives its keys: `record[key] for key in record`"
+                raise self.error(binder, f"{binder.text!r} is in no list; {advice}", "syntax")
             if names.is_over_objects(binder) or binder.kind == "optional":
                 (parameter,) = names.parameters([binder])
                 source, names = Members(parameter.types), names.binding([parameter])

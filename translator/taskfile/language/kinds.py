@@ -16,6 +16,27 @@ _RESULTS = {
     **{kind: kind for kind in ("date", "time", "datetime", "record")},
 }
 _RESULT_OF = {name: kind for kind, names in _RESULTS.items() for name in names.split()}
+_ARGUMENTS = {
+    "string string": "matches find_all starts_with ends_with split lower upper trim",
+    "string list": "occurs_in",
+    "number number": "mod round floor ceil weeks days hours minutes seconds",
+    "list": "sum set flatten",
+    "record": "keys values",
+    "list|record|string": "len",
+    "list|record": "[]",
+}
+_ARGUMENTS_OF = {name: kinds.split() for kinds, names in _ARGUMENTS.items() for name in names.split()}
+_MOMENTS = ("date", "time", "datetime")
+_ARITHMETIC: dict[tuple[str | None, str, str | None], str] = {
+    **{("number", sign, "number"): "number" for sign in "+-*/"},
+    **{(kind, "+", kind): kind for kind in ("string", "list")},
+    **{(kind, sign, "duration"): kind for kind in (*_MOMENTS, "duration") for sign in "+-"},
+    **{("duration", "+", kind): kind for kind in _MOMENTS},
+    **{(kind, "-", kind): "duration" for kind in _MOMENTS},
+    **{("duration", sign, "number"): "duration" for sign in "*/"},
+    ("number", "*", "duration"): "duration",
+    ("duration", "/", "duration"): "number",
+}
 _CONVERSIONS = ("date", "time", "datetime", "number")
 
 
@@ -30,8 +51,8 @@ def kind_of_expression(expression: Expression, names: Names) -> str | None:
         case Lookup(name):
             values = names.symbols.predicates[name].values
             return "boolean" if values is None else "number" if isinstance(values, range) else "string"
-        case Apply("+" | "-" | "*" | "/" as operator, operands):
-            return _arithmetic(operator, *[kind_of_expression(each, names) for each in operands])
+        case Apply("+" | "-" | "*" | "/" as operator, (left, right)):
+            return _ARITHMETIC.get((kind_of_expression(left, names), operator, kind_of_expression(right, names)))
         case Apply(function):
             return None if function in names.symbols.functions else _RESULT_OF.get(function)
         case Count():
@@ -41,12 +62,18 @@ def kind_of_expression(expression: Expression, names: Names) -> str | None:
     return "list"
 
 
-def _arithmetic(operator: str, left: str | None, right: str | None) -> str | None:
-    if left == right == "number":
-        return left
-    if operator == "-" and left == right and left in ("date", "time", "datetime"):
-        return "duration"
-    return left if operator in "+-" and right == "duration" else None
+def argument_fault(function: str, kinds: list[str | None]) -> str | None:
+    """Why the function could never have a value for such arguments, if that is so."""
+    if function in ("+", "-", "*", "/"):
+        left, right = kinds
+        if any(sign == function and left in (None, a) and right in (None, b) for a, sign, b in _ARITHMETIC):
+            return None
+        advice = "; a duration has a unit, as in `90 days`" if "number" in kinds and {*kinds} & {*_MOMENTS} else ""
+        return f"there is no `{left or 'x'} {function} {right or 'x'}`{advice}"
+    for found, wanted in zip(kinds, _ARGUMENTS_OF.get(function, ()), strict=False):
+        if found and found not in wanted.split("|"):
+            return f"`{function}` takes a {wanted.replace('|', ' or a ')} here, and this is a {found}"
+    return None
 
 
 def comparison_fault(operator: str, left: str | None, right: str | None) -> str | None:

@@ -88,6 +88,12 @@ class Names:
                 raise self.error(binder, f"two parameters are called {binder.text!r}; {advice}", "name")
             if binder.kind == "optional":
                 raise self.error(binder, "only an action's argument that takes a value, not an object, may be optional")
+            if self.symbols.is_policy and not (
+                binder.parts or binder.text in self.symbols.types or self.symbols.objects
+            ):
+                raise self.error(
+                    binder, f"there are no objects for {binder.text!r} to stand for; write `{binder.text} in LIST`"
+                )
             types = tuple(self._type(source) for source in binder.parts)
             implied = binder.text if binder.text in self.symbols.types else OBJECT
             found[binder.text] = Parameter(f"?{binder.text}", types or (implied,))

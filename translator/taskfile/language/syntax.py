@@ -41,6 +41,13 @@ _TEMPORAL_INFIXES = ("U", "W", "V", "S", "T")
 _PATTERNS = ("always", "never", "eventually")
 _CLAUSES = ("after", "before", "until", "within")
 _ONLY_IN_RULES = {*_TEMPORAL_PREFIXES, *_TEMPORAL_INFIXES, *_PATTERNS, "at", "did", "holds", "where", "within"}
+_ADVICE = {
+    "%": "write `mod(a, b)` for a remainder, and `0.1 * x` for a percentage",
+    "between": "write `1 <= x <= 5`",
+    ".": "write a number as `0.5`, and a range as `1 <= x <= 5`",
+    "for": "every `for` comes before the one `if`",
+    **dict.fromkeys(("month", "year"), "months and years vary in length, so write days"),
+}
 #: These are spelled out with several copies of their operands, so nesting them grows exponentially.
 _COPIES = {"<->": 2, "W": 2, "pattern": 2}
 
@@ -166,6 +173,12 @@ class Parser:
             return "; a pattern belongs under `rules` and starts with its kind, as in `never deploy before tested`"
         if not self.temporal and previous.text in (*_TEMPORAL_PREFIXES, *_PATTERNS, "did"):
             return "; statements about time belong under `rules`"
+        if advice := _ADVICE.get(token.text.removesuffix("s")):
+            return f"; {advice}"
+        if token.text == "," and previous.text.isdigit():
+            return "; write a number without commas, and a list in brackets"
+        if token.text == "," and previous.kind == "quoted":
+            return "; write a list in square brackets"
         if token.text == ",":
             return "; join conditions with `and`, or make them the items of a list"
         if token.kind == "unclosed":
