@@ -10,6 +10,7 @@ from planproof.results.plan import PlanData
 from translator.compile import CompiledTask
 from translator.failure import Cause, Failure, Outcome, Scenario
 from translator.task import Untranslatable
+from translator.timing.detect import is_timed
 
 __all__ = ["Cause", "Failure", "Outcome", "Scenario", "VerifyResult", "unknown", "with_grid"]
 
@@ -58,8 +59,13 @@ def unknown(doubt: Exception, **known: Any) -> VerifyResult:
 
 def with_grid(result: VerifyResult) -> VerifyResult:
     """The result with all that a page shows of it."""
+    from planproof.plans.course import plan_course
     from planproof.plans.grid import plan_grid
 
-    if result.task is not None and result.task.flow is not None:
+    if (task := result.task) is None or task.flow is not None:
+        return result
+    checked = result._compiled.facts.task if result._compiled else task
+    result = replace(result, course=plan_course(result, checked.problem.data))
+    if is_timed(task) or checked.problem.ranges:
         return result
     return replace(result, grid=plan_grid(result, result._compiled))

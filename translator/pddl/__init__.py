@@ -1,11 +1,12 @@
 """PDDL domains, problems and plans. docs/plans/pddl.md says what is read.
 
 `forms` parses the text into nested lists, and `sections` finds the parts of a `define`. `formulas` reads conditions,
-effects and constraints, from which `domain` and `problem` build the task. `plan` reads a planner's output.
+terms and effects, `durative` the actions that take time, and `constraints` those of PDDL3. From these, `domain` and
+`problem` build the task. `plan` reads a planner's output.
 """
 
 from translator.pddl.domain import read_domain
 from translator.pddl.plan import read_plan
-from translator.pddl.problem import read_problem
+from translator.pddl.problem import domain_for, read_problem
 
-__all__ = ["read_domain", "read_plan", "read_problem"]
+__all__ = ["domain_for", "read_domain", "read_plan", "read_problem"]

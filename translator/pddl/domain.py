@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kripke.text.diagnostics import Location
 from kripke.text.limits import deep_recursion
 from kripke.text.source import Source
 from kripke.text.suggestions import did_you_mean
+from translator.expressions import Constant, Lookup
+from translator.pddl.constraints import read_constraints
+from translator.pddl.durative import DurativeReader
 from translator.pddl.forms import Form, PddlFile
-from translator.pddl.formulas import TOTAL_COST, FormulaReader
+from translator.pddl.formulas import FormulaReader, function_key
 from translator.pddl.sections import definition, read_objects, typed_list
 from translator.reading.consistency import unstratified
 from translator.reading.prose import check_prose_round
@@ -19,22 +22,29 @@ from translator.task import (
     Action,
     AllOf,
     AnyOf,
+    Assign,
     Charge,
     Compare,
     Condition,
+    DataFact,
     Derivation,
     Domain,
+    Effect,
     Fact,
     Not,
+    OneOf,
     Parameter,
     Predicate,
+    Preference,
     Quantified,
     When,
 )
+from translator.timing.quantities import TOTAL_COST, VIOLATIONS, lookup
+from translator.values import to_value
 
 _SECTIONS = (
     *(":requirements", ":types", ":constants", ":predicates", ":functions"),
-    *(":action", ":derived", ":axiom", ":constraints"),
+    *(":action", ":durative-action", ":derived", ":axiom", ":constraints"),
 )
 _UNSUPPORTED_PARTS = {
     ":observe": "sensing actions",
@@ -42,7 +52,6 @@ _UNSUPPORTED_PARTS = {
     ":expansion": "hierarchical actions",
     ":only-in-expansions": "hierarchical actions",
     ":maintain": "hierarchical actions",
-    ":duration": "durative actions",
 }
 
 
@@ -54,6 +63,14 @@ class PddlDomain(Domain):
     arities: Mapping[str, int] = field(default_factory=dict)
     #: Where the domain first mentions each object that it leaves for a problem to declare.
     undeclared: Mapping[str, Location] = field(default_factory=dict)
+    #: The names of its preferences, and those under its `:constraints`.
+    preferred: frozenset[str] = frozenset()
+    preferences: tuple[Preference, ...] = ()
+
+    @property
+    def numeric(self) -> bool:
+        """Whether its functions are facts with values, and not a table of action costs."""
+        return bool(self.data)
 
 
 @deep_recursion()
@@ -77,21 +94,65 @@ def read_domain(source: Source) -> Domain:
         message = f"{circular!r} depends on its own negation, so it has no meaning"
         raise file.error(derived[circular], 1, message, "value")
     actions: dict[str, Action] = {}
-    for section in sections[":action"]:
-        action = _action(reader, section)
-        if action.name in actions:
-            raise file.error(section, 1, f"the action {action.name!r} is defined twice; rename one", "name")
-        actions[action.name] = action
-    rules = [rule for section in sections[":constraints"] for rule in reader.rules(section)]
-    undeclared = file.locate_all(reader.undeclared)
+    durative, warnings = DurativeReader(reader), []
+    for section in sorted((*sections[":action"], *sections[":durative-action"]), key=lambda form: form.offset):
+        action = _action(reader, durative, section)
+        if actions.setdefault(action.name, action) is not action:
+            warnings.append(file.warning(section, 1, f"the action {action.name!r} is defined again; the first is used"))
+    rules, preferences = read_constraints(reader, sections[":constraints"])
     domain = PddlDomain(
-        *(name, predicates, actions, types, constants, tuple(derivations), tuple(rules)),
+        name,
+        predicates | durative.memories,
+        actions,
+        types,
+        constants,
+        tuple(derivations),
+        tuple(rules),
         case_sensitive=False,
+        warnings=tuple(warnings),
         arities=functions,
-        undeclared=undeclared,
+        undeclared=file.locate_all(reader.undeclared),
+        preferred=frozenset(reader.preferred),
+        preferences=tuple(preferences),
     )
     check_prose_round(source, domain)
-    return domain
+    return with_numbers(domain) if reader.numeric else domain
+
+
+def with_numbers(domain: PddlDomain) -> PddlDomain:
+    """The domain with a fact for each function, and with its costs as increases of `total-cost`."""
+    if domain.numeric:
+        return domain
+    counts = {function_key(name, domain.predicates): count for name, count in domain.arities.items()}
+    data = {name: DataFact(name, _keys(count), kind="number") for name, count in counts.items()}
+    data[TOTAL_COST] = data[TOTAL_COST]._replace(default=0)
+    if domain.preferred:
+        data[VIOLATIONS] = DataFact(VIOLATIONS, _keys(1), default=0)
+    actions = {}
+    for name, action in domain.actions.items():
+        span = action.span and action.span._replace(effects=_counted(action.span.effects))
+        effects = _counted((*action.effects, *map(Charge, action.cost)))
+        actions[name] = action._replace(effects=effects, cost=(), span=span)
+    return replace(domain, data=data, actions=actions)
+
+
+def _keys(count: int) -> tuple[Parameter, ...]:
+    return tuple([Parameter(f"?x{place + 1}") for place in range(count)])
+
+
+def _counted(effects: Sequence[Effect]) -> tuple[Effect, ...]:
+    def counted(effect: Effect) -> Effect:
+        match effect:
+            case Charge(cost):
+                amount = lookup(cost) if isinstance(cost, Fact) else Constant(to_value(cost))
+                return Assign(Lookup(TOTAL_COST), amount, "+")
+            case When():
+                return replace(effect, effects=_counted(effect.effects))
+            case OneOf(outcomes):
+                return OneOf(tuple(map(_counted, outcomes)))
+        return effect
+
+    return tuple(map(counted, effects))
 
 
 def _types(file: PddlFile, sections: Sequence[Form]) -> dict[str, tuple[str, ...]]:
@@ -156,17 +217,21 @@ def _parts(file: PddlFile, section: Form, start: int, known: Collection[str]) ->
     return parts
 
 
-def _action(reader: FormulaReader, section: Form) -> Action:
+def _action(reader: FormulaReader, durative: DurativeReader, section: Form) -> Action:
     name = reader.file.word(section, 1, "the action's name")
     if name[0] == ":":
         raise reader.file.error(section, 1, f"expected the action's name before {name}")
+    if section.head == ":durative-action":
+        keywords = (":parameters", ":duration", ":condition", ":effect")
+        return durative.action(name, section, _parts(reader.file, section, 2, keywords))
     parts = _parts(reader.file, section, 2, (":parameters", ":precondition", ":effect", ":vars"))
     empty = Form([], section.offset)
     parameters, local = reader.parameters(parts.get(":parameters", empty)), reader.parameters(parts.get(":vars", empty))
     variables = frozenset(parameter.name for parameter in (*parameters, *local))
-    precondition = reader.condition(parts.get(":precondition", empty), variables)
+    precondition, wishes = reader.hard_and_soft(parts.get(":precondition", empty), variables)
     costs: list[Fact | float] = []
     effects = tuple(reader.effects(parts.get(":effect", empty), variables, costs))
+    effects += tuple([reader.penalty(*wish) for wish in wishes])
     if local:
         bound = When(precondition, (*effects, *map(Charge, costs)), local)
         return Action(name, parameters, _holds_once(local, precondition), (bound,))
@@ -204,7 +269,13 @@ def _axiom(reader: FormulaReader, section: Form) -> Derivation:
 def _derive(reader: FormulaReader, head: Form, variables: dict[str, Parameter], body: Form) -> Derivation:
     """A constant or a repeated variable in the head becomes a fresh parameter and an equation."""
     fact = reader.fact(head, frozenset(variables))
+    numeric, reader.numeric = reader.numeric, False
     condition = reader.condition(body, frozenset(variables))
+    if reader.numeric:
+        raise reader.file.unsupported(
+            body, None, "numbers in derived predicates", "write the comparison where it is used"
+        )
+    reader.numeric = numeric
     parameters, equations = [], []
     for index, argument in enumerate(fact.arguments):
         if argument in variables:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _TOKEN = re.compile(r";[^\n]*|[()]|[^\s();][^\s();?]*")
 _PARENTHESIS = re.compile(r";[^\n]*|[()]")
-_ACTION_PARTS = (":parameters", ":precondition", ":effect")
+_ACTION_PARTS = (":parameters", ":precondition", ":duration", ":condition", ":effect")
 
 
 class Form:
@@ -82,6 +82,10 @@ class PddlFile:
         """An error at a form, or at one of its items."""
         offset = max(form.offset, 0) if index is None else self._extent(form, index)
         return InputError.at(locate(self.source, offset), message, category)
+
+    def warning(self, form: Form, index: int, message: str) -> str:
+        where = locate(self.source, self._extent(form, index))
+        return f"{where.file}:{where.line}: {message}"
 
     def unsupported(self, form: Form, index: int | None, what: str, advice: str = "") -> InputError:
         return self.error(form, index, f"{what} are not supported{advice and '; '}{advice}", "unsupported")

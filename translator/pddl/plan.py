@@ -3,19 +3,27 @@
 from __future__ import annotations
 
 import re
+from fractions import Fraction
 from itertools import groupby, pairwise
 
 from kripke.deadline import check_time
 from kripke.text.diagnostics import InputError, Location
 from kripke.text.source import Source
 from translator.reading.wrapping import is_markdown_file, locate
-from translator.task import Domain, Step
+from translator.task import Domain, Number, Step
+from translator.values.conversion import simplest
 
 #: Steps in parentheses, time stamps and comments, with nothing that could be Markdown.
-_PLANNERS_OWN = re.compile(r"(?:[ \t]*+(?:[\d.]++:[ \t]*+)?(?:\((?:[\w \t().:\[\]]|\b-)*+)?(?:;.*+)?(?:\n|\Z))*+")
-#: Durations and costs in brackets, and comments.
-_IGNORED = re.compile(r"\[(?:[ \t\d.;:]|[dc]:)*+\]|;.*", re.IGNORECASE)
-_LABEL = r"(?:(?P<time>\d++(?:\.\d++)?):[ \t]*+)?"
+_PLANNERS_OWN = re.compile(
+    r"(?:[ \t]*+(?:[\d./]++(?:e-?\d++)?[ \t]*+:[ \t]*+)?"
+    r"(?:\((?:[\w \t().:\[\]]|\b-|(?<=\d)/(?=\d))*+)?(?:;.*+)?(?:\n|\Z))*+"
+)
+_NUMBER = r"\d{1,300}+/[1-9]\d{0,300}+|(?:\d{1,300}+(?:\.\d{0,300}+)?|\.\d{1,300}+)(?:e[-+]?\d\d?)?"
+#: A duration in brackets, perhaps with a cost, or a comment.
+_ASIDE = re.compile(
+    rf"\[[ \t]*+(?:d:[ \t]*+)?(?:(?P<duration>{_NUMBER})(?=[ \t]*+[;\]]))?(?:[ \t\d.;:]|[dc]:)*+\]|;.*", re.IGNORECASE
+)
+_LABEL = rf"(?:(?P<time>{_NUMBER})[ \t]*+:[ \t]*+)?"
 _WORD = r"[^\s(),:`\[\]]++"
 _COST = r"(?:[ \t]++\([\d.]++\))?"
 _STEP = re.compile(
@@ -38,12 +46,13 @@ def read_plan(source: Source, domain: Domain = _NO_ACTIONS) -> tuple[Step, ...]:
     The domain tells a step from the prose round it, which must name none of its actions.
     """
     is_plain = not is_markdown_file(source) and _PLANNERS_OWN.fullmatch(source.text)
-    text = _IGNORED.sub(lambda match: " " * len(match[0]), source.text if is_plain else _steps_alone(source, domain))
+    written = source.text if is_plain else _steps_alone(source, domain)
+    text = _ASIDE.sub(lambda match: " " * len(match[0]), written)
     source = Source(text, source.name)
     if define := re.match(r"\s*+(\(\s*+define\s*+\()", text, re.IGNORECASE):
         raise InputError.at(locate(source, define.start(1)), "this is a domain or a problem, not a plan", "syntax")
     text = _OUTER_LIST.sub(lambda match: match[1] + " " * (match.start(2) - match.end(1)) + match[2], text)
-    steps, times, bare = [], [], []
+    steps, bare = [], []
     line, line_start, position, counted = 1, 0, 0, 0
     while (space := _SPACE.match(text, position)) and (start := space.end()) < len(text):
         check_time()
@@ -53,14 +62,16 @@ def read_plan(source: Source, domain: Domain = _NO_ACTIONS) -> tuple[Step, ...]:
         match = _STEP.match(text, start)
         if match is None:
             raise InputError.at(where, f"this is not a step; check its parentheses, {_SHAPE}", "syntax")
-        steps.append(_step(match["lisp"] or match["call"] or match["bare"] or "", where))
+        step = _step(match["lisp"] or match["call"] or match["bare"] or "", where)
+        aside = _ASIDE.search(written, match.end(match.lastgroup or 0), match.end())
+        steps.append(step._replace(start=_exact(match["time"]), duration=_exact(aside and aside["duration"])))
         if match["bare"]:
             bare.append(steps[-1])
-        times.append(float(match["time"]) if match["time"] else None)
-        position = match.end()
+        # LPG prints a stray parenthesis after each duration.
+        position = match.end() + bool(aside and aside.end() == match.end() and text.startswith(")", match.end()))
     if len(bare) < len(steps) and (odd := next((step for step in bare if step.action not in domain.actions), None)):
         raise InputError.at(odd.where, f"this is not written as the other steps are; {_SHAPE}", "syntax")
-    return _in_time_order(steps, times)
+    return _in_time_order(steps)
 
 
 def _steps_alone(source: Source, domain: Domain) -> str:
@@ -78,8 +89,12 @@ def _step(text: str, where: Location) -> Step:
     return Step(words[0], tuple(words[1:]), where=where) if words else Step("", where=where, fault="the step is empty")
 
 
-def _in_time_order(steps: list[Step], times: list[float | None]) -> tuple[Step, ...]:
-    stamped = [(time, step) for time, step in zip(times, steps, strict=True) if time is not None]
+def _exact(text: str | None) -> Number | None:
+    return simplest(Fraction(text)) if text else None
+
+
+def _in_time_order(steps: list[Step]) -> tuple[Step, ...]:
+    stamped = [(step.start, step) for step in steps if step.start is not None]
     disorder = next((later for (first, _), (second, later) in pairwise(stamped) if second <= first), None)
     if disorder is None:
         return tuple(steps)

@@ -10,7 +10,6 @@ from translator.pddl.forms import Form, PddlFile
 from translator.task import OBJECT
 
 _UNSUPPORTED = {
-    ":durative-action": "durative actions",
     ":process": "processes (PDDL+)",
     ":event": "events (PDDL+)",
     ":task": "hierarchical tasks (HDDL)",

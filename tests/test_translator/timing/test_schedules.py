@@ -1,0 +1,151 @@
+"""Clock time in task files: overlaps, opening hours and deadlines."""
+
+from itertools import combinations
+from random import Random
+
+import pytest
+
+from planproof import InputError, verify
+from translator.timing.clock_time import read_duration, read_time, time_words
+
+WARD = {
+    "objects": {"nurse": ["ann", "bo"]},
+    "facts": {"open": None, "on_duty": "0..5", "done(nurse)": None},
+    "actions": {
+        "shift(nurse)": {
+            "takes": "at most 12 h",
+            "uses": "nurse",
+            "at_start": "on_duty += 1",
+            "effects": ["on_duty -= 1", "done(nurse)"],
+        },
+        "visit": {"takes": "30 min", "throughout": "open"},
+        "soak": {"uses": []},
+        "talk": {},
+    },
+    "initial": "on_duty = 0",
+}
+
+
+def run(*plan, **problem):
+    steps = [dict(zip(("action", "start", "end"), step.split(", "), strict=False)) for step in plan]
+    return verify({**WARD, **problem, "goal": [], "plan": steps})
+
+
+def failure(*plan, **problem):
+    result = run(*plan, **problem)
+    assert result.confirmed_by == "simulation", result.reason
+    return result.failure and (result.failure.kind, result.failure.step, result.failure.time)
+
+
+def test_steps_overlap_only_if_they_use_different_things():
+    assert failure("shift(ann), 08:00, 16:00", "shift(bo), 09:00, 10:00", "shift(ann), 16:00, 17:00") is None
+    assert failure("soak, 08:00, 16:00", "soak, 09:00, 10:00", "talk, 09:00, 10:00") is None
+    assert failure("talk, 09:00, 10:00", "talk, 08:00, 09:01") == ("precondition", 1, "09:00")
+    found = run("shift(ann), 2026-05-04 22:00, 06:00", "shift(ann), 2026-05-05 05:59, 07:00").failure
+    assert (found.step, found.other_step, found.phase) == (2, 1, "overlap")
+    assert found.message == "it overlaps step 1, shift(ann), which runs until 2026-05-05 06:00, and both use ann"
+
+
+@pytest.mark.parametrize(
+    ("start", "hours", "time"),
+    [
+        ("09:00", "09:00-09:30", None),
+        ("09:01", "09:00-09:30", "09:30"),
+        ("08:59", "9am - 5pm", "08:59"),
+        ("11:45", ["09:00-12:00", "12:00-13:00"], None),
+        ("23:45", "00:00-24:00", None),
+        ("01:00", "22:00-02:00", None),
+        ("2026-05-04 10:00", "Mon-Fri 09:00-17:00", None),
+        ("2026-05-04 10:00", "Tue-Sun 09:00-17:00", "2026-05-04 10:00"),
+        ("2026-05-04 01:00", "Fri, Sunday 22:00-02:00", None),
+        ("2026-05-04 10:00", "2026-05-03 09:00 to 2026-05-04 10:15", "2026-05-04 10:15"),
+    ],
+)
+def test_opening_hours(start, hours, time):
+    assert failure(f"visit, {start}", hours={"open": hours}) == (time and ("precondition", 1, time))
+
+
+@pytest.mark.parametrize(("handover", "expected"), [("14:00", None), ("14:01", ("rule", 1, "14:00"))])
+def test_a_rota_has_no_gap(handover, expected):
+    rota = {"hours": {"open": "08:00-20:00"}, "rules": {"staffed": "always (open -> on_duty >= 1)"}}
+    assert failure("shift(ann), 08:00, 14:00", f"shift(bo), {handover}, 20:00", **rota) == expected
+
+
+@pytest.mark.parametrize(("deadline", "expected"), [("14:00", None), ("13:59", ("rule", None, "13:59"))])
+def test_a_deadline(deadline, expected):
+    assert failure("shift(ann), 08:00, 14:00", deadlines={"done(ann)": deadline}) == expected
+
+
+def test_a_step_with_no_start_follows_the_one_before():
+    assert failure("talk, 08:00, 09:00", "visit", "visit", hours={"open": "09:00-09:50"}) == (
+        "precondition",
+        3,
+        "09:50",
+    )
+
+
+def test_durations_are_limited_and_needed():
+    assert failure("shift(ann), 08:00, 20:01") == ("precondition", 1, "08:00")
+    assert failure("shift(ann), 08:00")[0] == failure("visit")[0] == "malformed"
+
+
+def test_rules_see_steps_in_the_order_of_time():
+    rules = {"order": "never shift(bo) before shift(ann)"}
+    assert failure("shift(bo), 09:00, 10:00", "shift(ann), 08:00, 10:00", rules=rules) is None
+    assert failure("shift(ann), 09:00, 10:00", "shift(bo), 08:00, 10:00", rules=rules) == ("rule", 2, "08:00")
+
+
+@pytest.mark.parametrize(
+    ("plan", "problem", "reason"),
+    [
+        (["visit, 09:00", "visit, 2026-05-04 10:00"], {}, "a date"),
+        (["visit, 09:00"], {"hours": {"open": "Mon 09:00-17:00"}}, "depend on the day"),
+        (["talk, 23:00, 00:30"], {"deadlines": {"open": "01:00"}}, "next day"),
+        (["talk, 09:00, 10:00"], {"rules": {"soon": "G (talk -> X open)"}}, "next or the previous step"),
+    ],
+)
+def test_what_is_unclear_is_unknown(plan, problem, reason):
+    result = run(*plan, **problem)
+    assert result.verdict == "unknown" and reason in result.reason
+
+
+@pytest.mark.parametrize(
+    ("step", "problem", "message"),
+    [
+        ("talk, 25:00", {}, "not a time"),
+        ("talk, 2026-02-30 09:00", {}, "not a time"),
+        ("talk, 2026-05-04T09:00Z", {}, "one zone"),
+        ("talk, 2026-05-04 09:00, 2026-05-03 09:00", {}, "ends before it starts"),
+        ("talk, 09:00", {"hours": {"open": "Mo 09:00-10:00"}}, "not a day"),
+        ("talk, 09:00", {"hours": {"open": "9-5"}}, "write hours as"),
+        ("talk, 09:00", {"hours": {"on_duty": "09:00-10:00"}}, "true or false"),
+    ],
+)
+def test_errors(step, problem, message):
+    with pytest.raises(InputError, match=message):
+        run(step, **problem)
+
+
+def test_a_logs_duration_is_still_ignored():
+    assert verify({"actions": {"talk": {}}, "goal": [], "plan": [{"action": "talk", "duration": "0.25"}]}).valid
+
+
+def test_times_and_durations_as_people_write_them():
+    assert {read_duration(text) for text in ("90 min", "1.5 hours", "1h 30m", "1h30min", "PT1H30M", "5400 s")} == {90}
+    assert {read_duration(text) for text in ("90", "", "P", "1 month", "-1 h")} == {None}
+    assert [time_words(read_time(text)) for text in ("12 am", "12:30 PM", "9:05:30")] == ["00:00", "12:30", "09:05:30"]
+
+
+def test_random_rotas_agree_with_arithmetic_on_intervals():
+    seen = set()
+    for random in map(Random, range(60)):
+        shifts = [(random.choice(["ann", "bo"]), at := random.randint(8, 12), at + random.randint(1, 3)) for _ in "abc"]
+        clash = any(a[0] == b[0] and a[1] < b[2] and b[1] < a[2] for a, b in combinations(shifts, 2))
+        gap = not all(any(start <= hour < end for _, start, end in shifts) for hour in range(10, 13))
+        rota = {"hours": {"open": "10:00-13:00"}, "rules": {"staffed": "always (open -> on_duty >= 1)"}}
+        found = failure(*[f"shift({who}), {start}:00, {end}:00" for who, start, end in shifts], **rota)
+        assert (found and found[0]) in ({"precondition"} if clash else set()) | ({"rule"} if gap else set()) or (
+            (found, clash, gap) == (None, False, False)
+        )
+        seen.add(found and found[0])
+    assert seen == {None, "precondition", "rule"}
