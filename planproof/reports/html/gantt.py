@@ -7,12 +7,12 @@ from fractions import Fraction
 from math import ceil, floor, log10
 from typing import NamedTuple
 
+from planproof.reports.html.rooms import CHARACTER
 from planproof.results.course import Course, Quantity
 from translator.timing.clock_time import DAY, time_words
 
-#: The axis of time, in a picture that is 900 wide, and the heights of a row and of a plot.
-_LEFT, _RIGHT, _ROW, _PLOT = 290, 885, 20, 64
-_LONGEST_TITLE = 40
+#: Pixels: the heights of a row and of a plot, the margin for the last tick's label, and the least room between ticks.
+_ROW, _PLOT, _MARGIN, _TICKS = 20, 64, 30, 80
 
 
 class Bar(NamedTuple):
@@ -37,7 +37,10 @@ class Plot(NamedTuple):
 class Gantt(NamedTuple):
     title: str
     unit: str
+    width: int
     height: int
+    #: Where the labels end and the axis begins.
+    left: int
     bars: list[Bar]
     hidden: int
     plots: list[Plot]
@@ -45,7 +48,12 @@ class Gantt(NamedTuple):
     failure: tuple[float, str] | None
 
 
-def gantt(course: Course) -> Gantt:
+def gantt(course: Course, room: int) -> Gantt:
+    labels = [f"{each.number} {each.title}" if each.number else each.title for each in course.stretches]
+    letters = min(
+        max([8, *map(len, labels), *[len(each.name) for each in course.quantities]]), int(0.4 * room / CHARACTER)
+    )
+    left, right = round(letters * CHARACTER) + 16, room - _MARGIN
     # Opening hours that reach far beyond the plan are cut off.
     own = [each for each in course.stretches if each.number or each.start == each.end] or course.stretches
     times = [time for each in own for time in (each.start, each.end)] or [0, course.reached]
@@ -54,22 +62,24 @@ def gantt(course: Course) -> Gantt:
     words: Callable[[float], str] = _clock if course.unit == "clock" else "{:.10g}".format
 
     def x(time: float) -> float:
-        return round(_LEFT + (_RIGHT - _LEFT) * (min(max(time, first), last) - first) / (last - first), 1)
+        return round(left + (right - left) * (min(max(time, first), last) - first) / (last - first), 1)
 
     bars, rows = [], dict[str, int]()
-    for number, title, start, end, status in course.stretches:
-        label, when = f"{number}  {title}" if number else title, words(start) + f" to {words(end)}" * (end > start)
+    for label, (_, _, start, end, status) in zip(labels, course.stretches, strict=True):
+        when = words(start) + f" to {words(end)}" * (end > start)
         if start == end or (start < last and end > first):
-            name, row = "" if label in rows else _cut(label), rows.setdefault(label, len(rows))
+            name, row = "" if label in rows else _cut(label, letters), rows.setdefault(label, len(rows))
             bars.append(Bar(name, f"{label}: {when}", status, x(start), 24 + _ROW * row, round(x(end) - x(start), 1)))
     top = 36 + _ROW * len(rows)
-    plots = [_plot(each, top + _PLOT * row, x, course.reached) for row, each in enumerate(course.quantities)]
-    step = _between_ticks((last - first) / 8, course.unit)
+    plots = [_plot(each, top + _PLOT * row, x, course.reached, letters) for row, each in enumerate(course.quantities)]
+    step = _between_ticks((last - first) * _TICKS / (right - left), course.unit)
     marks = [count * step for count in range(ceil(first / step), floor(last / step) + 1)]
     ticks = [(x(time), _clock_tick(time) if course.unit == "clock" else words(time)) for time in marks]
     failure = None if course.failed_at is None else (x(course.failed_at), words(course.failed_at))
     title, axis = ("Quantities", "step") if course.unit == "steps" else ("The plan in time", "time")
-    return Gantt(title, axis, top + _PLOT * len(plots), bars, course.hidden_stretches, plots, ticks, failure)
+    return Gantt(
+        title, axis, room, top + _PLOT * len(plots), left, bars, course.hidden_stretches, plots, ticks, failure
+    )
 
 
 def _between_ticks(least: float, unit: str) -> float:
@@ -90,16 +100,16 @@ def _clock_tick(minutes: float) -> str:
     return _clock(minutes % DAY) if minutes % DAY or not minutes else _clock(minutes).replace("00:00", "").strip(" on")
 
 
-def _plot(quantity: Quantity, top: int, x: Callable[[float], float], reached: float) -> Plot:
+def _plot(quantity: Quantity, top: int, x: Callable[[float], float], reached: float, letters: int) -> Plot:
     values = [value for _, value in quantity.points]
     least, most = min(values), max(values)
     corners = [
-        (x(time), round(top + 46 - 42 * ((value - least) / (most - least) if most > least else 0.5), 1))
+        (x(time), round(top + 46 - 42 * ((value - least) / (most - least) if most > least else 1), 1))
         for time, value in quantity.points
     ]
     path = "M{},{}".format(*corners[0]) + "".join([f"H{right}V{y}" for right, y in corners[1:]]) + f"H{x(reached)}"
-    return Plot(_cut(quantity.name, 32), quantity.unmet, top, path, f"{least:g}", f"{most:g}")
+    return Plot(_cut(quantity.name, letters), quantity.unmet, top, path, f"{least:g}", f"{most:g}")
 
 
-def _cut(text: str, most: int = _LONGEST_TITLE) -> str:
+def _cut(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
