@@ -10,8 +10,9 @@ from bmc.result import Notice
 from planproof.plans.result import VerifyResult
 from planproof.results.plan import approximately
 from translator.compile import CompiledTask
-from translator.expressions import Constant, Expression, Lookup
+from translator.expressions import Expression, Lookup
 from translator.failure import Scenario
+from translator.simulate.evaluation import evaluate
 from translator.task import Task
 from translator.timing.detect import is_timed
 from translator.timing.quantities import TOTAL_COST
@@ -68,7 +69,7 @@ def _measured(result: VerifyResult, task: Task, compiled: CompiledTask) -> Verif
     problem, metric = task.problem, task.problem.metric
 
     def final(expression: Expression) -> Answer:
-        return expression.value if isinstance(expression, Constant) else compiled.data.final(expression)
+        return compiled.data.final(expression) if compiled.data else evaluate(expression, {}, task.domain)
 
     if not compiled.one_run and (task.domain.data or problem.preferences or result.cost is None):
         return result

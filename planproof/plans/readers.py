@@ -67,6 +67,15 @@ def read_problem(given: Source | Data, domain: Domain) -> Problem:
     return taskfile.read_problem(given, domain)
 
 
+def domain_for(problem: Problem, domain: Domain) -> Domain:
+    """A PDDL problem may compare numbers that its domain uses only as action costs."""
+    if domain.case_sensitive or not problem.data:
+        return domain
+    from translator import pddl
+
+    return pddl.with_numbers(domain) if isinstance(domain, pddl.PddlDomain) else domain
+
+
 def task_with_plan(given: Source | Data, domain: Domain, problem: Problem) -> Task:
     if not isinstance(given, Source):
         steps = [step for step in given if isinstance(step, Step)] if isinstance(given, list | tuple) else None

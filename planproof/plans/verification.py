@@ -115,7 +115,8 @@ class LoadedDomain:
     """What `load_domain` returns. It never changes, so threads may share it."""
 
     def __init__(self, domain: Domain, problem: Problem | None = None) -> None:
-        self.domain = domain
+        self._as_read = domain
+        self.domain = domain if problem is None else readers.domain_for(problem, domain)
         self.problem = problem
 
     def __repr__(self) -> str:
@@ -124,9 +125,9 @@ class LoadedDomain:
     def with_problem(self, problem: Input | Problem) -> LoadedDomain:
         """The same domain with this problem."""
         if isinstance(problem, Problem):
-            return LoadedDomain(self.domain, problem)
+            return LoadedDomain(self._as_read, problem)
         with located_in(given := opened(problem)):
-            return LoadedDomain(self.domain, readers.read_problem(given, self.domain))
+            return LoadedDomain(self._as_read, readers.read_problem(given, self._as_read))
 
     def verify(
         self,
@@ -150,7 +151,7 @@ class LoadedDomain:
         from planproof.agents.guard import Guard
 
         loaded = self if problem is None else self.with_problem(problem)
-        return Guard(self.domain, loaded.problem or readers.no_problem(self.domain))
+        return Guard(loaded.domain, loaded.problem or readers.no_problem(self.domain))
 
 
 def check_translator(translator: str, llm: LlmOptions | None) -> None:

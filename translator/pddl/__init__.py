@@ -5,8 +5,8 @@ terms and effects, `durative` the actions that take time, and `constraints` thos
 `problem` build the task. `plan` reads a planner's output.
 """
 
-from translator.pddl.domain import read_domain
+from translator.pddl.domain import PddlDomain, read_domain, with_numbers
 from translator.pddl.plan import read_plan
-from translator.pddl.problem import domain_for, read_problem
+from translator.pddl.problem import read_problem
 
-__all__ = ["domain_for", "read_domain", "read_plan", "read_problem"]
+__all__ = ["PddlDomain", "read_domain", "read_plan", "read_problem", "with_numbers"]

@@ -12,7 +12,7 @@ from kripke.text.suggestions import did_you_mean
 from ltl.formula import Atom
 from translator.expressions import Apply, Constant, Expression, Lookup
 from translator.pddl.constraints import at_end, read_constraints
-from translator.pddl.domain import PddlDomain, with_numbers
+from translator.pddl.domain import PddlDomain
 from translator.pddl.forms import Form, PddlFile
 from translator.pddl.formulas import FormulaReader, as_cost, function_name, number
 from translator.pddl.sections import definition, read_objects
@@ -101,11 +101,6 @@ def read_problem(source: Source, domain: Domain) -> Problem:
         metric=metric,
         warnings=tuple(warnings),
     )
-
-
-def domain_for(problem: Problem, domain: Domain) -> Domain:
-    """A problem may compare numbers that its domain uses only as action costs."""
-    return with_numbers(domain) if isinstance(domain, PddlDomain) and problem.data else domain
 
 
 def _metric(reader: FormulaReader, section: Form) -> Expression:

@@ -86,7 +86,7 @@ def with_time(step: Step, node: Node, domain: Domain) -> Step:
 def time_of(node: Node) -> Number:
     """A duration is a time too, counted from 00:00, as in a recipe."""
     found = read_time(node.text())
-    found = read_duration(node.text()) if found is None else found
+    found = read_duration(node.text()) if found is None and ":" not in node.text() else found
     if found is None:
         zoned = re.search(r"\d:\d\d ?(?:Z|[-+]\d\d:?\d\d|[A-Z]{3,4})$", node.text())
         advice = "write all times in one zone, and leave it out" if zoned else "write 09:30 or 2026-05-04 09:30"
