@@ -25,7 +25,7 @@ COMMANDS = {
     "simulate": ("simulate", "step through an SMV model, at random or by choice"),
     "explain": ("explain", "show how a model or a plan becomes a SAT problem"),
     "translate": ("translate", "write out the task or the model that a text is read as"),
-    "eval": ("evaluate", "score a translator on PlanBench's plan verification tasks"),
+    "eval": ("evaluate", "score a translator on PlanBench, or on your own labelled texts"),
     "export": ("export", "write an SMV model as AIGER, flat SMV or a DOT graph"),
     "init": ("init", "start a policy from the schemas of an agent's tools"),
     "mcp": ("mcp", "serve verification to agents, as MCP tools"),

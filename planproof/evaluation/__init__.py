@@ -1,4 +1,5 @@
-"""Scoring a translator on PlanBench's plan verification tasks.
+"""Scoring a translator on tasks with known answers.
 
-`planbench` reads the tasks, `batch` runs them, `results` stores the answers, `metrics` scores them, and `table` prints.
+`planbench` and `labelled` read the tasks, `batch` runs them, `results` stores the answers, `metrics` scores them, and
+`table` prints.
 """

@@ -20,13 +20,13 @@ _PAPER_ROWS = (
 )
 
 
-def evaluation_text(evaluation: Evaluation, style: Style = PLAIN) -> str:
+def evaluation_text(evaluation: Evaluation, style: Style = PLAIN, *, beside_paper: bool = True) -> str:
     counts = ", ".join(f"{evaluation.count(verdict):,} {verdict}" for verdict in _VERDICTS)
     resumed = f" ({evaluation.resumed:,} from an earlier run)" if evaluation.resumed else ""
     treatments = [(name.replace("_", " "), *_figures(evaluation.scores(name))) for name in TREATMENTS]
     sections = [
         style.bold(f"{counted(len(evaluation.records), 'task')}: {counts}") + resumed,
-        _table_one(evaluation, style),
+        _table_one(evaluation, style, beside_paper),
         _table(("Unknowns", *_SCORES), treatments, style),
         _table(("Domain", "Tasks", "Valid", "Invalid", "Unknown", *_SCORES), _domain_rows(evaluation), style),
         "\n".join(_findings(evaluation)),
@@ -55,7 +55,7 @@ def caveats(evaluation: Evaluation) -> Iterator[str]:
         yield "some replies came from the cache, so Time understates the service's"
 
 
-def _table_one(evaluation: Evaluation, style: Style) -> str:
+def _table_one(evaluation: Evaluation, style: Style, beside_paper: bool) -> str:
     settings = evaluation.settings
     shares = [percent(evaluation.count(verdict), len(evaluation.records)) for verdict in _VERDICTS]
     seconds = evaluation.mean_seconds()
@@ -63,12 +63,15 @@ def _table_one(evaluation: Evaluation, style: Style) -> str:
     approach = settings["translator"] + " --paper" * bool(settings.get("paper"))
     rows = [
         (_model_name(evaluation), approach, *_figures([*shares, *evaluation.scores()]), time),
-        *((f"{model} (cited)", approach, *_figures(figures)) for model, approach, figures in _PAPER_ROWS),
+        *(
+            (f"{model} (cited)", approach, *_figures(figures))
+            for model, approach, figures in _PAPER_ROWS
+            if beside_paper
+        ),
     ]
     table = _table(("Model", "Approach", "Valid", "Invalid", "Unknown", *_SCORES, "Time"), rows, style, labels=2)
-    return f"{table}\n" + style.dim(
-        f"Percent, with unknowns left out of the scores; seconds per task.\nCited: {_PAPER}."
-    )
+    cited = f"\nCited: {_PAPER}." if beside_paper else ""
+    return f"{table}\n" + style.dim(f"Percent, with unknowns left out of the scores; seconds per task.{cited}")
 
 
 def _model_name(evaluation: Evaluation) -> str:

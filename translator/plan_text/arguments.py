@@ -12,6 +12,7 @@ from translator.documents.node import Node
 from translator.task import VALUE, Action, Domain, Open, Step
 from translator.values import Record, Undefined, Value, call, kind_of, number, show
 from translator.values.display import brief
+from translator.values.literals import literal, literal_kind
 
 #: Each argument with its name, if it is given one.
 Arguments = Sequence[tuple[str | None, Node]]
@@ -97,7 +98,10 @@ def _value(key: str, node: Node, kind: str | None) -> Value:
         raise ValueError(f"the argument {key!r} cannot be read: {error}") from None
     if value is None or kind in (None, kind_of(value)):
         return value
-    if isinstance(value, str) and kind in ("date", "time", "datetime"):
+    if isinstance(value, str) and kind != "number" and literal_kind(value) == kind:
+        if not isinstance(written := literal(value), Undefined):
+            return written
+    elif isinstance(value, str) and kind in ("date", "time", "datetime"):
         if not isinstance(moment := call(kind, [value]), Undefined):
             return moment  # type: ignore[return-value]
     elif isinstance(value, str) and kind == "duration" and (found := re.fullmatch(_DURATION, value)):

@@ -1,4 +1,4 @@
-"""`planproof eval`: score a translator on PlanBench's plan verification tasks."""
+"""`planproof eval`: score a translator on tasks with known answers."""
 
 from __future__ import annotations
 
@@ -15,12 +15,14 @@ from planproof.cli.exits import ERROR, PASSED
 from planproof.cli.llm_flags import add_llm_flags, add_translator_flag, check_llm_flags, llm_options
 from planproof.cli.terminal import output_style, progress_bar, show, show_error, show_json
 from planproof.evaluation.batch import evaluate
+from planproof.evaluation.labelled import is_labelled, read_labelled
 from planproof.evaluation.planbench import Case, read_cases
 from planproof.evaluation.table import caveats, evaluation_text
 from planproof.reports.json_data import envelope
 
 EXAMPLES = """\
 examples:
+  planproof eval texts.jsonl --translator llm-task
   planproof eval planbench/*/task_3_plan_verification.json
   planproof eval planbench/*/*.json --translator llm-task --no-compare --jobs 8 --out runs/task
   planproof eval planbench/*/*.json --translator llm-smv --paper --model gpt-4o --limit 20 --out runs/paper
@@ -31,7 +33,7 @@ exit codes: 0 the run finished, whatever its scores; 2 bad input, or the service
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("inputs", nargs="+", metavar="PLANBENCH.json", help="PlanBench's task_3_plan_verification.json files")
+    add("inputs", nargs="+", metavar="TASKS", help="JSON Lines with `text` and `valid`, or PlanBench's task files")
     add_translator_flag(parser)
     add("--limit", type=whole_number(1), metavar="N", help="stop after N tasks, taken from each file in turn")
     add("--out", metavar="DIR", help="add each result to DIR/results.jsonl, and resume from what is there")
@@ -45,7 +47,8 @@ def run(args: argparse.Namespace) -> int:
     check_llm_flags(args)
     errors: list[Diagnostic] = []
     evaluation = None
-    cases = _limited([_cases(name, errors) for name in args.inputs], args.limit)
+    files = [_read(name, errors) for name in args.inputs]
+    cases = _limited([cases for cases, _ in files], args.limit)
     try:
         llm = None if args.translator == "offline" else llm_options(args)
         if cases or not errors:
@@ -62,18 +65,20 @@ def run(args: argparse.Namespace) -> int:
         common = envelope(args.inputs[0], error=errors[-1] if errors else None)
         show_json(common | {"inputs": args.inputs, "warnings": warnings} | (evaluation.to_json() if evaluation else {}))
     elif evaluation:
-        show(evaluation_text(evaluation, output_style()))
+        show(evaluation_text(evaluation, output_style(), beside_paper=not any(own for _, own in files)))
     for diagnostic in errors:
         show_error(diagnostic)
     return ERROR if errors else PASSED
 
 
-def _cases(name: str, errors: list[Diagnostic]) -> list[Case]:
+def _read(name: str, errors: list[Diagnostic]) -> tuple[list[Case], bool]:
+    """The tasks, and whether they are the user's own, of which the paper's figures say nothing."""
     try:
-        return read_cases(read_input(name))
+        source = read_input(name)
+        return (read_labelled(source), True) if is_labelled(source) else (read_cases(source), False)
     except InputError as error:
         errors.append(error.diagnostic)
-        return []
+        return [], False
 
 
 def _limited(files: list[list[Case]], limit: int | None) -> list[Case]:

@@ -267,3 +267,31 @@ def test_planbench_offline(corpus):
     evaluation = evaluate(read_planbench(*sorted(corpus.glob("planbench/*/*.json"))))
     assert [evaluation.count(verdict) for verdict in ("valid", "invalid", "unknown")] == [856, 629, 0]
     assert evaluation.explanations() == {"invalid_plans": 629, "step": 100, "conditions": 100}
+
+
+def test_labelled_texts(tmp_path):
+    rows = [{"id": name, "text": english(PLANS[name]), "valid": True} for name in ("valid", "untested")]
+    path = tmp_path / "mine.jsonl"
+    path.write_text("\n\n".join(map(json.dumps, [*rows, {"text": "Hello\u2028there", "valid": False, "why": ""}])))
+    [result] = run_cli("eval", path, "--json").json
+    assert [result[key] for key in ("tasks", "valid", "invalid", "unknown", "accuracy")] == [3, 1, 1, 1, 50]
+    assert result["taxonomy"]["false-invalid"] == 1
+    table = run_cli("eval", path).out
+    assert "mine" in table and "cited" not in table
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ('{"text": "a", "valid": "no"}', "must be true or false"),
+        ('{"valid": true}', "has no `text`"),
+        ('{"text": "a",', "not JSON"),
+        ('{"id": 1, "text": "b", "valid": true}', "the id 1 too"),
+    ],
+)
+def test_a_bad_labelled_text_is_located(tmp_path, line, message):
+    path = tmp_path / "mine.json"
+    path.write_text('{"text": "a", "valid": true}\n' + line)
+    done = run_cli("eval", path)
+    assert done.code == 2
+    assert "mine.json:2" in done.err and message in done.err

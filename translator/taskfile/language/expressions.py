@@ -11,10 +11,10 @@ from translator.expressions import TOOL, Apply, Constant, Count, Expression, Key
 from translator.reading.wrapping import count_of
 from translator.task import Parameter
 from translator.taskfile.language.kinds import argument_fault, comparison_fault, kind_of_expression
-from translator.taskfile.language.literals import literal, literal_kind
 from translator.taskfile.language.names import Names, is_open
 from translator.taskfile.language.syntax import COMPARISONS, INTEGER, Comprehension, Parser, Syntax, as_comprehension
 from translator.values import FUNCTIONS, SPECIAL, Undefined, Value, call, pattern_fault
+from translator.values.literals import literal, literal_kind
 
 #: The fewest and the most arguments of each function that is written as a call.
 CALLS: dict[str, tuple[int, int | None]] = {
