@@ -19,6 +19,8 @@ from translator.task import Condition, Did, Fact
 RuleFormula = Formula[Condition | Did]
 Kind = Literal["always", "never", "eventually", "at most once", "at end"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+#: A pattern nests once for each step or time that it counts.
+MOST_COUNTED = 100
 
 
 class Pattern(NamedTuple):
@@ -76,12 +78,22 @@ def recognise(formula: RuleFormula) -> Pattern | None:
     subjects: list[RuleFormula] = [Atom(Fact("subject")), Atom(Did("subject"))]
     afters: list[RuleFormula | None] = [Atom(Fact("after")), None]
     untils: list[RuleFormula | None] = [Atom(Fact("until")), Atom(Did("until")), None]
-    for kind, subject, after, until in product(reversed(KINDS), subjects, afters, untils):
-        holes = _match(Pattern(kind, subject, after, until).formula(), formula)
+    # Each further time or step that a pattern counts takes a temporal operator.
+    most = sum(isinstance(node, Next | Always | Release) for node in subformulas(formula))
+    counts = range(2, min(most + 1, MOST_COUNTED) + 1)
+    shapes: list[tuple[Kind, int, int | None]] = [
+        *product(("at most once", "eventually"), counts, [None]),
+        *product(("eventually", "never", "always"), [1], counts),
+        *product(reversed(KINDS), [1], [None]),
+    ]
+    for (kind, times, within), subject, after, until in product(shapes, subjects, afters, untils):
+        if within and until:
+            continue
+        holes = _match(Pattern(kind, subject, after, until, times, within).formula(), formula)
         if holes is None or any(hole and hole not in holes for hole in (after, until)):
             continue
         if all(_mentions_step(holes[hole]) == _mentions_step(hole) for hole in (subject, until) if hole):
-            return Pattern(kind, holes[subject], after and holes[after], until and holes[until])
+            return Pattern(kind, holes[subject], after and holes[after], until and holes[until], times, within)
     return None
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from translator import task as tasks
+from translator.data_use import has_data
 from translator.expressions import Apply, Comprehension, Constant, Count, Expression, Lookup, Variable, subexpressions
 from translator.failure import Cause
 from translator.simulate.analysis import parts_of
@@ -66,6 +67,10 @@ def _found(state: State, condition: Condition, binding: Binding, wanted: bool) -
             return _Explainer(state).why(expression, binding, wanted)
         case tasks.Not(inner):
             return _found(state, inner, binding, not wanted)
+        case tasks.AnyOf((tasks.Not(premise), conclusion)) if (
+            wanted and has_data(premise) and state.meets(premise, binding, True)
+        ):
+            return " and ".join(_told(state, conclusion, binding, True))
         case tasks.AllOf(parts) | tasks.AnyOf(parts) if any(isinstance(p, Holds) for p, _ in parts_of(condition)):
             options = [" and ".join(_told(state, part, binding, wanted)) for part in parts]
             return "; or ".join(_few(options))
@@ -98,8 +103,10 @@ class _Explainer:
         """The expression does not have the wanted value."""
         truth = self._state.evaluation.truth(expression, binding)
         match expression:
-            case Apply("not", (inner,)):
-                return self.why(inner, binding, not wanted)
+            case Apply("not", (negated,)):
+                return self.why(negated, binding, not wanted)
+            case Apply("or", (Apply("not", (premise,)), then)) if wanted and self._value(premise, binding) is True:
+                return self.why(then, binding, wanted)
             case Apply("and" | "or" as function, parts) if parts:
                 failing = [part for part in parts if not self._state.meets(Holds(part), binding, wanted)]
                 reasons = _few([self.why(part, binding, wanted) for part in failing])
@@ -110,6 +117,12 @@ class _Explainer:
                 for each in self._state.evaluation.rounds(loops, binding):
                     if isinstance(each, dict) and not self._state.meets(Holds(element), each, wanted):
                         return self.why(element, each, wanted)
+            case Lookup(name, keys) if (fact := self._domain.data.get(name)) and fact.means is not None:
+                inner = {each.name: self._value(key, binding) for each, key in zip(fact.parameters, keys, strict=True)}
+                if isinstance(truth, bool):
+                    return f"{self._is(expression, binding)}: {self.why(fact.means, inner, wanted)}"
+            case Apply("matches", (text, Constant(str(pattern)))) if isinstance(truth, bool):
+                return f"{self._is(text, binding)}, and must {'not ' * (not wanted)}match '{pattern}'"
             case Apply(function, (left, right)) if function in _OPPOSITE and isinstance(truth, bool):
                 relation = function if wanted else _OPPOSITE[function]
                 if isinstance(left, Constant) and relation in _MIRRORED:

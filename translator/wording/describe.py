@@ -6,15 +6,20 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from kripke.text.limits import deep_recursion
 from ltl import formula as ltl
+from translator.expressions import Lookup, Variable
 from translator.patterns import RuleFormula, recognise
 from translator.task import (
     OBJECT,
+    UNSET,
+    VALUE,
     Action,
     AllOf,
     Binding,
+    Check,
     Condition,
     Did,
     Domain,
+    Effect,
     Fact,
     Not,
     Parameter,
@@ -23,8 +28,12 @@ from translator.task import (
     Set,
     Step,
     Task,
+    Untranslatable,
 )
-from translator.timing.detect import refuse_time_and_ranges
+from translator.timing.detect import is_timed
+from translator.values import show
+from translator.values.display import brief
+from translator.wording.expressions import entry_words, expression_words, tools_words
 from translator.wording.flow import outline
 from translator.wording.phrasing import condition_words, effect_words, fact_words, step_words
 
@@ -56,9 +65,11 @@ _OPERATORS: dict[type, str] = {
 @deep_recursion()
 def describe_task(task: Task) -> str:
     """Everything that the verdict depends on. Steps are worded from their actions, not copied from their quotes."""
-    refuse_time_and_ranges(task, "there are no English words yet for")
+    if is_timed(task):
+        raise Untranslatable("there are no English words yet for a task with times", "unsupported")
     domain, problem = task.domain, task.problem
     flow = tuple(range(len(task.plan))) if task.flow is None else task.flow
+    rules: list[Rule | Check] = [*domain.checks, *domain.rules, *problem.checks, *problem.rules]
 
     def step(index: int) -> str:
         return f"{index + 1}. {_step(domain, task.plan[index])}"
@@ -67,12 +78,16 @@ def describe_task(task: Task) -> str:
         *_section("The objects", _objects(domain, problem)),
         *_section("Facts with values, and facts that follow from others", _declared_facts(domain)),
         *(line for action in domain.actions.values() for line in _action(domain, action)),
+        *_section("For all calls", _all_calls(domain)),
+        *_section("At each turn of the user, in order", _each_effect(domain, domain.on_user, {})),
         *_section("At the start", _start(domain, problem)),
         *_section("The goal", _conditions(domain, problem.goal, {}) or ["nothing"]),
-        *_section("The rules", (_rule(domain, rule) for rule in (*domain.rules, *problem.rules))),
+        *_section("The rules", (_rule(domain, rule) for rule in rules if not rule.warning)),
+        *_section("Warnings, which a valid plan may break", (_rule(domain, rule) for rule in rules if rule.warning)),
         *_section("The costs", (f"{fact_words(domain, fact)} is {cost}" for fact, cost in problem.costs.items())),
         "The plan:" if flow else "The plan has no steps.",
         *(f"  {line}" for line in outline(flow, step, lambda test: condition_words(domain, test, {}))),
+        *(f"  The user then says {show(turn)}" for turn in task.last_turns),
     ]
     return "\n".join(lines) + "\n"
 
@@ -100,26 +115,73 @@ def _declared_facts(domain: Domain) -> Iterator[str]:
     for name, parameters, condition in domain.derivations:
         meaning = condition_words(domain, condition, _placeholders(parameters))
         yield f"{_generic(domain, name, parameters)} whenever {meaning}{_typed(parameters)}"
+    for fact in domain.data.values():
+        named = Lookup(fact.name, tuple(Variable(name) for name, _ in fact.parameters))
+        binding = _placeholders(fact.parameters)
+        if fact.means is not None:
+            about = f"means {expression_words(domain, fact.means, binding)}"
+        else:
+            start = (
+                "has no value until it is set"
+                if fact.default == UNSET
+                else f"starts as {show(fact.default)} unless stated"
+            )
+            about = f"is {_kind(fact.kind)}, and {start}"
+        yield f"{expression_words(domain, named, binding)} {about}{_typed(fact.parameters)}"
+
+
+def _kind(kind: str | None) -> str:
+    return "any value" if kind is None else "true or false" if kind == "boolean" else f"a {kind}"
+
+
+def _all_calls(domain: Domain) -> Iterator[str]:
+    if domain.other_tools:
+        yield "any other tool may be called, and by itself needs and does nothing"
+    if domain.other_arguments:
+        yield "a call may have other arguments"
+    yield from (f"{name} stands for {', '.join(members)}" for name, members in domain.groups.items())
+    if domain.fails is not None:
+        yield f"unless its action says otherwise, a call has failed if {expression_words(domain, domain.fails, {})}"
+    yield from (f"last, from any result: {effect}" for effect in _each_effect(domain, domain.on_result, {}))
+
+
+def _each_effect(domain: Domain, effects: Sequence[Effect], binding: Binding) -> list[str]:
+    return [
+        _condition(domain, Not(effect.fact), binding)
+        if isinstance(effect, Set) and effect.value is False
+        else effect_words(domain, [effect], binding)
+        for effect in effects
+    ]
 
 
 def _action(domain: Domain, action: Action) -> list[str]:
     binding = _placeholders(action.parameters)
-    effects = [
-        _condition(domain, Not(effect.fact), binding)
-        if isinstance(effect, Set) and effect.value is False
-        else effect_words(domain, [effect], binding)
-        for effect in action.effects
-    ]
-    heading = step_words(domain, Step(action.name, tuple(binding.values())))
+    effects, told = _each_effect(domain, action.effects, binding), _each_effect(domain, action.on_result, binding)
+    heading = _call(domain, action, [binding.get(name) for name, _ in action.parameters])
     needs = _conditions(domain, action.precondition, binding)
     costs = [condition_words(domain, cost, binding) if isinstance(cost, Fact) else str(cost) for cost in action.cost]
     return [
         f"To {heading}{_typed(action.parameters)}:",
+        *(f"  - takes: {name[1:]}, {_kind(kind)}{', or none' * optional}" for name, kind, optional in action.open),
         *(f"  - needs: {condition}" for condition in needs or ["nothing"]),
-        *(f"  - afterwards: {effect}" for effect in effects or ["nothing changes"]),
+        *(f"  - afterwards: {effect}" for effect in effects or ["nothing changes"] * (not told)),
+        *([f"  - returns: {action.returns}"] if action.returns else []),
+        *([f"  - has failed if: {expression_words(domain, action.fails, binding)}"] if action.fails else []),
+        *(f"  - then, from its result: {effect}" for effect in told),
         *([f"  - costs: {' + '.join(costs)}"] if costs else []),
         "",
     ]
+
+
+def _call(domain: Domain, action: Action, objects: Sequence[str | None]) -> str:
+    """Where no object is given, an argument that takes a value goes by its name."""
+    named = tuple(
+        given or (name[1:] if VALUE in types else "anything")
+        for given, (name, types) in zip(objects, action.parameters, strict=True)
+    )
+    if action.open and not action.phrase:
+        return f"{action.name}({', '.join(named)})"
+    return step_words(domain, Step(action.name, named))
 
 
 def _start(domain: Domain, problem: Problem) -> Iterator[str]:
@@ -128,9 +190,12 @@ def _start(domain: Domain, problem: Problem) -> Iterator[str]:
             yield _condition(domain, fact if value else Not(fact), {})
         else:
             yield f"{fact_words(domain, fact)} = {value}"
+    yield from (f"{entry_words(domain, *entry)} is {show(value)}" for entry, value in problem.data.items())
     yield from (f"not known: {fact_words(domain, fact)}" for fact in problem.unknown if fact not in problem.initial)
+    for entry, (least, most) in problem.ranges.items():
+        yield f"not known: {entry_words(domain, *entry)}, anywhere from {show(least)} to {show(most)}"
     yield from (f"assumed: {condition_words(domain, condition, {})}" for condition in problem.assumptions)
-    yield "every other fact is false"
+    yield "every other fact is false" + ", or starts as is said above" * bool(domain.data)
 
 
 def _conditions(domain: Domain, condition: Condition, binding: Binding) -> list[str]:
@@ -144,7 +209,10 @@ def _condition(domain: Domain, condition: Condition, binding: Binding) -> str:
     return condition_words(domain, condition, binding)
 
 
-def _rule(domain: Domain, rule: Rule) -> str:
+def _rule(domain: Domain, rule: Rule | Check) -> str:
+    if isinstance(rule, Check):
+        calls = f"each call of {tools_words(domain, rule.actions)}" if rule.actions else "each call"
+        return f"{rule.name}: just before {calls}, {condition_words(domain, rule.condition, {})}"
     binding = _placeholders(rule.parameters)
     if (pattern := recognise(rule.formula)) is None:
         words = _formula(domain, rule.formula, binding)
@@ -154,7 +222,12 @@ def _rule(domain: Domain, rule: Rule) -> str:
             for word, part in (("once", pattern.after), ("until", pattern.until))
             if part is not None
         ]
-        words = "".join(clauses) + _PATTERNS[pattern.kind].format(_formula(domain, pattern.subject, binding))
+        clauses += [f"within {pattern.within} steps, "] if pattern.within else []
+        template = _PATTERNS[pattern.kind]
+        if pattern.times > 1:
+            bound = "least" if pattern.kind == "eventually" else "most"
+            template = f"it happens at {bound} {pattern.times} times that {{}}"
+        words = "".join(clauses) + template.format(_formula(domain, pattern.subject, binding))
     return f"{rule.name}: {words}{_typed(rule.parameters)}"
 
 
@@ -164,9 +237,10 @@ def _formula(domain: Domain, formula: RuleFormula, binding: Binding) -> str:
         parts = [words[part] if _is_simple(part) else f"({words[part]})" for part in node.operands]
         match node:
             case ltl.Atom(Did() as did):
-                given = did.arguments or [None] * len(domain.actions[did.action].parameters)
-                named = tuple("anything" if name is None else binding.get(name, name) for name in given)
-                words[node] = f'a step is "{step_words(domain, Step(did.action, named))}"'
+                action = domain.actions[did.action]
+                given = [name and binding.get(name, name) for name in did.arguments or [None] * len(action.parameters)]
+                where = "" if did.where is None else f" where ({condition_words(domain, did.where, binding)})"
+                words[node] = f'a step is "{_call(domain, action, given)}"{where}'
             case ltl.Atom(condition):
                 words[node] = condition_words(domain, condition, binding)
             case ltl.Truth(value):
@@ -190,7 +264,10 @@ def _step(domain: Domain, step: Step) -> str:
         notes.append(f"after step {', '.join(map(str, step.after))}" if step.after else "at any time")
     if step.fault:
         notes.append(step.fault)
-    words = step_words(domain, step if step.fault else step._replace(text=None))
+    notes += [f"before it, the user says {show(turn)}" for turn in step.turns]
+    if step.result_text is not None:
+        notes.append(f"it returns {brief(step.result_text)}")
+    words = step_words(domain, step if step.fault else step._replace(text=None), whole=True)
     return f"{words} ({'; '.join(notes)})" if notes else words
 
 
@@ -199,7 +276,7 @@ def _generic(domain: Domain, predicate: str, parameters: Sequence[Parameter]) ->
 
 
 def _placeholders(parameters: Sequence[Parameter]) -> dict[str, str]:
-    return {parameter.name: f"<{parameter.name[1:]}>" for parameter in parameters}
+    return {parameter.name: f"<{parameter.name[1:]}>" for parameter in parameters if VALUE not in parameter.types}
 
 
 def _typed(parameters: Sequence[Parameter]) -> str:
@@ -207,6 +284,6 @@ def _typed(parameters: Sequence[Parameter]) -> str:
     kinds = [
         f"<{name[1:]}> is any {' or '.join(types)}"
         for name, types in parameters
-        if types not in ((OBJECT,), (name[1:],))
+        if types not in ((OBJECT,), (VALUE,), (name[1:],))
     ]
     return f" (where {', '.join(kinds)})" if kinds else ""

@@ -18,17 +18,17 @@ from translator.expressions import (
     Variable,
 )
 from translator.task import VALUE, Binding, Domain
-from translator.values import Answer, show
+from translator.values import Answer, Record, show
 from translator.values.display import brief
 
 OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 #: How tightly each operator binds.
-_LEVELS = {"or": 1, "and": 2, "not": 3, **dict.fromkeys([*OPPOSITE, "in"], 4), "+": 5, "-": 5, "*": 6, "/": 6}
+LEVELS = {"or": 1, "and": 2, "not": 3, **dict.fromkeys([*OPPOSITE, "in"], 4), "+": 5, "-": 5, "*": 6, "/": 6}
 _TIGHTEST = 7
 
 
 def expression_words(domain: Domain, expression: Expression, binding: Binding, level: int = 0) -> str:
-    """A variable keeps its name, except as the key of a fact."""
+    """A variable keeps its name, except where it is a single value that is the key of a fact."""
 
     def words(part: Expression, level: int = 0) -> str:
         return expression_words(domain, part, binding, level)
@@ -46,7 +46,7 @@ def expression_words(domain: Domain, expression: Expression, binding: Binding, l
         case Members(types):
             return " or ".join(types)
         case Count(actions):
-            return f"the number of {' or '.join(actions)} steps so far"
+            return f"the number of {tools_words(domain, actions)} steps so far"
         case Comprehension(kind, element, loops):
             inner = {name: value for name, value in binding.items() if all(name != loop.variable for loop in loops)}
             body = f"{expression_words(domain, element, inner)} {loop_words(domain, loops, inner)}"
@@ -55,15 +55,17 @@ def expression_words(domain: Domain, expression: Expression, binding: Binding, l
             return f"{words(whole, _TIGHTEST)}.{name}"
         case Apply("[]" | ".", (whole, key)):
             return f"{words(whole, _TIGHTEST)}[{words(key)}]"
+        case Apply("matches" | "find_all" as function, (text, Constant(str(pattern)))):
+            return f"{function}({words(text)}, '{pattern}')"
         case Apply("neg", (only,)):
             return f"-{words(only, _TIGHTEST)}"
         case Apply("list", items):
             return f"[{', '.join(map(words, items))}]"
         case Apply("if", (test, then, otherwise)):
             return f"({words(then, 1)} if {words(test, 1)} else {words(otherwise, 1)})"
-        case Apply(operator, parts) if operator in _LEVELS and parts:
-            own = _LEVELS[operator]
-            said = [words(part, own + bool(place or own == _LEVELS["="])) for place, part in enumerate(parts)]
+        case Apply(operator, parts) if operator in LEVELS and parts:
+            own = LEVELS[operator]
+            said = [words(part, own + bool(place or own == LEVELS["="])) for place, part in enumerate(parts)]
             text = f"not {said[0]}" if operator == "not" else f" {operator} ".join(said)
             return f"({text})" if own < level else text
         case Apply(function, arguments):
@@ -77,6 +79,12 @@ def loop_words(domain: Domain, loops: Sequence[Loop], binding: Binding) -> str:
         + ("" if condition is None else f" if {expression_words(domain, condition, binding, 1)}")
         for variable, source, condition in loops
     )
+
+
+def tools_words(domain: Domain, actions: Sequence[str]) -> str:
+    """Several actions go by the name of their group, if they are one."""
+    groups = (name for name, members in domain.groups.items() if len(actions) > 1 and {*members} == {*actions})
+    return next(groups, " or ".join(actions))
 
 
 def entry_words(domain: Domain, predicate: str, keys: Sequence[Answer]) -> str:
@@ -96,7 +104,7 @@ def negation(expression: Expression) -> Expression:
 def _key_words(domain: Domain, predicate: str, place: int, key: Expression, binding: Binding) -> str:
     if isinstance(key, Constant):
         return _shown(domain, predicate, place, key.value)
-    if isinstance(key, Variable) and key.name in binding:
+    if isinstance(key, Variable) and key.name in binding and not isinstance(binding[key.name], tuple | Record):
         return _shown(domain, predicate, place, binding[key.name])
     return expression_words(domain, key, binding)
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import assert_never
 
+from translator.expressions import Constant
 from translator.task import (
     OBJECT,
+    VALUE,
     Action,
     AllOf,
     AnyOf,
@@ -32,16 +34,33 @@ from translator.task import (
     TaskTerm,
     When,
 )
-from translator.wording.expressions import OPPOSITE, expression_words, loop_words, negation
+from translator.wording.expressions import LEVELS, OPPOSITE, expression_words, loop_words, negation
+
+_LONGEST_ARGUMENT = 40
 
 
 def fact_words(domain: Domain, fact: Fact) -> str:
     return _phrase(domain.predicates.get(fact.predicate), fact.predicate, fact.arguments)
 
 
-def step_words(domain: Domain, step: Step) -> str:
-    words = step.text or _phrase(domain.actions.get(step.action), step.action, step.arguments)
+def step_words(domain: Domain, step: Step, whole: bool = False) -> str:
+    """A call that takes values names them, and cuts a long one short unless it is wanted `whole`."""
+    action = domain.actions.get(step.action)
+    words = step.text or _phrase(action, step.action, step.arguments)
+    if action and action.open and not (step.text or action.phrase) and len(step.arguments) == len(action.parameters):
+        given = [
+            f"{name[1:]}={text if whole else _cut_short(text)}"
+            for (name, types), text in zip(action.parameters, step.arguments, strict=True)
+            if text != "null" or VALUE not in types
+        ]
+        words = step.action if step.fault else f"{step.action}({', '.join(given)})"
     return f"{words} (failed)" if step.failed else words
+
+
+def _cut_short(value: str) -> str:
+    if len(value) <= _LONGEST_ARGUMENT:
+        return value
+    return {"[": "[...]", "{": "{...}"}.get(value[0], f"{value[: _LONGEST_ARGUMENT - 4]}...{value[-1]}")
 
 
 def condition_words(domain: Domain, condition: Condition, binding: Binding, positive: bool = True) -> str:
@@ -92,6 +111,8 @@ def _effect_words(domain: Domain, effect: Effect, binding: Binding) -> str:
             return f"(either {either}{'; each of these in time, if the step is repeated' * fair})"
         case Charge(amount):
             return f"it costs {_term_words(domain, amount, binding) if isinstance(amount, Fact) else amount}"
+        case Assign(target, Constant(bool(truth)), ":="):
+            return f"{expression_words(domain, target, binding)} is {str(truth).lower()}"
         case Assign(target, given, operator):
             sides = expression_words(domain, target, binding), expression_words(domain, given, binding)
             return f" {operator[0]}= ".join(sides)
@@ -103,6 +124,9 @@ def _effect_words(domain: Domain, effect: Effect, binding: Binding) -> str:
 def _nested(domain: Domain, condition: Condition, binding: Binding, positive: bool) -> str:
     while isinstance(condition, Not):
         condition, positive = condition.condition, not positive
+    if isinstance(condition, Holds):
+        expression = condition.expression if positive else negation(condition.expression)
+        return expression_words(domain, expression, binding, LEVELS["not"])
     words = condition_words(domain, condition, binding, positive)
     return words if isinstance(condition, Fact | Compare) else f"({words})"
 

@@ -16,7 +16,16 @@ from planproof.reports.html.charts import Chart, chart, sampled
 from planproof.reports.html.flowchart import Flowchart, flowchart
 from planproof.reports.html.graph import Drawing, drawing, small_graph
 from planproof.reports.html.timeline import Timeline, timeline
-from planproof.reports.text.feedback import caveat, headline, scenario_rows, shortened, unmet_details
+from planproof.reports.text.feedback import (
+    caveat,
+    circumstances,
+    failure_line,
+    headline,
+    scenario_rows,
+    several_failures,
+    shortened,
+    unmet_details,
+)
 from planproof.reports.text.story import story_lines
 from planproof.reports.text.style import counted, spec_title, trace_shape, verdict_summary
 from planproof.results.check import CheckData, SpecData
@@ -27,7 +36,7 @@ from translator.failure import Scenario
 from translator.task import Task
 
 _MOST_SOURCE_LINES, _LINES_AROUND_A_MARK, _LONGEST_SOURCE_LINE = 400, 20, 400
-_MOST_DETAILS = 40
+_MOST_DETAILS, _MOST_FAILURES = 40, 500
 
 
 class Panel(NamedTuple):
@@ -124,8 +133,12 @@ def plan_card(result: PlanData) -> Card:
     summary = verdict_summary(None, result.proof, result.reason) if failure is None else headline(failure)
     if result.valid and grid is not None:
         summary = f"Every step can be done, and the goal holds at the end. {summary}"
-    if failure is not None:
+    if several := several_failures(result):
+        summary = f"It fails in {len(several):,} ways:"
+        details = shortened([failure_line(each) for each in several], _MOST_FAILURES)
+    elif failure is not None:
         details = shortened(unmet_details(failure), _MOST_DETAILS)
+        details += [circumstances(failure.message)] if failure.kind == "rule" and failure.message else []
     if failure is not None and failure.scenario is not None:
         scenario = [f"{label}: {text}" for label, text in scenario_rows(failure.scenario, _MOST_DETAILS)]
     label = "Plan" if result.task is None else f"Plan of {counted(len(result.task.plan), 'step')}"
@@ -215,8 +228,8 @@ def _label(spec: Spec | SpecData) -> str:
 
 
 def _plan_marks(result: PlanData, source: Source | None) -> dict[int, str]:
-    where = result.failure and result.failure.where
-    return {where.line: "invalid"} if where and source and where.file == source.name else {}
+    places = [failure.where for failure in result.failures or [result.failure] if failure]
+    return {where.line: "invalid" for where in places if where and source and where.file == source.name}
 
 
 def _source_lines(source: Source | None, marks: dict[int, str]) -> list[tuple[int | None, str, str]]:

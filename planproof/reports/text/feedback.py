@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from planproof.reports.text.story import story_lines
 from planproof.results.plan import PlanData
@@ -48,6 +49,19 @@ def failure_line(failure: Failure) -> str:
     details = "; ".join(unmet_details(failure))
     why = circumstances(failure.message) if failure.kind == "rule" and failure.message else ""
     return " ".join(filter(None, [later_headline(failure), details and sentence(details), why]))
+
+
+def by_step(failures: Sequence[Failure]) -> list[Failure]:
+    """The rules that one step breaks, as one failure with a cause for each."""
+    merged = []
+    for (kind, *_), run in groupby(failures, lambda failure: (failure.kind, failure.step)):
+        same = list(run)
+        if kind != "rule":
+            merged += same
+            continue
+        causes = [Cause(rule, found=each.message, on_data=True) for each in same for rule in each.unmet]
+        merged.append(same[0]._replace(unmet=tuple(c.condition for c in causes), causes=tuple(causes), message=None))
+    return merged
 
 
 def later_headline(failure: Failure) -> str:

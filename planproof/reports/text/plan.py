@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from planproof.reports.text.feedback import (
+    by_step,
     caveat,
     circumstances,
     headline,
@@ -34,7 +35,7 @@ def result_text(result: PlanData, name: str, style: Style = PLAIN, stats: bool =
     if result.verdict == "valid" and result.task is not None:
         lines += _valid_lines(result, result.task)
     if several := several_failures(result):
-        lines += [line for failure in several for line in _brief_lines(failure, style)]
+        lines += [line for failure in by_step(several) for line in _brief_lines(failure, style)]
     elif result.failure is not None:
         lines += _failure_lines(result.failure, result.task, style)
     if result.reason:
@@ -127,8 +128,7 @@ def _failure_lines(failure: Failure, task: Task | None, style: Style) -> list[st
 
 def _brief_lines(failure: Failure, style: Style) -> list[str]:
     place = style.dim(f"  (line {failure.where.line})") if failure.where else ""
-    why = [circumstances(failure.message)] if failure.kind == "rule" and failure.message else []
-    return [later_headline(failure) + place, *indented([*shortened(_unmet_lines(failure), _LISTED_AT_MOST), *why])]
+    return [later_headline(failure) + place, *indented(shortened(_unmet_lines(failure), _LISTED_AT_MOST))]
 
 
 def _unmet_lines(failure: Failure) -> list[str]:

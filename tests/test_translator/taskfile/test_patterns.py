@@ -60,6 +60,18 @@ def test_a_pattern_is_recognised_from_its_formula(kind):
         assert recognise(pattern.formula()) == pattern
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_counts_and_deadlines_are_recognised(kind):
+    for parts, number in product(PARTS, (2, 5)):
+        plain = pattern_of(kind, parts)
+        counted = [plain._replace(times=number)] * (kind in ("eventually", "at most once"))
+        bounded = [plain._replace(within=number)] * (kind != "at most once" and not plain.until)
+        for pattern in counted + bounded:
+            found = recognise(pattern.formula())
+            assert repr(found.formula()) == repr(pattern.formula())
+            assert number in (found.times, found.within)
+
+
 @pytest.mark.parametrize(
     ("rule", "plan", "expected"),
     [

@@ -117,13 +117,19 @@ class Printer(ExpressionPrinter):
         pattern = recognise(formula)
         if pattern is None or (pattern.kind == "always" and _is_step(pattern.subject)):
             return self.formula(formula, IFF)
-        text = f"{pattern.kind} {self.formula(pattern.subject, IFF)}"
+        kind: str = pattern.kind
+        if pattern.times > 1:
+            kind = f"at {'least' if kind == 'eventually' else 'most'} {pattern.times}"
+            # With no bounds, `at most 2 pay` is read as a rule on each call.
+            if kind.startswith("at most") and not (pattern.after or pattern.until):
+                return self.formula(formula, IFF)
+        text = f"{kind} {self.formula(pattern.subject, IFF)}"
         if pattern.after:
             text += f" after {self.formula(pattern.after, IFF)}"
         if pattern.until:
             word = "until" if pattern.kind == "always" or (pattern.after and pattern.kind == "never") else "before"
             text += f" {word} {self.formula(pattern.until, IFF)}"
-        return text
+        return f"{text} within {pattern.within} steps" if pattern.within else text
 
     def formula(self, formula: RuleFormula, needed: int) -> str:
         match formula:

@@ -9,7 +9,7 @@ from kripke.text.suggestions import did_you_mean
 from ltl import formula as ltl
 from translator.documents.node import NOTHING, Node
 from translator.expressions import TOOL, Apply, Constant, Count
-from translator.patterns import KINDS, Kind, Pattern, RuleFormula
+from translator.patterns import KINDS, MOST_COUNTED, Kind, Pattern, RuleFormula
 from translator.task import Check, Condition, Did, Holds, Parameter, Rule
 from translator.taskfile.language.conditions import NAMES, Scope, all_of, connect
 from translator.taskfile.language.expressions import speaks_of_data
@@ -19,8 +19,6 @@ from translator.taskfile.language.syntax import Parser, Syntax
 
 RULE_KEYS = ("name", "rule", "for", "quote", "description")
 ANY_TOOL = "any tool"
-#: A pattern nests once for each step or time that it counts.
-_MOST_COUNTED = 100
 OPERATORS: dict[str, Callable[..., RuleFormula]] = {
     "not": ltl.Not,
     "->": ltl.Implies,
@@ -264,7 +262,7 @@ def _pattern(syntax: Syntax, scope: Scope) -> RuleFormula:
 
 
 def _counted(number: str, syntax: Syntax, scope: Scope) -> int:
-    if not 1 <= int(number) <= _MOST_COUNTED:
+    if not 1 <= int(number) <= MOST_COUNTED:
         advice = "for none write `never`, and for more keep a count in a `number` fact"
-        raise scope.error(syntax, f"this pattern counts from 1 to {_MOST_COUNTED}; {advice}", "value")
+        raise scope.error(syntax, f"this pattern counts from 1 to {MOST_COUNTED}; {advice}", "value")
     return int(number)
