@@ -80,7 +80,7 @@ def recognise(formula: RuleFormula) -> Pattern | None:
     untils: list[RuleFormula | None] = [Atom(Fact("until")), Atom(Did("until")), None]
     # Each further time or step that a pattern counts takes a temporal operator.
     most = sum(isinstance(node, Next | Always | Release) for node in subformulas(formula))
-    counts = range(2, min(most + 1, MOST_COUNTED) + 1)
+    counts = range(min(most + 1, MOST_COUNTED), 1, -1)
     shapes: list[tuple[Kind, int, int | None]] = [
         *product(("at most once", "eventually"), counts, [None]),
         *product(("eventually", "never", "always"), [1], counts),
