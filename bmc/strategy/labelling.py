@@ -14,7 +14,7 @@ from bmc.circuit.initial import initial_state
 from bmc.circuit.system import Run, System, cone_of_influence
 from bmc.engines.branching.delays import max_delay, min_delay
 from bmc.engines.branching.labelling import Claim, Labelling
-from bmc.engines.branching.paths import Demonstration, Path
+from bmc.engines.branching.paths import Demonstration, Path, can_be_shown
 from bmc.engines.branching.space import S, Space, with_compassion_on_states
 from bmc.engines.engine import GaveUp, Outcome, Stepwise, Work
 from bmc.lowering.model import LoweredModel
@@ -28,7 +28,7 @@ from kripke.model import Delay, Spec
 from ltl.formula import Formula, atoms
 
 #: A model is taken whole if it has no more latches than this, or if the cone has this share of them anyway.
-_FEW_LATCHES, _MOST_OF_THEM = 14, 0.75
+_FEW_LATCHES, _MOST_OF_THEM = 14, 0.3
 _LONGEST_PUMPED_LASSO = 10_000
 
 
@@ -123,10 +123,15 @@ class Spaces:
 
     def _decided(self, space: Space[S], formula: Formula[Expr]) -> Work[Answer]:
         labelling = Labelling(space, self._lowered.literal)
+        if not space.initial:
+            return Answer(True, "there is no initial state")
+        failing = space.initial - (yield from labelling.label(formula))
+        if not failing and not can_be_shown(Claim(formula)):
+            return Answer(True, self._method(space))
         starts = space.initial & (yield from space.fair())
         if not starts:
-            return Answer(True, "no initial state has a fair path" if space.initial else "there is no initial state")
-        failing = starts - (yield from labelling.label(formula))
+            return Answer(True, "no initial state has a fair path")
+        failing = failing & starts
         demonstration = Demonstration(labelling, failing or starts)
         shown = yield from demonstration.show(Claim(formula, not failing))
         answer = Answer(not failing, self._method(space))

@@ -24,11 +24,14 @@ Bdd = BCDDFunction
 
 #: The library recurses once for each level, on the caller's stack.
 _MOST_VARIABLES = 3_000
-_CACHE_ENTRIES = 1 << 18
+_CACHE_ENTRIES = 1 << 19
 _FIRST_COLLECTION = 1_000_000
-_FIRST_SIFTING = 20_000
+_FIRST_SIFTING = 3_000
+#: Sifting waits until the work since the last one is this many times the diagrams' size, or they are far too large.
+_SIFTING_COST, _OVERDUE = 10, 8
+_ALWAYS_MEASURED = 100_000
 #: An operation takes at worst the product of its operands' sizes. Above this it may outlast a time limit.
-_LONG_OPERATION = 20_000_000
+_LONG_OPERATION = 200_000_000
 
 
 class Diagrams:
@@ -51,6 +54,7 @@ class Diagrams:
         self.leaves = {TRUE: self.true}
         self._blocks: list[Block] = []
         self._collect_at, self._sift_at = _FIRST_COLLECTION, _FIRST_SIFTING
+        self._collected = self._measure_at = self._sifted_at = 0
         self._declare(system)
 
     def _declare(self, system: System) -> None:
@@ -133,22 +137,35 @@ class Diagrams:
 
     def apply(self, operation: Callable[..., Bdd], *operands: Bdd) -> Work[Bdd]:
         """Every operation that may be long goes through here, so this is where the diagrams are kept small."""
+        yield
+        # Measuring a diagram costs as much as a quick operation on it, so it waits until there are new nodes.
+        if self._made() >= self._measure_at and (yield from self._tidy(operands)) > _LONG_OPERATION:
+            return (yield from _in_background(lambda: operation(*operands)))
+        return operation(*operands)
+
+    def _made(self) -> int:
+        """How many nodes there have been, which measures the work so far."""
+        return self._collected + self.manager.num_inner_nodes()
+
+    def _tidy(self, operands: Sequence[Bdd]) -> Work[int]:
+        """Sifts and collects garbage if either is due. Gives a bound on the work of an operation on `operands`."""
         *_, second, largest = sorted([1, *(operand.node_count() for operand in operands)])
         if largest > self._sift_at:
-            yield from self._sift(operands)
-        if self.manager.approx_num_inner_nodes() > self._collect_at:
-            self.manager.gc()
+            nodes = largest + second + sum(diagram.node_count() for diagram in self.lasting)
+            if largest > _OVERDUE * self._sift_at or self._made() - self._sifted_at > _SIFTING_COST * nodes:
+                yield from self._sift(operands)
+        if self.manager.num_inner_nodes() > self._collect_at:
+            self._collected += self.manager.gc()
             self._collect_at = max(self._collect_at, 2 * self.manager.num_inner_nodes())
-        yield
-        if largest * second < _LONG_OPERATION:
-            return operation(*operands)
-        return (yield from _in_background(lambda: operation(*operands)))
+        self._measure_at = self._made() + (_FIRST_SIFTING if largest < _ALWAYS_MEASURED else 0)
+        return largest * second
 
     def _sift(self, operands: Sequence[Bdd]) -> Work[None]:
         self._blocks = yield from sifted(self._blocks, [*operands, *self.lasting])
-        self.manager.gc()
+        self._collected += self.manager.gc()
         self.manager.set_var_order(chain.from_iterable(self._blocks))
         self._sift_at = max(self._sift_at * 2, 3 * max(operand.node_count() for operand in operands))
+        self._sifted_at = self._made()
 
 
 def _in_background(operation: Callable[[], Bdd]) -> Work[Bdd]:

@@ -21,6 +21,8 @@ from bmc.engines.engine import Work
 Block = tuple[int, ...]
 #: A block moves no further in a direction once the diagrams are this much larger than at their smallest.
 _MOST_GROWTH = 1.1
+#: Nor after this many moves in a row that gained nothing.
+_PATIENCE = 8
 
 
 def sifted(blocks: Sequence[Block], roots: Sequence[BCDDFunction]) -> Work[list[Block]]:
@@ -35,13 +37,15 @@ def sifted(blocks: Sequence[Block], roots: Sequence[BCDDFunction]) -> Work[list[
 
     for block in blocks:
         home = best = here = order.index(block)
-        least = scratch.num_inner_nodes()
+        least = at_home = scratch.num_inner_nodes()
         for way in (range(home - 1, -1, -1), range(home + 1, len(order))):
+            last, idle = at_home, 0
             for place in way:
                 size, here = move(here, place), place
+                last, idle = size, 0 if size < last else idle + 1
                 if size < least:
                     least, best = size, place
-                if size > least * _MOST_GROWTH:
+                if size > least * _MOST_GROWTH or idle > _PATIENCE:
                     break
                 yield
         move(here, best)

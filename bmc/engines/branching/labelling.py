@@ -87,6 +87,8 @@ class Labelling(Generic[S, A]):
 
     def _with_path(self, operator: type, operands: list[Claim[A]]) -> Work[S]:
         space, first, last = self.space, self.states(operands[0]), self.states(operands[-1])
+        if not last:
+            return last  # so an invariant that holds costs no search for fair paths
         if operator is ltl.Always:
             return (yield from space.staying(last))
         goal = last & (yield from space.fair())

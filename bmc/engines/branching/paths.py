@@ -105,7 +105,7 @@ class Demonstration(Generic[S, A]):
 
     def show(self, claim: Claim[A]) -> Work[Formula[A]]:
         """Builds `path`, and returns an LTL formula that it satisfies."""
-        self._classify(claim.formula)
+        self._about_paths, self._showable = _classify(claim.formula)
         claims = [claim]
         while claims:
             claims = yield from self._show_all(claims)
@@ -113,17 +113,6 @@ class Demonstration(Generic[S, A]):
         for context in reversed(self._contexts):
             shown = context(shown)
         return shown
-
-    def _classify(self, formula: Formula[A]) -> None:
-        for node in ltl.subformulas(formula):
-            if isinstance(node, ltl.AllPaths | ltl.SomePath):
-                self._about_paths.add(node)
-                self._showable.add(Claim(node, isinstance(node, ltl.SomePath)))
-            elif not self._about_paths.isdisjoint(node.operands) and not isinstance(node, ltl.FUTURE_OPERATORS):
-                self._about_paths.add(node)
-                for claim in (Claim(node), Claim(node, False)):
-                    if any(part in self._showable for case in _cases(claim) for part in case):
-                        self._showable.add(claim)
 
     def _show_all(self, claims: list[Claim[A]]) -> Work[list[Claim[A]]]:
         """The claims are right at the path's end. Follows one of them, and returns what is then left to show."""
@@ -177,6 +166,27 @@ class Demonstration(Generic[S, A]):
             self.is_complete = False
             return ltl.Truth(True)
         return claim.formula if claim.holds else ltl.Not(claim.formula)
+
+
+def can_be_shown(claim: Claim[A]) -> bool:
+    """Whether a path could show more of the claim than its first state does."""
+    return claim in _classify(claim.formula)[1]
+
+
+def _classify(formula: Formula[A]) -> tuple[set[Formula[A]], set[Claim[A]]]:
+    """The subformulas that have a path quantifier, and the claims about them that begin with some path."""
+    about_paths: set[Formula[A]] = set()
+    showable: set[Claim[A]] = set()
+    for node in ltl.subformulas(formula):
+        if isinstance(node, ltl.AllPaths | ltl.SomePath):
+            about_paths.add(node)
+            showable.add(Claim(node, isinstance(node, ltl.SomePath)))
+        elif not about_paths.isdisjoint(node.operands) and not isinstance(node, ltl.FUTURE_OPERATORS):
+            about_paths.add(node)
+            for claim in (Claim(node), Claim(node, False)):
+                if any(part in showable for case in _cases(claim) for part in case):
+                    showable.add(claim)
+    return about_paths, showable
 
 
 def _cases(claim: Claim[A]) -> list[list[Claim[A]]]:

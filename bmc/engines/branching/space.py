@@ -116,10 +116,16 @@ class Space(ABC, Generic[S]):
         """The states with a fair path that never leaves `within`."""
         return (yield from self.reaching((yield from self.fair_core(within)), within))
 
+    def dead_ends(self) -> Work[S]:
+        if not self.system.trans:
+            return self.nothing
+        return self.reachable - (yield from self.predecessors(self.reachable, self.reachable))
+
     def fair(self) -> Work[S]:
         """The states where some infinite fair path starts."""
         if self._fair is None:
-            self._fair = yield from self.staying(self.reachable)
+            is_total = not self.system.fairness and not (yield from self.dead_ends())
+            self._fair = self.reachable if is_total else (yield from self.staying(self.reachable))
         return self._fair
 
     def rings(self, start: S, hold: S, goal: S) -> Work[list[S]]:
