@@ -42,8 +42,8 @@ if TYPE_CHECKING:
 #: Below this, a branch for each step costs little and is easier to read. Above it, repeats share their branches,
 #: which takes 500 steps of 200 updates each from 0.7 s to 0.2 s.
 _MANY_UPDATES = 16
-#: Listing a counter's values takes time in the square of their number, and most loops need few.
-FEW_VALUES, MANY_VALUES = 32, 256
+#: A counter in a loop has as many values as it is allowed, and most verdicts need few.
+FEW_VALUES, MANY_VALUES = 32, 1024
 
 
 class CompiledTask(NamedTuple):
@@ -78,7 +78,7 @@ def compile_task(task: Task, most_values: int = FEW_VALUES) -> CompiledTask:
     """Raises InputError if the task contradicts its own declarations.
 
     Raises Untranslatable for an unsupported rule, and TimeLimitReached once the job's time is up.
-    `most_values` is how many a data fact may have, in a plan whose steps have no fixed order.
+    `most_values` is how many a loop may give a data fact.
     """
     domain, problem = task.domain, task.problem
     draft, objects = ModelDraft(), Objects(domain, problem.objects)
@@ -93,7 +93,7 @@ def compile_task(task: Task, most_values: int = FEW_VALUES) -> CompiledTask:
     if uses_data(task):
         from translator.compile.data.labelling import Labelling
 
-        data = Labelling(actions, binding_rules, sequencer.in_order, most_values)
+        data = Labelling(actions, binding_rules, sequencer.in_order, flow.graph if flow else None, most_values)
         steps, goal = data.steps(calls), data.goal()
     else:
         steps = [call and actions.ground(call) for call in calls]

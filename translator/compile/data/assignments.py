@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import count
 
 from kripke.expr import FALSE, TRUE, Expr, all_of, any_of, negate
 from kripke.text.diagnostics import InputError
@@ -28,7 +27,8 @@ class Assigner:
         self._facts = facts
         self._evaluator = evaluator
         self._store = store
-        self._tokens = (f"{step} {number}" for number in count())
+        self._step = step
+        self._blurred: set[int] = set()
         #: When something that an effect needs is undefined.
         self.faults: list[Expr] = []
 
@@ -117,11 +117,14 @@ class Assigner:
         """The effect may happen any number of times, under any keys."""
         value = effect.value.value if isinstance(effect.value, Constant) and effect.operator == ":=" else doubt
 
+        is_first = id(effect) not in self._blurred
+        self._blurred.add(id(effect))
+
         def blurred(entry: Entry, old: Answer) -> Answer:
             if entry.keys is not None and (isinstance(old, Undefined) or identity(old) == identity(value)):
                 return old
-            if isinstance(value, bool) and isinstance(old, bool) and not doubt.obstacle:
-                return Unknown(doubt.origin, next(self._tokens))
+            if isinstance(value, bool) and isinstance(old, bool) and is_first and not doubt.obstacle:
+                return Unknown(doubt.origin, f"{entry} after effect {id(effect)} of step {self._step}")
             return doubt.blank()
 
         for entry in self._store.entries(effect.fact.predicate):

@@ -15,7 +15,13 @@ from translator.values import Answer, Undefined, Unknown, identity
 MOST_VALUES = 4096
 #: The model needs no reasons, so all that is undefined is one value.
 UNDEFINED = Undefined("")
-TOO_MANY = Unknown(0, "", True, "a value differs between runs in too many ways to list them")
+
+
+def too_many(what: str) -> Unknown:
+    return Unknown(0, "", True, f"{what} can turn out in too many ways to list them")
+
+
+TOO_MANY = too_many("a value")
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -14,8 +14,9 @@ from kripke.expr import FALSE, TRUE, Expr, Var, all_of, any_of, apply, case, con
 from translator.compile.data.assignments import Assigner
 from translator.compile.data.evaluator import Evaluator
 from translator.compile.data.folding import Folding
-from translator.compile.data.guarded import TOO_MANY, Guarded, Varied, merged, options
-from translator.compile.data.store import COUNTS, Entry, SharedStore, Store
+from translator.compile.data.guarded import MOST_VALUES, TOO_MANY, Guarded, Varied, merged, options
+from translator.compile.data.spread import Edge, place_by_place, places_of, repeating, run_by_run
+from translator.compile.data.store import COUNTS, START, Entry, SharedStore, Spread, Store
 from translator.compile.data.unknowns import Unknowns
 from translator.compile.data.watching import Watching
 from translator.compile.grounding.actions import ActionGrounder, GroundAction
@@ -23,15 +24,24 @@ from translator.compile.grounding.conditions import Requirement
 from translator.compile.grounding.objects import BoundStep
 from translator.data_use import counted_actions
 from translator.expressions import RESULT, TEXT, TOOL, Expression
+from translator.flow import ALWAYS, FlowGraph
 from translator.task import VALUE, Action, Binding, Condition, Rule, Step
 from translator.values import Answer, Unknown
 
 _DEFINED = "its effects are defined, and give no fact two values"
+#: With all runs together, listing a counter's values takes time in the square of their number.
+_MOST_JOINED = 256
 
 
 class Labelling:
-    def __init__(self, actions: ActionGrounder, rules: Sequence[Rule], in_order: bool, most_values: int) -> None:
-        """`most_values` is how many each entry may have, if the order of the steps is open."""
+    def __init__(
+        self, actions: ActionGrounder, rules: Sequence[Rule], in_order: bool, graph: FlowGraph | None, most_values: int
+    ) -> None:
+        """`most_values` is how many a loop may give each entry."""
+        self._graph, self._most_values = graph, most_values
+        self._looping, self._late = (set(), set()) if graph is None else repeating(graph)
+        #: Where the order is open: the values that each step may meet, and the goal as the step after the last.
+        self._spreads: dict[int, Spread] = {}
         self._actions, self._conditions = actions, actions.conditions
         self._facts = facts = actions.conditions.facts
         self._task = task = facts.task
@@ -40,15 +50,13 @@ class Labelling:
         #: The entries and the variables that have been read. What asks clears it first.
         self._reads: set[Hashable] = set()
         self._folding = folding = Folding(facts.draft, in_order, self._reads)
-        self._store = (
-            Store(task, folding, self._reads) if in_order else SharedStore(task, folding, self._reads, most_values)
-        )
+        self._store = (Store if in_order else SharedStore)(task, folding, self._reads)
         self._unknowns = Unknowns(facts.draft, folding, in_order, self._reads)
         self.evaluator = self._conditions.data = Evaluator(self._conditions, self._store, folding, self._unknowns)
         self.watching = Watching(rules, facts, self.evaluator, self._reads, in_order)
         #: For each step that needed a value which is not known, counted from 1, such a value.
         self.doubts: dict[int, Unknown] = {}
-        #: The entries to which each step gives unknown values, and its own number if its result is unknown.
+        #: The entries to which each late step gives unknown values, and its own number if its result is unknown.
         self._renews: dict[int, set[Hashable]] = {}
 
     @property
@@ -72,15 +80,28 @@ class Labelling:
         return TOO_MANY if isinstance(value, Varied) else value
 
     def steps(self, calls: Sequence[BoundStep | None]) -> list[GroundAction | None]:
-        if isinstance(self._store, SharedStore):
-            self._gather_values(self._store, calls)
-        return [call and self._step(index, call) for index, call in enumerate(calls)]
+        if not isinstance(store := self._store, SharedStore):
+            return [call and self._step(index, call) for index, call in enumerate(calls)]
+        self._gather_values(store, calls)
+        steps = []
+        for index, call in enumerate(calls):
+            store.restrict(self._spreads.get(index, {}))
+            ground = call and self._step(index, call)
+            steps.append(ground and ground._replace(requirements=[*ground.requirements, *self._foreseen()]))
+        return steps
 
     def goal(self) -> list[Requirement]:
+        """Call this after `steps`. Tests and rules are grounded last, and allow for every value."""
+        if isinstance(self._store, SharedStore):
+            self._store.restrict(self._spreads.get(len(self._task.plan), {}))
+        self._reads.clear()
         assigner = self._hear(len(self._task.plan), self._task.last_turns)
         needs = self._conditions.requirements(self._task.problem.goal, {})
         self._store.rewind({})
-        return needs + _unless(assigner.faults, "what the user's last turns tell is defined")
+        needs = [*needs, *_unless(assigner.faults, "what the user's last turns tell is defined"), *self._foreseen()]
+        if isinstance(self._store, SharedStore):
+            self._store.restrict(None)
+        return needs
 
     def test(self, condition: Condition) -> Expr:
         """When a test of a plan that branches is true."""
@@ -98,16 +119,43 @@ class Labelling:
             self._facts.draft.next_values[atom] = case([(any_of(steps), fresh), (TRUE, atom)])
 
     def _gather_values(self, store: SharedStore, calls: Sequence[BoundStep | None]) -> None:
-        """A least fixed point. It ignores the order and the needs of steps, so it holds more than any run does."""
-        due = {index: call for index, call in enumerate(calls) if call}
-        read: dict[int, tuple[BoundStep, set[Hashable]]] = {}
-        while due:
-            store.grown = set()
-            for index, call in due.items():
-                self._step(index, call)
-                read[index] = call, set(self._reads)
-            due = {index: call for index, (call, reads) in read.items() if not reads.isdisjoint(store.grown)}
+        """Runs are followed one by one while they are few, and else all together, which finds more values."""
+        places, followed = places_of(self._task.plan, self._graph), dict[Hashable, Spread | None]()
+
+        def follow(edge: Edge, spread: Spread) -> Spread | None:
+            if edge.guard != ALWAYS:
+                store.restrict(spread)
+                if self.test(edge.guard) is FALSE:
+                    return None
+            if edge.step is None:
+                return spread
+            if edge.step == len(calls) or (call := calls[edge.step]) is None:
+                return None
+            if (key := (edge.step, frozenset(spread.items()))) not in followed:
+                store.restrict(spread)
+                store.most = most if edge.step in self._looping or len(places) == 1 else MOST_VALUES
+                is_blocked = any(need.expr is FALSE for need in self._step(edge.step, call).requirements)
+                after = {entry: some for entry, some in {**spread, **store.left}.items() if some != START}
+                followed[key] = None if is_blocked else after
+            return followed[key]
+
+        most = self._most_values
+        found = run_by_run(places, follow, 2 * len(places) + 8 * most) if len(places) > 1 else None
+        if found is None:
+            most = min(most, _MOST_JOINED)
+            store.forget()
+            followed.clear()
+            found = place_by_place(places, follow)
+        # Joining the ways to a step mixes values that no run has together, and what comes of them needs a number too.
+        for index in range(len(calls)):
+            follow(Edge(ALWAYS, index, 0), found.get(index, {}))
+        self._spreads, self.doubts, self.evaluator.doubt = found, {}, None
         store.declare()
+
+    def _foreseen(self) -> list[Requirement]:
+        if not isinstance(self._store, SharedStore):
+            return []
+        return _unless([negate(self._store.as_restricted())], "its values are among those that were foreseen")
 
     def _step(self, index: int, call: BoundStep) -> GroundAction:
         step, evaluator = self._task.plan[index], self.evaluator
@@ -132,10 +180,12 @@ class Labelling:
         ground = ground.attempted() if step.failed else ground
         needs = [*checks, *ground.requirements, *_unless(assigner.faults, _DEFINED)]
         written = self._store.written()
-        updates = [*ground.updates, *self._store.commit()]
         if isinstance(self._store, SharedStore):
+            self._store.is_late = index in self._late
+        updates = [*ground.updates, *self._store.commit()]
+        if index in self._late:
             self._renews[index] = {index, *[entry for entry, value in written.items() if _may_be_unknown(value)]}
-        else:
+        elif not isinstance(self._store, SharedStore):
             self._folding.advance(changed := self._folding.after(ground.updates))
             self.watching.changed(index, [*changed, *written, *[entry.predicate for entry in written]])
         if evaluator.doubt is not None:

@@ -2,20 +2,20 @@
 
 In a sequence, the store moves along the plan. An entry on which all runs agree is a constant there, and any other is a
 variable that numbers its values as of the step that last wrote it. Where the order is open, one store serves all
-steps: each entry that is written has one variable, whose values are gathered until no step adds another.
+steps: each entry that is written has one variable, whose values `spread` gathers.
 """
 
 from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from kripke.expr import FALSE, Expr, Var, apply, const, negate, variable
+from kripke.expr import FALSE, Expr, Var, all_of, any_of, apply, const, negate, variable
 from kripke.values import RangeDomain
 from translator.compile.data.folding import Folding
-from translator.compile.data.guarded import TOO_MANY, UNDEFINED, Guarded, Varied, combined, each, options
+from translator.compile.data.guarded import MOST_VALUES, UNDEFINED, Guarded, Varied, combined, each, options, too_many
 from translator.compile.draft import BOOLEANS
 from translator.compile.grounding.actions import Update
 from translator.task import Task
@@ -36,6 +36,10 @@ class Entry(NamedTuple):
 
 #: The predicate whose entry for an action counts its steps.
 COUNTS = ""
+
+#: The numbers of the values that each entry may have. One that is left out has just that of its start.
+Spread = Mapping[Entry, frozenset[int]]
+START = frozenset({0})
 
 
 class _Listing:
@@ -124,18 +128,20 @@ class Store:
                     self._variables[entry, size] = self._declare(entry, size, "as of the step that last changed it")
                 held = self._variables[entry, size]
                 updates += [Update(held, guard, _code(held, at)) for at, (guard, _) in enumerate(value.options)]
-                self._put(entry, _numbered(held, [one for _, one in value.options]))
+                self._put(entry, Varied([(_is(held, at), one) for at, (_, one) in enumerate(value.options)]))
         self._before = {}
         return updates
 
     def _declare(self, entry: Entry, size: int, detail: str) -> Var:
-        keys = self._listings[entry.predicate].keys.get(entry)
-        if entry.predicate == COUNTS:
-            words = f"steps of {keys and keys[0]}"
-        else:
-            words = f"any other {entry.predicate}" if keys is None else entry_words(self._domain, entry.predicate, keys)
+        words = self._words(entry)
         domain, start = (BOOLEANS, FALSE) if size == 2 else (RangeDomain(0, size - 1), const(0))
         return self._folding.declare(words, f"which value {words} has, {detail}", domain, initial=start)
+
+    def _words(self, entry: Entry) -> str:
+        keys = self._listings[entry.predicate].keys.get(entry)
+        if entry.predicate == COUNTS:
+            return f"count({keys and keys[0]})"
+        return f"any other {entry.predicate}" if keys is None else entry_words(self._domain, entry.predicate, keys)
 
     def _default(self, entry: Entry) -> Guarded:
         if entry.predicate == COUNTS:
@@ -159,57 +165,84 @@ class Store:
 
 
 class SharedStore(Store):
-    """The store of a plan whose steps have no fixed order. An entry has `most` values, and one for the rest."""
+    """The store of a plan whose steps have no fixed order. Each step sees just the values that it may meet."""
 
-    def __init__(self, task: Task, folding: Folding, reads: set[Hashable], most: int) -> None:
+    def __init__(self, task: Task, folding: Folding, reads: set[Hashable]) -> None:
         super().__init__(task, folding, reads)
-        self._most = most
+        #: Once an entry has so many values, one more stands for all the rest.
+        self.most = MOST_VALUES
         self.overflows = False
-        #: The values of each entry that is written, with their numbers. The first is its start.
-        self._codes: dict[Entry, dict[Hashable, tuple[int, Answer]]] = {}
+        #: Whether the present step may see an unknown value stand for another than before, as in a loop.
+        self.is_late = False
+        #: The values that the last step left in what it wrote.
+        self.left: Spread = {}
+        #: The values of each entry that is written, and their numbers. The first is its start.
+        self._listed: dict[Entry, list[Answer]] = {}
+        self._numbers: dict[Entry, dict[Hashable, int]] = {}
         self._holders: dict[Entry, Var] = {}
-        #: The entries that have gained a value, and their predicates.
-        self.grown: set[Hashable] = set()
+        self._spread: Spread = {}
+
+    def restrict(self, spread: Spread | None) -> None:
+        """None allows every value."""
+        if spread is None:
+            spread = {entry: frozenset(range(len(values))) for entry, values in self._listed.items()}
+        for entry in sorted({entry for entry, _ in spread.items() ^ self._spread.items()}, key=repr):
+            held, values = self._holders[entry], self._listed[entry]
+            some = [(_is(held, number), values[number]) for number in sorted(spread.get(entry, START))]
+            self._put(entry, Varied(some) if len(some) > 1 else some[0][1])
+        self._spread = spread
+
+    def as_restricted(self) -> Expr:
+        """That all which has been read has one of the values to which it is restricted."""
+        return all_of(
+            any_of([_is(self._holders[entry], number) for number in sorted(some)])
+            for entry, values in self._listed.items()
+            if (entry in self._reads or entry.predicate in self._reads)
+            and len(some := self._spread.get(entry, START)) < len(values)
+        )
+
+    def forget(self) -> None:
+        self.restrict({})
+        self._listed, self._numbers, self.overflows = {}, {}, False
 
     def commit(self) -> list[Update]:
-        written, updates = self.written(), []
+        written, updates, left = self.written(), [], {}
         self.rewind({})
         for entry, value in written.items():
-            if entry not in self._codes:
+            if entry not in self._listed:
                 ((_, start),) = options(self._values[entry])
-                self._codes[entry] = {identity(start): (0, start)}
-                self._holders[entry] = variable("undeclared", RangeDomain(0, self._most))
-            codes = self._codes[entry]
-            size, numbers = len(codes), [self._number(entry, one) for _, one in options(value)]
-            if len(codes) > size:
-                self.grown |= {entry, entry.predicate}
-                self._hold(entry, self._holders[entry])
-            if len(codes) > 1:
-                held = self._holders[entry]
-                updates += [
-                    Update(held, guard, _code(held, at)) for (guard, _), at in zip(options(value), numbers, strict=True)
-                ]
+                self._listed[entry], self._numbers[entry] = [start], {identity(start): 0}
+                self._holders[entry] = variable("undeclared", RangeDomain(0, MOST_VALUES + 1))
+            numbered = [(guard, self._number(entry, one)) for guard, one in options(value)]
+            left[entry], held = frozenset(number for _, number in numbered), self._holders[entry]
+            if len(self._listed[entry]) > 1:
+                updates += [Update(held, guard, _code(held, number)) for guard, number in numbered]
+        self.left = left
         return updates
 
     def declare(self) -> None:
         """No entry will gain another value."""
-        for entry, codes in self._codes.items():
-            if len(codes) > 1:
-                said = ["unset" if isinstance(one, Undefined) else brief(one) for _, one in codes.values()]
-                listing = ", ".join(said[:_NAMED_AT_MOST]) + ", ..." * (len(said) > _NAMED_AT_MOST)
-                self._hold(entry, self._declare(entry, len(codes), f"counted from 0: {listing}"))
+        self.restrict({})
+        for entry, values in self._listed.items():
+            if len(values) > 1:
+                said = ["unset" if isinstance(one, Undefined) else brief(one) for one in values[:_NAMED_AT_MOST]]
+                listing = ", ".join(said) + ", ..." * (len(values) > _NAMED_AT_MOST)
+                self._holders[entry] = self._declare(entry, len(values), f"counted from 0: {listing}")
 
     def _number(self, entry: Entry, value: Answer) -> int:
-        codes = self._codes[entry]
-        if isinstance(value, Unknown) and not value.is_blank:
-            value = Unknown(value.origin, f"held by {list(self._codes).index(entry)}")
-        if identity(value) not in codes and len(codes) >= self._most:
-            value, self.overflows = TOO_MANY, True
-        return codes.setdefault(identity(value), (len(codes), value))[0]
-
-    def _hold(self, entry: Entry, held: Var) -> None:
-        self._holders[entry] = held
-        self._put(entry, _numbered(held, [one for _, one in self._codes[entry].values()]))
+        values, numbers = self._listed[entry], self._numbers[entry]
+        if isinstance(value, Unknown) and not value.is_blank and self.is_late:
+            value = Unknown(value.origin, f"held by {entry}")
+        if (key := identity(value)) not in numbers and len(values) >= self.most:
+            rest, self.overflows = too_many(self._words(entry)), True
+            if rest not in numbers:
+                numbers[rest] = len(values)
+                values.append(rest)
+            numbers[key] = numbers[rest]
+        elif key not in numbers:
+            numbers[key] = len(values)
+            values.append(value)
+        return numbers[key]
 
 
 def _is_set(value: Guarded) -> bool:
@@ -220,7 +253,7 @@ def _code(held: Var, number: int) -> Expr:
     return const(bool(number) if held.domain is BOOLEANS else number)
 
 
-def _numbered(held: Var, values: Iterable[Answer]) -> Varied:
+def _is(held: Var, number: int) -> Expr:
     if held.domain is BOOLEANS:
-        return Varied(list(zip([negate(held), held], values, strict=True)))
-    return Varied([(apply("=", held, const(number)), value) for number, value in enumerate(values)])
+        return held if number else negate(held)
+    return apply("=", held, const(number))
