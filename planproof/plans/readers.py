@@ -31,6 +31,9 @@ _SMV = r"(?m)^[^\S\n]*MODULE\s+main\b"
 def read_task(given: Source | Data, domain: Domain | None, library: Sequence[str | os.PathLike[str]] = ()) -> Task:
     """English or a task file. Raises Untranslatable for English that cannot be read with certainty."""
     if domain is not None and domain.case_sensitive and _is_plan_alone(given):
+        # With no goal, what a failed export leaves would be valid.
+        if isinstance(given, Source) and not given.text.strip():
+            raise _misplaced(given, "the file is empty; write `[]` for a plan with no steps")
         return task_with_plan(given, domain, no_problem(domain))
     if not isinstance(given, Source):
         return taskfile.task_from_data(given, domain=domain)

@@ -29,7 +29,8 @@ TASK_KEYS = tuple(dict.fromkeys((*DOMAIN_KEYS, *PROBLEM_KEYS, "domain", "library
 _ONLY_IN_DOMAIN = ("types", "facts", "actions", *POLICY_KEYS)
 #: The start of a plan in YAML or JSON, and not of a check box, a tag or a numbered list.
 _STRUCTURED = (
-    r"(?m)\A\s*(?!\[[ xX]\] |\[PLAN\])[\[{]|^(?:plan|agents|parallel|graph|messages):(?!\s*\n\s*\d+[.)] )|^[ \t]*- +\{"
+    r"(?m)\A(?:\s|//.*)*+(?!\[[ xX]\] |\[PLAN\])[\[{]"
+    r"|^(?:plan|agents|parallel|graph|messages):(?!\s*\n\s*\d+[.)] )|^[ \t]*- +\{"
 )
 #: `- action: deploy` is YAML. `- deploy: ship it` and `- Note: this` are Markdown.
 _KEYED_ITEM = r"(?m)^[ \t]*- +([a-z_]\w*):\s( *\w+ \w)?"

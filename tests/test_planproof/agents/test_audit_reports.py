@@ -97,6 +97,13 @@ def test_junit_has_a_case_for_each_input(tmp_path):
     assert "<a>&" in suite[4][0].text
 
 
+def test_a_piped_log_may_start_with_a_comment_and_may_not_be_empty():
+    piped = run_cli("verify", "--domain", POLICY, "-", "--json", stdin=f"// exported\n{TRACE.read_text()}")
+    assert piped.json[0]["failure"]["rule"] == "known payee"
+    empty = run_cli("verify", "--domain", POLICY, "-", stdin="\n")
+    assert (empty.code, "the file is empty" in empty.err) == (2, True)
+
+
 def test_a_number_with_a_phrase_and_a_range_is_read_back():
     task = """
     objects: {tank: [left]}

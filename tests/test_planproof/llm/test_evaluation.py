@@ -16,6 +16,7 @@ from planproof.cli.main import main
 from planproof.evaluation.batch import evaluate
 from planproof.evaluation.planbench import Answer, read_planbench
 from tests.support.cli import COMMAND, environment, run_cli, run_process
+from tests.support.cluster import dask_client
 from tests.support.llm.server import KEY, completion, error
 from tests.support.llm.tasks import PLANS, english, reply
 from translator.llm.faults import ServiceRefused
@@ -220,20 +221,9 @@ def test_any_executor(bench):
 
 
 def test_a_dask_cluster(bench, server, tmp_path):
-    distributed = pytest.importorskip("distributed")
     server.answers(reply(PLANS["valid"]))
     cases, llm = read_planbench(bench), LlmOptions(base_url=server.url, api_key=KEY, repairs=0, compare=False)
-    with (
-        distributed.LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-            local_directory=str(tmp_path),
-        ) as cluster,
-        distributed.Client(cluster) as client,
-    ):
+    with dask_client(tmp_path) as client:
         offline = evaluate(cases, executor=client.get_executor(), out=tmp_path / "run")
         through_llm = evaluate(cases[:2], translator="llm-smv", llm=llm, executor=client.get_executor())
         server.answers(error(401))

@@ -117,6 +117,7 @@ def test_what_has_no_value_is_undefined(text):
         ("rules: {r: {pay: ^lower(amount) = to}}", "`lower` takes a string here"),
         ("rules: {r: {pay: due ^+ 90 > due}}", "a duration has a unit"),
         ("rules: {r: {pay: ^to.lower() = name}}", "as in `lower(to)`"),
+        ("rules: {r: {pay: amount ^– 2 = 0}}", "a plain `-`"),
         ("rules: {r: {pay: amount ^% 2 = 0}}", "write `mod(a, b)`"),
         ("rules:\n  r:\n    pay: ^matches('a+', to)", "the text comes first"),
         ("goal: ^ordr.id = 'a'", "did you mean 'order'?"),

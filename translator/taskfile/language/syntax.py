@@ -43,6 +43,8 @@ _CLAUSES = ("after", "before", "until", "within")
 _ONLY_IN_RULES = {*_TEMPORAL_PREFIXES, *_TEMPORAL_INFIXES, *_PATTERNS, "at", "did", "holds", "where", "within"}
 _ADVICE = {
     "%": "write `mod(a, b)` for a remainder, and `0.1 * x` for a percentage",
+    **dict.fromkeys("–—−", "write a minus as a plain `-`"),
+    **dict.fromkeys("≤≥≠×", "write `<=`, `>=`, `!=` and `*` in plain characters"),
     "between": "write `1 <= x <= 5`",
     ".": "write a number as `0.5`, and a range as `1 <= x <= 5`",
     "for": "every `for` comes before the one `if`",
