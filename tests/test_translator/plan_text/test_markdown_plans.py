@@ -8,6 +8,7 @@ import planproof
 from kripke.text.diagnostics import InputError
 from kripke.text.source import Source
 from planproof.plans import readers as task_inputs
+from translator.task import AllOf, Problem
 
 RELEASE = """
 facts: [tested]
@@ -63,7 +64,9 @@ ORDINARY = [
 
 
 def actions(text, domain, name="reply.txt"):
-    return [step.action for step in task_inputs.read_plan(Source(text, name), domain)]
+    return [
+        step.action for step in task_inputs.task_with_plan(Source(text, name), domain, Problem({}, {}, AllOf())).plan
+    ]
 
 
 @both_domains
