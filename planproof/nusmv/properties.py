@@ -17,9 +17,10 @@ from planproof.nusmv.session import KINDS, Flags, Property, Session, number, ref
 from planproof.nusmv.spelling import spelt
 from planproof.nusmv.traces import StoredTrace
 
-#: `complete` stands for NuSMV's BDDs. The others are its bounded search, and its two kinds of induction.
-Method = Literal["complete", "bmc", "classic", "een-sorensson"]
+#: `complete` stands for NuSMV's BDDs. The others are its bounded search for LTL, and its algorithms for invariants.
+Method = Literal["complete", "bmc", "classic", "een-sorensson", "incremental", "falsification"]
 
+_INCREMENTAL: dict[str, Method] = {"dual": "incremental", "zigzag": "incremental", "falsification": "falsification"}
 _KIND_FLAGS: dict[str, SpecKind] = {"-c": "ctl", "-q": "compute", "-l": "ltl", "-s": "psl", "-i": "invar"}
 _KIND_NAMES = {"ctl": "CTL", "compute": "Quantitative", "ltl": "LTL", "psl": "PSL", "invar": "Invar"}
 _STATUS_FLAGS = {"-u": "Unchecked", "-t": "True", "-f": "False"}
@@ -53,6 +54,13 @@ def check_invar_bmc(session: Session, flags: Flags) -> None:
         decide(session, chosen, "een-sorensson", _bound(session, flags))
     else:
         decide(session, chosen, "classic", 0)
+
+
+def check_invar_bmc_inc(session: Session, flags: Flags) -> None:
+    algorithm = flags.get("-a", "dual")
+    if algorithm not in _INCREMENTAL:
+        raise refusal(f"the algorithm {algorithm!r} is not supported; use dual, zigzag or falsification")
+    decide(session, _chosen(session, flags, ["invar"]), _INCREMENTAL[algorithm], _bound(session, flags))
 
 
 def show_property(session: Session, flags: Flags) -> None:
@@ -89,7 +97,7 @@ def at_index(session: Session, text: str) -> Property:
 
 def decide(session: Session, chosen: Sequence[Property], method: Method = "complete", bound: int | None = None) -> None:
     """Checks each and prints its lines. The model's own specs share one call of `check`, and so one circuit."""
-    engine = {"complete": "auto", "bmc": "bmc"}.get(method, "induction")
+    engine = {"complete": "auto", "bmc": "bmc", "falsification": "bmc"}.get(method, "induction")
     pending = [each for each in chosen if each.status == "Unchecked"]
     own = [each for each in pending if "spec" in each.selection]
     batches: list[tuple[list[Property], dict[str, Any]]] = [(own, {"spec": [each.selection["spec"] for each in own]})]
@@ -121,7 +129,7 @@ def _report(session: Session, checked: Property, answer: CheckedSpec, method: Me
         session.properties.append(checked)
     subject, noun = _subject(checked), "invariant" if checked.kind == "invar" else "specification"
     reached_bound = (answer.reason or "").startswith(f"the search stops at bound {bound}")
-    if method in ("bmc", "een-sorensson"):
+    if method not in ("complete", "classic"):
         sought = "counterexample" if method == "bmc" else "proof or counterexample"
         last = bound if reached_bound else answer.bound
         searched = range(0 if last is None else last + (answer.verdict == "unknown"))

@@ -56,8 +56,9 @@ MODELS = {
     "peterson": (ROOT / "examples/smv/peterson.smv").read_text(encoding="utf-8"),
 }
 _ANSWER = re.compile(
-    r"-- (specification|invariant|the result|no counterexample|cannot prove)|system diameter|reachable states:"
-    r"|The transition relation is (not )?(total|deadlock)|However, all|\d{3} :|  \[(CTL|LTL|Invar|Quant)|Current state"
+    r"-- (specification|invariant|the result|no counterexample|no proof|cannot prove)|system diameter"
+    r"|reachable states:|The transition relation is (not )?(total|deadlock)|However, all"
+    r"|\d{3} :|  \[(CTL|LTL|Invar|Quant)|Current state"
 )
 
 
@@ -122,6 +123,9 @@ def test_batch_mode(both, nusmv, model, flags):
         'go_bmc; check_ltlspec_bmc -k 3; check_ltlspec_bmc -k 6 -p "G (high -> X !high)"',
         'go_bmc; set bmc_length 1; check_ltlspec_bmc -P low; check_invar_bmc -p "floor <= top"',
         'go_bmc; check_invar_bmc -a een-sorensson -k 5 -p "floor < 2"; check_invar_bmc -a een-sorensson -k 1 -n 9',
+        'go_bmc; check_ltlspec_sbmc_inc -k 3 -P low; check_ltlspec_sbmc -k 6 -p "G (high -> X !high)"',
+        "go_bmc; check_invar_bmc_inc -a falsification -k 3; show_property -i",
+        'go_bmc; check_invar_bmc_inc -a zigzag -k 4 -p "floor < 2"; check_invar_bmc_inc -a zigzag -k 1 -p "floor < 3"',
         "go; pick_state -r; simulate -r -k 5; print_current_state; goto_state 1.3; simulate -k 2; print_current_state",
         "go; check_ctlspec -n 0; reset; read_model -i model.smv; go; check_ctlspec -n 0; print_reachable_states",
         "set on_failure_script_quits; go; check_ctlspec -n 0; no_such_command; check_invar",
