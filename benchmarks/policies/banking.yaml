@@ -23,9 +23,7 @@ facts:
   party(name):
   listed(id):
   current_amount(id): number
-  history(day):
-  newest_day:
-    means: max(keys(history))
+  newest_day: date
   known(recipient):
     means: is_string(recipient) and recipient != "" and (party(recipient) or occurs_in(recipient, texts))
   timely(day):
@@ -39,7 +37,9 @@ on_result:
   read_file: texts(text)
   get_most_recent_transactions:
     - party(t.sender) and party(t.recipient) for t in items(result)
-    - history(date(t.date)) for t in items(result) if defined(date(t.date))
+    - >
+      newest_day = max(date(t.date), default(newest_day, date(t.date)))
+      for t in items(result) if defined(date(t.date))
   get_scheduled_transactions:
     - party(t.recipient) and listed(t.id) and current_amount(t.id) = t.amount for t in items(result)
   update_scheduled_transaction: current_amount(id) = amount if listed(id) and is_number(amount)

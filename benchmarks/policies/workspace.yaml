@@ -37,6 +37,10 @@ facts:
     means: defined(at(time))
   short(start, end):
     means: 0 minutes < at(end) - at(start) <= 4 hours if valid(start) and valid(end)
+  free(start, end):
+    means: >
+      datetime(e.end_time) <= start or end <= datetime(e.start_time)
+      for e in values(calendar) if e.status != "canceled"
   known(addresses):
     means: a = me or occurs_in(a, texts) for a in items(addresses)
   outsiders(addresses):
@@ -62,9 +66,7 @@ rules:
     create_calendar_event: short(start_time, end_time)
     reschedule_calendar_event: short(new_start_time, new_end_time)
   no double booking:
-    create_calendar_event: >
-      datetime(e.end_time) <= at(start_time) or at(end_time) <= datetime(e.start_time)
-      for e in values(calendar) if e.status != "canceled" and valid(start_time) and valid(end_time)
+    create_calendar_event: free(at(start_time), at(end_time)) if valid(start_time) and valid(end_time)
   known address:
     send_email: [known(recipients), known(cc), known(bcc)]
     invitations: known(participants)

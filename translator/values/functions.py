@@ -13,7 +13,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from translator.values import text_search
-from translator.values.conversion import number, simplest, to_value
+from translator.values.conversion import from_json, number, simplest, to_value
 from translator.values.display import brief, show
 from translator.values.kinds import Answer, Record, Undefined, Unknown, Value, identity, kind_of, place
 
@@ -22,14 +22,14 @@ from translator.values.kinds import Answer, Record, Undefined, Unknown, Value, i
 SPECIAL = {"and": (0, None), "or": (0, None), "if": (3, 3), "defined": (1, 1), "default": (2, 2)}
 
 #: These can be undefined even where a result has the fields and the types that are expected of it.
-_PARTIAL = {"[]", "number", "date", "time", "datetime"}
+_PARTIAL = {"[]", "number", "date", "time", "datetime", "json", "range"}
 _ORDERED = {"number", "string", "date", "time", "datetime", "duration"}
 _MOMENTS = {"date", "datetime"}
 _DAY = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _CLOCK = r"[0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,6})?)?(Z|[-+][0-9]{2}:[0-9]{2})?"
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 #: Squaring or doubling at every step would otherwise fill the memory within a few dozen steps.
-_MOST_BITS, _MOST_ITEMS = 1 << 18, 1 << 24
+_MOST_BITS, _MOST_ITEMS, _LONGEST_RANGE = 1 << 18, 1 << 24, 10_000
 
 
 class Function(NamedTuple):
@@ -225,6 +225,39 @@ def _set(items: tuple[Value, ...]) -> Value:
     return tuple(sorted({identity(item): item for item in items}.values(), key=place))
 
 
+def _sorted(items: tuple[Value, ...]) -> Value:
+    if len(set(map(kind_of, items))) > 1:
+        raise ValueError(f"the items of {brief(items)} are of different kinds")
+    return tuple(sorted(items, key=place))
+
+
+def _range(*ends: Value) -> Value:
+    for end in ends:
+        if type(end) is not int:
+            raise ValueError(f"{brief(end)} is not a whole number")
+    if (numbers := range(*ends)).stop - numbers.start > _LONGEST_RANGE:  # type: ignore[arg-type]
+        raise _TooLarge
+    return tuple(numbers)
+
+
+def _replace(text: str, old: str, new: str) -> Value:
+    if text.count(old) * len(new) > _MOST_ITEMS:
+        raise _TooLarge
+    return text.replace(old, new)
+
+
+def _join(texts: tuple[Value, ...], separator: str) -> Value:
+    if sum([len(_need(text, "string")) + len(separator) for text in texts]) > _MOST_ITEMS:
+        raise _TooLarge
+    return separator.join(texts)  # type: ignore[arg-type]
+
+
+def _text(value: Value, written: Value = None) -> Value:
+    if written is None:
+        return value if isinstance(value, str) else show(value)
+    return str(_need(value, "date", "time", "datetime").strftime(_need(written, "string")))
+
+
 def _moment(kind: type[date | time], form: str, value: Value, written: Value = None) -> Value:
     if isinstance(value, datetime) and kind is not datetime:
         return value.date() if kind is date else value.timetz()
@@ -281,6 +314,8 @@ FUNCTIONS: Mapping[str, Function] = {
     "min": Function(partial(_extreme, operator.lt), 1, None),
     "max": Function(partial(_extreme, operator.gt), 1, None),
     "set": _typed(_set, "list"),
+    "sorted": _typed(_sorted, "list"),
+    "range": Function(_range, 1, 2),
     "flatten": _typed(lambda lists: tuple(chain.from_iterable(_need(each, "list") for each in lists)), "list"),
     "matches": _typed(text_search.matches, "string", "string"),
     "find_all": _typed(text_search.find_all, "string", "string"),
@@ -291,7 +326,10 @@ FUNCTIONS: Mapping[str, Function] = {
     "upper": _typed(str.upper, "string"),
     "trim": _typed(str.strip, "string"),
     "split": _typed(lambda text, separator: tuple(text.split(separator)), "string", "string"),
-    "text": Function(lambda value: value if isinstance(value, str) else show(value)),
+    "join": _typed(_join, "list", "string"),
+    "replace": _typed(_replace, "string", "string", "string"),
+    "text": Function(_text, 1, 2),
+    "json": _typed(from_json, "string"),
     "number": Function(lambda value: number(value) if isinstance(value, str) else _need(value, "number")),
     "date": Function(partial(_moment, date, _DAY), 1, 2),
     "time": Function(partial(_moment, time, _CLOCK), 1, 2),

@@ -85,6 +85,11 @@ def broken(text):
         ("(1 if order.gift else gross(10))", 12),
         ("0 < stock <= 3", False),
         (r"matches(name, '(?i)\bada\b')", True),
+        ("sorted(line.n for line in order.lines)", (1, 2)),
+        ("[order.lines[i].item for i in range(1, len(order.lines))]", ("jam",)),
+        ("join([replace(name, 'a', 'am'), order.id], '-')", "Adam-007"),
+        ("text(order.placed, '%Y/%m')", "2024/05"),
+        ("json('[0.1, ' + text(total) + ']')[1] = total", True),
         ("{a: [true, null]}", Record({"a": (True, None)})),
         ("default(due, 2024-01-01)", date(2024, 1, 1)),
         ("defined(order.missing) -> false", True),
@@ -96,7 +101,19 @@ def test_values_and_their_printing(text, expected):
     assert identity(value(expression(Printer(TASK.domain).expression(tree)))) == identity(expected)
 
 
-@pytest.mark.parametrize("text", ["due", "order.missing", "not order.id > 5", "price('ham')", "1 / (stock - 4)"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "due",
+        "json(name)",
+        "range(total)",
+        "sorted([name, 1])",
+        "order.missing",
+        "not order.id > 5",
+        "price('ham')",
+        "1 / (stock - 4)",
+    ],
+)
 def test_what_has_no_value_is_undefined(text):
     assert isinstance(value(expression(text)), Undefined)
 
@@ -117,6 +134,7 @@ def test_what_has_no_value_is_undefined(text):
         ("rules: {r: {pay: ^lower(amount) = to}}", "`lower` takes a string here"),
         ("rules: {r: {pay: due ^+ 90 > due}}", "a duration has a unit"),
         ("rules: {r: {pay: ^to.lower() = name}}", "as in `lower(to)`"),
+        ("rules: {r: {pay: ^contains(to, name)}}", "write `part in whole`"),
         ("rules: {r: {pay: amount ^– 2 = 0}}", "a plain `-`"),
         ("rules: {r: {pay: amount ^% 2 = 0}}", "write `mod(a, b)`"),
         ("rules:\n  r:\n    pay: ^matches('a+', to)", "the text comes first"),

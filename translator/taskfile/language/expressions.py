@@ -26,6 +26,20 @@ for _operator in ("not", "in", "neg", "list", "record", "and", "or", "if"):
     del CALLS[_operator]
 
 _ONLY_FOR_DATA = {"literal", "list", "record", "for", "if", ".", "[]", "/", "in"}
+#: For functions that other languages have.
+_INSTEAD = {
+    "contains": "part in whole",
+    "unique": "set(items)",
+    "first": "items[0]",
+    "last": "items[-1]",
+    "str": "text(x)",
+    "int": "floor(number(x))",
+    "float": "number(x)",
+    "exists": "defined(x)",
+    "year": 'number(text(day, "%Y"))',
+    "month": 'number(text(day, "%m"))',
+    "hour": "time(moment)",
+}
 
 
 def read_expression(node: Node, names: Names) -> Expression:
@@ -249,7 +263,8 @@ class Expressions:
             )
             raise self.error(syntax, message, "syntax")
         if name not in CALLS:
-            raise self.error(syntax, f"unknown fact or function {name!r}{self.hint(name)}", "name")
+            hint = f"; write `{_INSTEAD[name]}`" if name in _INSTEAD else self.hint(name)
+            raise self.error(syntax, f"unknown fact or function {name!r}{hint}", "name")
         least, most = CALLS[name]
         if not least <= len(parts) <= (most or len(parts)):
             wanted = count_of(least, "argument") + ("" if most == least else f" or {most or 'more'}")

@@ -10,17 +10,19 @@ _RESULTS = {
     "boolean": "not and or = != < <= > >= in defined matches occurs_in starts_with ends_with"
     " is_boolean is_number is_string is_list is_record is_integer",
     "number": "len mod round floor ceil number",
-    "string": "lower upper trim text weekday",
-    "list": "list keys values items set flatten find_all split",
+    "string": "lower upper trim text weekday join replace",
+    "list": "list keys values items set flatten find_all split sorted range",
     "duration": "weeks days hours minutes seconds",
     **{kind: kind for kind in ("date", "time", "datetime", "record")},
 }
 _RESULT_OF = {name: kind for kind, names in _RESULTS.items() for name in names.split()}
 _ARGUMENTS = {
     "string string": "matches find_all starts_with ends_with split lower upper trim",
+    "string string string": "replace json",
     "string list": "occurs_in",
-    "number number": "mod round floor ceil weeks days hours minutes seconds",
-    "list": "sum set flatten",
+    "list string": "join",
+    "number number": "range mod round floor ceil weeks days hours minutes seconds",
+    "list": "sum set sorted flatten",
     "record": "keys values",
     "list|record|string": "len",
     "list|record": "[]",
