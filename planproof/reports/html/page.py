@@ -27,7 +27,9 @@ from planproof.reports.html.cards import (
     verify_document,
 )
 from planproof.reports.html.formulas import blocks
+from planproof.reports.html.timeline import timeline
 from planproof.reports.text.explain import alike, conjunction, outcome_words, span_title
+from planproof.reports.text.proof import proof_sections
 from planproof.reports.text.style import counted, for_terminal, tone
 from planproof.results.check import CheckData, SpecData
 from planproof.results.explanation import ExplanationData, subscript
@@ -80,13 +82,15 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(blocks=blocks, subscripted=_subscripted, number="{:,}".format, tone=tone)
-    helpers = (alike, conjunction, counted, outcome_words, span_title, subscript)
+    environment.filters.update(
+        blocks=blocks, subscripted=_subscripted, number="{:,}".format, timeline=timeline, tone=tone
+    )
+    helpers = (alike, conjunction, counted, outcome_words, proof_sections, span_title, subscript)
     environment.globals.update({helper.__name__: helper for helper in helpers}, version=__version__)
     return environment
 
 
 def _subscripted(text: str) -> list[str]:
     """Plain text and subscripts in turn. Subscript characters are too small to read in most fonts."""
-    pieces = re.split("([₀-₉ᵢ]+)", text)
+    pieces = re.split("([₀-₉ᵢₖ₋]+)", text)
     return [unicodedata.normalize("NFKC", piece) if index % 2 else piece for index, piece in enumerate(pieces)]

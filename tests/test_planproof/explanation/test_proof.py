@@ -69,3 +69,11 @@ def test_a_method_that_does_not_finish_claims_nothing():
 def test_a_false_spec_has_no_proof_even_if_the_bound_is_too_short_to_refute_it():
     explanation = planproof.explain(TIMER, spec="not_24")
     assert (explanation.result, explanation.proofs) == ("unsat", None)
+
+
+def test_the_page_shows_both_proofs_of_a_true_spec_and_none_of_a_false_one():
+    page = planproof.explain(TIMER, spec="not_7").to_html()
+    induction, frames = page.partition("<h3>By k-induction</h3>")[2].split("<h3>By IC3</h3>")
+    assert (induction.count('class="timeline"'), "That proves the spec" in induction) == (3, True)
+    assert "<h4>Round 1</h4>" in frames and "inductive invariant" in frames
+    assert "By IC3" not in planproof.explain(TIMER, spec="not_24").to_html()
