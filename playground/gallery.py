@@ -6,10 +6,12 @@ import json
 from pathlib import Path
 
 from playground.jobs import Json, Session
+from playground.opening import FORMATS
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 
-#: Title, format, and the files under examples/: the input, then its domain and its problem.
+_ROLES = ("input", "domain", "problem")
+#: Title, format, and the files under examples/, in the order of their roles.
 _GALLERY = [
     ("A lift door that may never close", "smv", "tutorial/door.smv"),
     ("A two-bit counter", "smv", "tutorial/counter.smv"),
@@ -30,6 +32,11 @@ _GALLERY = [
     ("A migration that is safe in every run", "task", "migration/valid.yaml", "migration/domain.yaml"),
     ("Two agents that race", "task", "agents/invalid.yaml", "agents/domain.yaml"),
     ("Two agents that take turns", "task", "agents/valid.yaml", "agents/domain.yaml"),
+    ("An upgrade with a loop and a wrong rollback", "task", "rolling-upgrade/invalid.yaml"),
+    ("An upgrade that is safe on every branch", "task", "rolling-upgrade/valid.yaml"),
+    ("Two agents that deadlock", "task", "two-locks/invalid.yaml"),
+    ("Two agents that take their locks in order", "task", "two-locks/valid.yaml"),
+    ("A support agent that refunds too much", "trace", "refunds/trace.json", "refunds/policy.yaml"),
     ("A PDDL plan that fails", "pddl", "pddl/invalid.plan", "pddl/domain.pddl", "pddl/problem.pddl"),
     ("A PDDL plan that works", "pddl", "pddl/valid.plan", "pddl/domain.pddl", "pddl/problem.pddl"),
 ]
@@ -42,13 +49,14 @@ def examples() -> list[Json]:
         {
             "title": title,
             "format": format,
-            "files": [
-                {"role": role, "name": Path(path).name, "text": (EXAMPLES / path).read_text(encoding="utf-8")}
-                for role, path in zip(("input", "domain", "problem"), paths, strict=False)
-            ],
+            "files": [*map(_file, _ROLES, paths), *FORMATS[format]["files"][len(paths) :]],
         }
         for title, format, *paths in _GALLERY
     ]
+
+
+def _file(role: str, path: str) -> Json:
+    return {"role": role, "name": Path(path).name, "text": (EXAMPLES / path).read_text(encoding="utf-8")}
 
 
 def events_of(request: Json) -> list[Json]:

@@ -29,7 +29,8 @@ def open_files(*paths, current="smv"):
 @pytest.mark.parametrize("work", examples(), ids=lambda work: work["title"])
 def test_an_examples_files_are_recognised_when_they_are_opened(work, tmp_path):
     for file in work["files"]:
-        (tmp_path / file["name"]).write_text(file["text"], encoding="utf-8-sig", newline="\r\n")
+        if file["text"]:
+            (tmp_path / file["name"]).write_text(file["text"], encoding="utf-8-sig", newline="\r\n")
     assert open_files(*tmp_path.iterdir())["work"] | {"title": work["title"]} == work
 
 
