@@ -8,10 +8,11 @@ The names in `__all__` are public and stable. Each is imported when it is first 
 
 `checking`, `plans`, `explanation` and `evaluation` each do one job: read `checking` first. They make the plain data of
 `results`, which `reports` turns into text, JSON and HTML. `stepping` walks through a model, `llm` verifies through an
-LLM, `agents` guards and serves running agents, `cli` is the command, `nusmv` stands in for NuSMV's, and `testing` holds
-generators for users' own tests.
+LLM, `agents` guards and serves running agents, `cli` is the command, `nusmv` stands in for NuSMV's, `jupyter` sets up
+notebooks, and `testing` holds generators for users' own tests.
 """
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -98,3 +99,12 @@ if not TYPE_CHECKING:
 
     def __dir__():
         return [*__all__, "__version__"]
+
+
+def load_ipython_extension(shell: object) -> None:
+    """IPython calls this for `%load_ext planproof`. Importing planproof there does as much."""
+    import_module("planproof.jupyter").install(shell)
+
+
+if _shell := getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)():
+    load_ipython_extension(_shell)

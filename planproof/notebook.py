@@ -1,23 +1,32 @@
-"""The public `view`: a model, a trace or a search as a picture in a notebook."""
+"""The public `view`: a model, a trace, a formula or a search as a picture in a notebook."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
+from typing import Any
 
 from bmc.result import BoundStats
+from kripke.expr import Const, Expr
 from kripke.model import Model
 from kripke.replay import replay
 from kripke.text.diagnostics import InternalError
 from kripke.trace import Trace
+from kripke.values import BOOLEAN
+from ltl.formula import Atom, Formula, atoms, map_atoms, postorder
+from planproof.inputs import PathName
 from planproof.reports.html.cards import search
 from planproof.reports.html.graph import drawing, small_graph
 from planproof.reports.html.page import render
 from planproof.reports.html.timeline import timeline
+from planproof.reports.text.style import for_terminal
 from planproof.reports.text.tables import stats_table
 from planproof.reports.text.trace import trace_table
-from smvparse.write.printer import print_model
+from planproof.stepping.model import LoadedModel, load_model
+from smvparse.write.printer import print_formula, print_model
 
 _MOST_MODEL_CHARACTERS = 20_000
+_MOST_FORMULA_NODES = 5_000
 
 
 class View:
@@ -33,17 +42,29 @@ class View:
         return self._text
 
 
-def view(subject: Model | Trace | Sequence[BoundStats], trace: Trace | None = None) -> View:
-    """A picture for a notebook: a model's state graph, with `trace` marked on it; a trace; or a result's `bounds`."""
+def view(
+    subject: PathName | Model | LoadedModel | Trace | Formula[Any] | Sequence[BoundStats], trace: Trace | None = None
+) -> View:
+    """A picture for a notebook: a model's state graph, with `trace` marked on it; a trace; a formula; or `bounds`.
+
+    A model may be given as a path, or as SMV text with a line break in it.
+    """
+    if isinstance(subject, str | os.PathLike):
+        subject = load_model(subject)
+    if isinstance(subject, LoadedModel):
+        subject = subject.model
     if isinstance(subject, Model):
         return _model_view(subject, trace)
     if trace is not None:
         raise TypeError("trace= marks a path in a model's graph, so it needs a model")
     if isinstance(subject, Trace):
         return View(render("fragment.html", timeline=timeline(subject)), trace_table(subject))
+    if isinstance(subject, Formula):
+        text = _formula_text(subject)
+        return View(render("fragment.html", text=text), for_terminal(text))
     if isinstance(subject, list | tuple) and all(isinstance(row, BoundStats) for row in subject):
         return View(render("fragment.html", search=search(subject)), stats_table(subject))
-    raise TypeError(f"view() takes a model, a trace or the bounds of a result, not {type(subject).__name__}")
+    raise TypeError(f"view() takes a model, a trace, a formula or the bounds of a result, not {type(subject).__name__}")
 
 
 def _model_view(model: Model, trace: Trace | None) -> View:
@@ -55,3 +76,16 @@ def _model_view(model: Model, trace: Trace | None) -> View:
     text, graph = print_model(model), small_graph(model)
     text = text[:_MOST_MODEL_CHARACTERS] + "\n..." * (len(text) > _MOST_MODEL_CHARACTERS)
     return View(render("fragment.html", graph=graph and drawing(graph, trace), text=text), text)
+
+
+def _formula_text(formula: Formula[Any]) -> str:
+    """As in SMV. An atom that is no expression is written as `str` has it."""
+    named: Formula[Expr] = map_atoms(
+        formula, lambda atom: Atom(atom if isinstance(atom, Expr) else Const(str(atom), BOOLEAN))
+    )
+    # Shared parts are written out each time, so a small graph may make a vast text.
+    sizes: dict[Formula[Expr] | Expr, int] = {}
+    for node in postorder([*atoms(named), named]):
+        parts = (node.value,) if isinstance(node, Atom) else node.operands
+        sizes[node] = 1 + sum(sizes[part] for part in parts)
+    return print_formula(named) if sizes[named] <= _MOST_FORMULA_NODES else "a formula that is too large to write out"

@@ -109,8 +109,8 @@ def test_users_text_stays_text_in_a_notebook():
 
 
 def test_view_refuses_what_it_cannot_draw():
-    with pytest.raises(TypeError, match="not str"):
-        planproof.view("model.smv")
+    with pytest.raises(TypeError, match="not int"):
+        planproof.view(3)
     with pytest.raises(ValueError, match="failed its replay"):
         planproof.view(awkward_model(), planproof.explain(DOOR).trace)
 
