@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from bmc.export.inspection import Core, PartKey
-from bmc.result import BoundStats, Notice
+from bmc.result import BoundStats, Notice, StateLabels
 from kripke.model import Model, Spec
 from kripke.reference.graph import StateGraph
 from kripke.text.source import Source
@@ -105,8 +105,10 @@ def explain_document(explanation: ExplanationData) -> Document:
 
 def check_document(source: Source, model: Model, result: CheckData) -> Document:
     graph = small_graph(model)
-    # Without a trace to mark, one picture of the states is enough.
-    cards = [spec_card(spec, graph if spec.trace or spec.witness else None) for spec in result.specs]
+    # With nothing to mark, one picture of the states is enough.
+    cards = [
+        spec_card(spec, graph if spec.trace or spec.witness or spec.subformulas else None) for spec in result.specs
+    ]
     if graph is not None and cards and all(card.graph is None for card in cards):
         cards[0] = _with_trace(cards[0], graph, None)
     marks: dict[int, str] = {spec.line: spec.verdict for spec in result.specs if spec.line}
@@ -125,7 +127,7 @@ def spec_card(spec: SpecData, graph: StateGraph | None = None) -> Card:
         summary += f" The trace is a witness of {trace_shape(spec.witness)}."
     summary = f"{summary} {_confirmation(spec)}".rstrip()
     card = Card(title, _label(spec), spec.verdict, summary, (), spec.warnings, search=search(spec.bounds))
-    return _with_trace(card, graph, spec.trace or spec.witness)
+    return _with_trace(card, graph, spec.trace or spec.witness, spec.subformulas)
 
 
 def plan_card(result: PlanData) -> Card:
@@ -203,9 +205,10 @@ def _conjuncts(k: int, core: Collection[PartKey]) -> list[tuple[str, bool]]:
     return conjuncts + [(part_title(key), key in core) for key in last]
 
 
-def _with_trace(card: Card, graph: StateGraph | None, trace: Trace | None) -> Card:
+def _with_trace(card: Card, graph: StateGraph | None, trace: Trace | None, labels: StateLabels | None = None) -> Card:
     return card._replace(
-        graph=None if graph is None else drawing(graph, trace), timeline=None if trace is None else timeline(trace)
+        graph=None if graph is None else drawing(graph, trace, labels),
+        timeline=None if trace is None else timeline(trace),
     )
 
 

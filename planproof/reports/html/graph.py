@@ -8,6 +8,7 @@ from itertools import pairwise
 from math import prod
 from typing import NamedTuple
 
+from bmc.result import StateLabels
 from kripke.model import Model
 from kripke.reference.graph import Budget, StateGraph, TooLarge
 from kripke.text.limits import deep_recursion
@@ -48,6 +49,8 @@ class Node(NamedTuple):
     dead_end: bool
     #: The edges that leave it, all labelled, for when it is pointed at.
     steps: list[Edge]
+    #: Positions in the drawing's `subformulas`.
+    satisfies: list[int]
 
 
 class Picture(NamedTuple):
@@ -64,6 +67,8 @@ class Drawing(NamedTuple):
     #: The names that the labels leave out, since there is only one.
     variable: str | None
     input: str | None
+    #: Those of a CTL spec, operands first, each with how many states satisfy it.
+    subformulas: list[tuple[str, int]]
 
 
 @deep_recursion()
@@ -78,7 +83,8 @@ def small_graph(model: Model) -> StateGraph | None:
     return graph if 0 < len(graph.states) <= _MOST_STATES and len(edge_inputs(graph)) <= _MOST_EDGES else None
 
 
-def drawing(graph: StateGraph, trace: Trace | None) -> Drawing:
+def drawing(graph: StateGraph, trace: Trace | None, labelled_states: StateLabels | None = None) -> Drawing:
+    satisfying = {} if labelled_states is None else _satisfying(graph, labelled_states)
     tooltips, depths = edge_inputs(graph), _depths(graph)
     (labels, variable), (inputs, only_input) = _state_labels(graph), _input_labels(graph)
     longest = max(len(line) for label in labels for line in label)
@@ -119,6 +125,7 @@ def drawing(graph: StateGraph, trace: Trace | None) -> Drawing:
                 [time for time, visited in enumerate(path) if visited == number],
                 not graph.steps[number],
                 edges([pair for pair in pairs if pair[0] == number], alone=True),
+                [place for place, states in enumerate(satisfying.values()) if number in states],
             )
             for number, state in enumerate(graph.states)
         ]
@@ -132,7 +139,14 @@ def drawing(graph: StateGraph, trace: Trace | None) -> Drawing:
         ]
         return Picture(*_bounds(extent), nodes, drawn)
 
-    return Drawing(node_size, fitted(picture), variable, only_input)
+    subformulas = [(text, len(states)) for text, states in satisfying.items()]
+    return Drawing(node_size, fitted(picture), variable, only_input, subformulas)
+
+
+def _satisfying(graph: StateGraph, labels: StateLabels) -> dict[str, set[int]]:
+    """The states of each subformula, by their numbers in the graph."""
+    numbers = [graph.states.index(state) for state in labels.states]
+    return {text: {numbers[state] for state in states} for text, states in labels.satisfying.items()}
 
 
 def _depths(graph: StateGraph) -> dict[int, int]:

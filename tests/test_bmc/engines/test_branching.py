@@ -1,13 +1,14 @@
 """CTL, COMPUTE and BDDs as a user meets them: paths, counts and limits."""
 
 import pickle
+import re
 
 import pytest
 
 import planproof
 from bmc.strategy import table
 from smvparse.write.printer import print_model
-from tests.support.cli import ROOT
+from tests.support.cli import ROOT, run_cli
 from tests.support.models.differential import read
 
 KETTLE = ROOT / "examples/smv/kettle.smv"
@@ -74,6 +75,18 @@ def test_subformulas_are_plain_data():
     assert list(spec.subformulas.satisfying.values()) == [(0,), (0, 1, 2), ()]
     assert spec.to_json()["subformulas"]["satisfying"][1] == {"formula": "EF (kettle = idle)", "states": [0, 1, 2]}
     assert only(MANY_STATES, ctl="AG EF b0", subformulas=True).subformulas is None
+
+
+def test_the_page_marks_the_states_of_each_subformula(tmp_path):
+    run_cli("check", KETTLE, "--spec", "recovers", "--html", tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert re.findall(r'value="(\d)"[^>]*><code>(.*?)</code><small>(\d)', page) == [
+        ("0", "kettle = idle", "1"),
+        ("1", "EF (kettle = idle)", "3"),
+        ("2", "AG EF (kettle = idle)", "0"),
+    ]
+    marks = {name: numbers for numbers, name in re.findall(r'(?s)class="holds (.*?)".*?<text[^>]*>(\w+)<', page)}
+    assert marks == {"idle": "of-0 of-1", "heating": "of-1", "boiling": "of-1"}
 
 
 def test_more_states_than_can_be_listed():
