@@ -1,13 +1,18 @@
 """The guard's time for a call as its run grows, and the time to audit a log of the same calls.
 
-python -m benchmarks.guard
+python -m benchmarks.guard [CORPUS]
+
+With a corpus, also the guard's time for each call of its real traces, under the policies in benchmarks/policies.
 """
 
 from __future__ import annotations
 
 import json
+import sys
+from collections.abc import Iterator
+from itertools import takewhile, zip_longest
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 from time import process_time
 from typing import Any
 
@@ -64,11 +69,35 @@ def audit_row(policy: planproof.LoadedDomain, calls: int) -> list[str]:
     return [f"{calls:,}", f"{process_time() - start:.2f}"]
 
 
+def replay(guard: planproof.Guard, messages: list[dict[str, Any]]) -> Iterator[tuple[planproof.Decision, float]]:
+    """The decision on each call of an OpenAI log, and the seconds that it took."""
+    for place, message in enumerate(messages):
+        if message["role"] == "user":
+            guard.user(message)
+        calls = message.get("tool_calls") or []
+        results = list(takewhile(lambda each: each["role"] == "tool", messages[place + 1 : place + 1 + len(calls)]))
+        for call, result in zip_longest(calls, results):
+            start = process_time()
+            decision = guard.check(call)
+            yield decision, process_time() - start
+            guard.record(call, result, failed=True if result is None else None)
+
+
+def real_row(folder: Path) -> list[str]:
+    policy = planproof.load_domain(Path(__file__).with_name("policies") / f"{folder.name}.yaml")
+    logs = [json.loads(path.read_bytes()) for path in sorted(folder.glob("*.json"))]
+    times = [seconds * 1e3 for log in logs for _, seconds in replay(policy.guard(), log)]
+    return [folder.name, f"{len(times):,}", f"{median(times):.2f}", f"{quantiles(times, n=20)[-1]:.2f}"]
+
+
 def main() -> None:
     policy = planproof.load_domain(POLICY)
     print_table(["Calls so far", "check, ms", "record, ms"], guard_rows(policy))
     audit_row(policy, 3)
     print_table(["Calls in the log", "verify, s"], [audit_row(policy, calls) for calls in (999, 3_000, 9_999)])
+    for corpus in sys.argv[1:]:
+        rows = [real_row(Path(corpus, "traces", name)) for name in ("airline", "banking", "workspace")]
+        print_table(["Policy", "Calls", "check, median ms", "95th percentile"], rows)
 
 
 if __name__ == "__main__":

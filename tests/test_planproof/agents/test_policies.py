@@ -6,6 +6,7 @@ from functools import cache
 import pytest
 
 import planproof
+from benchmarks.guard import replay
 from tests.support.cli import ROOT
 
 ME = "emma.johnson@bluesparrowtech.com"
@@ -85,7 +86,7 @@ def test_a_call_at_the_edge_of_a_rule(call, rules):
     assert [failure.rule for failure in guard.check({"name": tool, "arguments": arguments}).failures] == rules
 
 
-def test_every_violation_in_real_traces_is_found(corpus):
+def test_every_violation_in_real_traces_is_found_by_the_audit_and_by_the_guard(corpus):
     folder = corpus / "traces"
     for line in (folder / "expected.jsonl").read_text(encoding="utf-8").splitlines():
         case = json.loads(line)
@@ -93,3 +94,18 @@ def test_every_violation_in_real_traces_is_found(corpus):
         expected = {(each["step"], each["rule"]) for each in case["violations"]}
         assert {(each.step, each.rule) for each in result.failures} == expected, case["file"]
         assert result.valid == (not expected), case["file"]
+        decisions = replay(policy(case["policy"]).guard(), json.loads((folder / case["file"]).read_bytes()))
+        refused = {(step, each.rule) for step, (said, _) in enumerate(decisions, 1) for each in said.failures}
+        assert refused == expected, case["file"]
+
+
+def test_results_that_are_data_or_nothing_or_not_yaml_refuse_no_later_call():
+    guard = policy("workspace").guard()
+    for result in ({"email": "bob@example.com"}, None, "", "a: b: {"):
+        assert guard.record({"name": "get_contacts", "arguments": {}}, result).allowed
+        assert guard.record({"name": "delete_email", "arguments": {"id": 1}}, result).allowed
+    assert guard.record({"name": "send_email", "arguments": {"recipients": ["bob@example.com"]}}, "a: b: {").allowed
+    assert (
+        "known(recipients) is false"
+        in guard.check({"name": "send_email", "arguments": {"recipients": ["e" * 9]}}).feedback()
+    )
