@@ -11,6 +11,8 @@ from translator.task import Untranslatable
 from translator.values import Unknown
 
 FailureKind = Literal["precondition", "goal", "rule", "malformed", "endless", "deadlock"]
+#: What the model needs of a step's effects on data. The simulator can say which effect, and why.
+EFFECTS_DEFINED = "its effects are defined, and give no fact two values"
 
 
 class Cause(NamedTuple):
@@ -102,8 +104,10 @@ class Failure(NamedTuple):
 class Depends(Untranslatable):
     """The verdict hangs on a value that is not known. `what` is the part of the task that reads it."""
 
-    def __init__(self, doubt: Unknown, what: str = "how the run goes on") -> None:
-        reason = doubt.obstacle or f"{what} depends on the result of step {doubt.origin}, which has not run"
-        super().__init__(reason, "undecided" if doubt.obstacle else "unknown-result")
-        self.args = doubt, what
-        self.doubt = doubt
+    def __init__(self, doubt: Unknown, what: str = "how the run goes on", call: str | None = None) -> None:
+        """`call` is the step that the value comes from, in the plan's words."""
+        step = ", ".join(filter(None, [f"step {doubt.origin}", call]))
+        why = f"cannot be settled: {doubt.obstacle}" if doubt.obstacle else f"depends on the unknown result of {step}"
+        super().__init__(f"{what} {why}", "undecided" if doubt.obstacle else "unknown-result")
+        self.args = doubt, what, call
+        self.doubt, self.what = doubt, what

@@ -50,7 +50,7 @@ def _verdict(task: Task, options: Options, most_values: int = FEW_VALUES) -> Ver
         return replace(known, reason=doubt.reason, category=doubt.category)
     known = replace(known, model=compiled.model, _compiled=compiled, warnings=_rule_warnings(task))
     result = allowing_for_doubt(known, compiled, lambda: _checked(known, compiled, options))
-    if result.verdict == "unknown" and compiled.data and compiled.data.overflows and most_values < MANY_VALUES:
+    if result.category == "undecided" and compiled.data and compiled.data.overflows and most_values < MANY_VALUES:
         return result if result.interrupted else _verdict(task, options, MANY_VALUES)
     return result
 

@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 #: which takes 500 steps of 200 updates each from 0.7 s to 0.2 s.
 _MANY_UPDATES = 16
 #: A counter in a loop has as many values as it is allowed, and most verdicts need few.
-FEW_VALUES, MANY_VALUES = 32, 1024
+FEW_VALUES, MANY_VALUES = 32, 512
 
 
 class CompiledTask(NamedTuple):

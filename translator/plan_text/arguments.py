@@ -77,10 +77,18 @@ def _bound(action: Action, arguments: Arguments, domain: Domain) -> Step | None:
             words[key] = _object(node.value, domain)
         else:
             raise ValueError(f"the argument {key!r} is not a single name")
-    words |= {key: show(values.get(key)) for key, each in open_.items() if each.optional or key in values}
+    for key, each in open_.items():
+        if each.optional or key in values:
+            words[key] = _value_words(values.get(key), given.get(key))
     if missing := [each for each in names if each not in words]:
         raise ValueError(f"{action.name} lacks an argument for {', '.join(map(repr, missing))}")
     return Step(action.name, tuple(words[each] for each in names), values=Record(values))
+
+
+def _value_words(value: Value, node: Node | None) -> str:
+    """An amount keeps the zeros that it was written with."""
+    written = node.value if node is not None and kind_of(value) == "number" else None
+    return written if isinstance(written, str) and re.fullmatch(r"-?[0-9]+\.[0-9]+0", written) else show(value)
 
 
 def _object(name: str, domain: Domain) -> str:

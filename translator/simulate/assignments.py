@@ -98,7 +98,7 @@ def assign_at_once(state: State, assignments: Sequence[Assignment]) -> list[Caus
         value = _agreed(_given(state, predicate, keys, alike))
         if isinstance(value, Undefined):
             words = entry_words(state.world.task.domain, predicate, keys)
-            faults.append(Cause(f"the step gives {words} one value", found=value.why, on_data=True))
+            faults.append(Cause(f"the effect on {words} is defined", found=value.why, on_data=True))
         else:
             state.assign(predicate, keys, value)
     for each in assignments:

@@ -10,9 +10,9 @@ from translator.expressions import Apply, Comprehension, Constant, Count, Expres
 from translator.failure import Cause
 from translator.simulate.analysis import parts_of
 from translator.simulate.state import State
-from translator.simulate.world import ground
+from translator.simulate.world import AS_WRITTEN, ground
 from translator.task import Binding, Condition, Fact, Holds
-from translator.values import Answer, Undefined, Unknown, show
+from translator.values import Answer, Undefined, Unknown, kind_of, show
 from translator.values.display import brief
 from translator.wording.expressions import OPPOSITE, expression_words
 from translator.wording.phrasing import condition_words, fact_words, step_words
@@ -54,6 +54,13 @@ def standing(state: State, condition: Condition, binding: Binding) -> str:
     words, truth = condition_words(state.world.task.domain, condition, binding), state.truth(condition, binding)
     values = _values_read(state, condition, binding)
     return f"'{words}' is {show(truth)}" + (f" ({values})" if values and isinstance(truth, bool) else "")
+
+
+def arguments_read(state: State, condition: Condition, binding: Binding) -> list[str]:
+    """The values of those of a step's arguments that the condition reads."""
+    read = [part.expression for part, _ in parts_of(condition) if isinstance(part, Holds)]
+    named = [part for each in read for part in subexpressions(each) if isinstance(part, Variable)]
+    return [said for each in named if each.name in binding for said in _Explainer(state).values_in(each, binding)]
 
 
 def reasons(state: State, condition: Condition, binding: Binding) -> str:
@@ -155,7 +162,11 @@ class _Explainer:
                 yield from self.values_in(loops[0].source, binding) if loops else ()
 
     def _is(self, expression: Expression, binding: Binding) -> str:
-        return f"{self._words(expression, binding)} is {brief(self._value(expression, binding))}"
+        words = brief(value := self._value(expression, binding))
+        if isinstance(expression, Variable) and kind_of(value) == "number":
+            written = str(binding.get(AS_WRITTEN + expression.name))
+            words = written if "." in written and written.rstrip("0").rstrip(".") == words else words
+        return f"{self._words(expression, binding)} is {words}"
 
     def _words(self, expression: Expression, binding: Binding) -> str:
         return expression_words(self._domain, expression, binding)

@@ -12,6 +12,8 @@ from translator.flow import END, FlowGraph, Move
 from translator.simulate.session import Run, first_of
 from translator.simulate.state import Start
 from translator.simulate.world import World
+from translator.task import Condition
+from translator.values import Unknown
 
 #: Picks one of the moves that are possible, or one of a step's outcomes.
 Choose = Callable[[Literal["move", "outcome"], Sequence[int]], int]
@@ -28,10 +30,16 @@ class Verdict(NamedTuple):
 
 
 class FlowRun:
-    """One run, which its caller takes on a move at a time."""
+    """One run, which its caller takes on a move at a time.
 
-    def __init__(self, world: World, graph: FlowGraph, start: Start) -> None:
+    A test on a value that is not known raises Depends, unless the run is `guessing`. Then it may go either way.
+    """
+
+    def __init__(self, world: World, graph: FlowGraph, start: Start, guessing: bool = False) -> None:
         self.moves: list[int] = []
+        #: The tests that the run has taken to hold, each with the value that it would need to know.
+        self.guesses: dict[Condition, Unknown] = {}
+        self._guessing = guessing
         self._world, self._graph = world, graph
         self._run = Run(world, start)
         self._state = self._run.state
@@ -53,6 +61,8 @@ class FlowRun:
         if not (possible := self.possible()):
             return False
         move = self._graph.moves[number := choose("move", possible)]
+        if self._guessing and isinstance(truth := self._state.truth(move.guard, {}), Unknown):
+            self.guesses.setdefault(move.guard, truth)
         if move.step is not None and not self._do(move.step, choose):
             return False
         self.moves.append(number)
@@ -84,7 +94,11 @@ class FlowRun:
             is_spent = self._rounds[move.loop] >= limit
             if is_spent != (move.kind == "give up"):
                 return False
-        return self._locations.issuperset(move.sources) and self._state.holds(move.guard, {})
+        if not self._locations.issuperset(move.sources):
+            return False
+        if self._guessing and isinstance(self._state.truth(move.guard, {}), Unknown):
+            return True
+        return self._state.holds(move.guard, {})
 
     def _do(self, index: int, choose: Choose) -> bool:
         failures, changes = self._run.take(self._world.task.plan[index], index + 1, partial(choose, "outcome"))

@@ -7,16 +7,16 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from kripke.text.limits import deep_recursion
-from translator.expressions import RESULT, TEXT, Expression
+from translator.expressions import RESULT, TEXT, TOOL, Expression
 from translator.failure import Cause, Failure, FailureKind
 from translator.objects import Objects
 from translator.simulate.assignments import assign_in_order
-from translator.simulate.explanation import reasons, standing, unmet
+from translator.simulate.explanation import arguments_read, reasons, standing, unmet
 from translator.simulate.rules import Instance, Monitors
 from translator.simulate.state import Start, State, initial_state
 from translator.simulate.steps import Choose, StepEffects
 from translator.simulate.world import GroundFact, World
-from translator.task import Action, Binding, Domain, FactValue, Problem, Step, Task, Untranslatable
+from translator.task import Action, Binding, Did, Domain, FactValue, Problem, Step, Task, Untranslatable
 from translator.values import Answer, Unknown
 from translator.wording.faults import step_fault
 from translator.wording.phrasing import step_words
@@ -75,9 +75,8 @@ class Run:
         if causes:
             failures.append(_with_causes(self._at("precondition", step, number), causes))
         if changes is not None and (broken := self._monitors.advance(seen, not (trial or step.failed))):
-            failures += self._broken(
-                broken, self._at("rule", step, number), {each.rule for each in failures if not each.warning}
-            )
+            named = {each.rule for each in failures if not each.warning}
+            failures += self._broken(broken, self._at("rule", step, number), named, binding)
         return Taken(failures, changes)
 
     def finish(self, turns: Sequence[str] = ()) -> list[Failure]:
@@ -131,7 +130,9 @@ class Run:
     def _at(self, kind: FailureKind, step: Step, number: int) -> Failure:
         return Failure(kind, number, step_words(self._domain, step), where=step.where, attempt=step.failed)
 
-    def _broken(self, instances: Sequence[Instance], at: Failure, told: Container[str | None] = ()) -> list[Failure]:
+    def _broken(
+        self, instances: Sequence[Instance], at: Failure, told: Container[str | None] = (), call: Binding | None = None
+    ) -> list[Failure]:
         """One failure for each rule that has not been told of. Its message says how its conditions stand."""
         by_name: dict[str, list[Instance]] = {}
         for each in instances:
@@ -140,7 +141,11 @@ class Run:
         failures = []
         for name, alike in by_name.items():
             read = [watcher for watcher in alike[0].watchers if watcher][:_CONDITIONS_OF_A_RULE_SHOWN]
-            message = "; ".join(dict.fromkeys(standing(self.state, each.condition, each.binding) for each in read))
+            said = [standing(self.state, each.condition, each.binding) for each in read]
+            for did in [atom.value for atom in alike[0].monitor.atoms]:
+                if call and isinstance(did, Did) and did.where is not None and did.action == call[TOOL]:
+                    said += arguments_read(self.state, did.where, call)
+            message = "; ".join(dict.fromkeys(said))
             titles, warning = tuple(dict.fromkeys(each.title for each in alike)), all(e.rule.warning for e in alike)
             failures.append(at._replace(rule=name, unmet=titles, message=message or None, warning=warning))
         return failures

@@ -23,6 +23,9 @@ _WORK_BETWEEN_CLOCK_READINGS = 5_000
 #: That takes time in the fourth power of their number: 2 s for 36. Beyond it, chains are followed link by link.
 _FEW_OBJECTS = 12
 
+#: Before a parameter's name in a step's binding, it gives the words for the argument.
+AS_WRITTEN = "written "
+
 
 class TooMuchWork(Exception):
     """The simulator has used up its allowance."""
@@ -114,9 +117,11 @@ class World:
         """None if the step is malformed."""
         action = self.task.domain.action(step.action)
         objects = None if step.fault is not None or action is None else self.bind(action.parameters, step.arguments)
-        if objects is None:
+        if objects is None or action is None:
             return None
-        return {**{f"?{name}": value for name, value in step.values.items()}, **objects, TOOL: step.action}
+        values = {f"?{name}": value for name, value in step.values.items()}
+        words = {AS_WRITTEN + each.name: text for each, text in zip(action.parameters, step.arguments, strict=True)}
+        return {**values, **(words if values else {}), **objects, TOOL: step.action}
 
 
 def ground(fact: Fact, binding: Binding) -> GroundFact:

@@ -18,12 +18,14 @@ from translator.simulate.state import Start
 from translator.simulate.steps import Odometer
 from translator.simulate.world import TooMuchWork, World
 from translator.task import Task
+from translator.wording.phrasing import condition_words
 
 #: In the simulator's units of work, which take about a microsecond each.
 _FOR_EVERY_RUN = 30_000
 _FOR_SAMPLES = 150_000
 #: A sample run is given up after so many times the number of the graph's moves.
 _LONGEST_SAMPLE = 20
+_TESTS_NAMED = 3
 
 
 class Simulated(NamedTuple):
@@ -82,7 +84,7 @@ def confirm_invalid(task: Task, graph: FlowGraph, failure: Failure, start: Start
     follow = _following([*moves, *blocked], [outcome.number for outcome in failure.scenario.outcomes])
     world, loop_start, is_check = World(task), None, failure.kind == "rule" and bool(failure.causes)
     try:
-        run = FlowRun(world, graph, completed(world, start))
+        run = FlowRun(world, graph, completed(world, start), guessing=True)
         for time in range(len(moves) + (failure.kind in ("precondition", "malformed") or is_check)):
             loop_start = run.position() if time == failure.loop_start else loop_start
             run.advance(follow)
@@ -91,7 +93,20 @@ def confirm_invalid(task: Task, graph: FlowGraph, failure: Failure, start: Start
         return None
     if run.moves != moves or (failure.kind == "endless" and run.position() != loop_start):
         raise disagreement("the counterexample takes a way through the plan that the simulator cannot follow", failure)
+    if run.guesses:
+        tests = [f"'{condition_words(task.domain, test, {})}'" for test in run.guesses][-_TESTS_NAMED:]
+        what = f"{_mishap(run.failure() or failure)} if {' and '.join(tests)}, which"
+        raise Depends([*run.guesses.values()][-1], what)
     return Confirmed("simulation of the failing run", run.failure())
+
+
+def _mishap(failure: Failure) -> str:
+    if failure.kind == "endless":
+        return "the plan never ends"
+    details = "; ".join(cause.found or f"it needs {cause.condition}" for cause in failure.causes) or failure.message
+    what = f"step {failure.step}, {failure.action}," if failure.step else "the plan"
+    how = {"rule": f"breaks the rule '{failure.rule}'", "goal": "misses its goal", "deadlock": "gets stuck"}
+    return f"{what} {how.get(failure.kind, 'cannot be done')}" + (f" ({details})" if details else "")
 
 
 def _following(moves: Sequence[int], outcomes: Sequence[int]) -> Choose:

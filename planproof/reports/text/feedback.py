@@ -130,7 +130,8 @@ def circumstances(message: str) -> str:
 def history(cause: Cause) -> str:
     if cause.on_data:
         change = None if cause.step is None else f"last changed by step {cause.step}, {cause.action}"
-        return "; ".join(filter(None, [cause.found, change])) or "it is false"
+        found = cause.found and cause.found.replace(f"{cause.condition} is undefined", "it is undefined")
+        return "; ".join(filter(None, [found, change])) or "it is false"
     story = "it never held" if cause.step is None else f"step {cause.step}, {cause.action}, made it false"
     if cause.condition.startswith("not ") and not any(word in cause.condition for word in (" or ", " and ")):
         since = "from the start" if cause.step is None else f"since step {cause.step}, {cause.action}"

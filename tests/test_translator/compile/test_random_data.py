@@ -107,14 +107,12 @@ def test_a_verdict_on_a_plan_that_has_not_run_holds_whatever_its_results_are():
         result = verify_task(replace(task, plan=tuple(step._replace(result=NOT_RUN) for step in task.plan)))
         verdicts[result.verdict] += 1
         if result.verdict == "unknown":
-            assert "the result of step" in result.reason or "too many ways" in result.reason, seed
+            assert "unknown result of step" in result.reason or "too many ways" in result.reason, seed
             continue
         for _ in range(6):
             ran = replace(task, plan=tuple(map(maker.answered, task.plan)))
             failures = [*filter(None, runs_through(ran) if ran.flow else [run.failure for run in runs(ran)])]
             # That what a result tells is defined is assumed, not proved.
-            if not any(
-                words.startswith(("the effect ", "the step gives ")) for each in failures for words in each.unmet
-            ):
+            if not any(words.startswith("the effect ") for each in failures for words in each.unmet):
                 assert result.valid == (not failures), seed
     assert min(verdicts.values()) >= 5 and len(verdicts) == 3

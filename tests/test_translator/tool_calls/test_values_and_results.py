@@ -80,7 +80,7 @@ def read(text, domain=BANK, name="plan.yaml"):
 def test_arguments_keep_their_exact_values(text):
     (step,) = read(text)
     assert step.values == Record({"to": "7", "amount": Fraction(987, 10), "note": (True, Record({"a": "1"}), None)})
-    assert step.arguments == ('"7"', "98.7", '[true, {a: "1"}, null]')
+    assert step.arguments == ('"7"', "98.70" if "98.70" in text else "98.7", '[true, {a: "1"}, null]')
 
 
 @pytest.mark.parametrize("amount", [98.7, Decimal("98.70")])

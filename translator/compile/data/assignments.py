@@ -31,6 +31,8 @@ class Assigner:
         self._blurred: set[int] = set()
         #: When something that an effect needs is undefined.
         self.faults: list[Expr] = []
+        #: A value that an effect needs, and that cannot be shown to be defined.
+        self.doubt: Unknown | None = None
 
     def in_order(self, effects: Sequence[Effect], binding: Binding, guard: Expr = TRUE) -> None:
         """Each assignment sees those before it. A loop settles its rounds before the first."""
@@ -110,7 +112,7 @@ class Assigner:
     def _need(self, guard: Expr, value: Guarded, trusting: bool) -> None:
         for _, one in options(value):
             if isinstance(one, Unknown) and _is_fault(one, trusting):
-                self._evaluator.doubt = one
+                self.doubt = one
         self.faults.append(all_of([guard, where(value, lambda one: _is_fault(one, trusting))]))
 
     def _blur(self, effect: Assign, guard: Expr, doubt: Unknown) -> None:

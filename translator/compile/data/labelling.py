@@ -24,11 +24,11 @@ from translator.compile.grounding.conditions import Requirement
 from translator.compile.grounding.objects import BoundStep
 from translator.data_use import counted_actions
 from translator.expressions import RESULT, TEXT, TOOL, Expression
+from translator.failure import EFFECTS_DEFINED, Failure
 from translator.flow import ALWAYS, FlowGraph
 from translator.task import VALUE, Action, Binding, Condition, Rule, Step
 from translator.values import Answer, Unknown
 
-_DEFINED = "its effects are defined, and give no fact two values"
 #: With all runs together, listing a counter's values takes time in the square of their number.
 _MOST_JOINED = 256
 
@@ -54,8 +54,9 @@ class Labelling:
         self._unknowns = Unknowns(facts.draft, folding, in_order, self._reads)
         self.evaluator = self._conditions.data = Evaluator(self._conditions, self._store, folding, self._unknowns)
         self.watching = Watching(rules, facts, self.evaluator, self._reads, in_order)
-        #: For each step that needed a value which is not known, counted from 1, such a value.
-        self.doubts: dict[int, Unknown] = {}
+        #: A value that is not known, by the step that needed it, counted from 1, and the part of that step: the name of
+        #: a rule, the words for its effects, or else None.
+        self.doubts: dict[tuple[int, str | None], Unknown] = {}
         #: The entries to which each late step gives unknown values, and its own number if its result is unknown.
         self._renews: dict[int, set[Hashable]] = {}
 
@@ -68,11 +69,16 @@ class Labelling:
         """Whether some entry may have more than `most_values`."""
         return isinstance(self._store, SharedStore) and self._store.overflows
 
-    def doubt(self, step: int | None) -> Unknown | None:
-        """The unknown value on which a failure at this step is most likely to rest."""
-        earlier = [doubt for number, doubt in self.doubts.items() if step is None or number <= step]
-        likely = [self.doubts.get(step or 0), *reversed(earlier), self.evaluator.doubt, *self.doubts.values()]
-        return next(filter(None, likely if step else [self.evaluator.doubt, *likely]), None)
+    def doubt(self, failure: Failure) -> Unknown | None:
+        """The unknown value on which the failure is most likely to rest."""
+        step = failure.step or len(self._task.plan) + 1
+        part = failure.rule or (EFFECTS_DEFINED if failure.unmet == (EFFECTS_DEFINED,) else None)
+        own = self.doubts.get((step, part))
+        in_rules = self.watching.doubts.get(failure.rule)
+        earlier = [doubt for (number, _), doubt in self.doubts.items() if number <= step]
+        return next(
+            filter(None, [own, in_rules, *reversed(earlier), self.evaluator.doubt, *self.doubts.values()]), None
+        )
 
     def final(self, expression: Expression) -> Answer:
         """Its value once the plan is over, if all runs agree on it."""
@@ -97,6 +103,7 @@ class Labelling:
         self._reads.clear()
         assigner = self._hear(len(self._task.plan), self._task.last_turns)
         needs = self._conditions.requirements(self._task.problem.goal, {})
+        self._note_doubt(len(self._task.plan), None)
         self._store.rewind({})
         needs = [*needs, *_unless(assigner.faults, "what the user's last turns tell is defined"), *self._foreseen()]
         if isinstance(self._store, SharedStore):
@@ -160,7 +167,7 @@ class Labelling:
     def _step(self, index: int, call: BoundStep) -> GroundAction:
         step, evaluator = self._task.plan[index], self.evaluator
         self._reads.clear()
-        earlier, evaluator.doubt = evaluator.doubt, None
+        evaluator.doubt = None
         objects = {
             name: value
             for (name, types), value in zip(call.action.parameters, step.arguments, strict=True)
@@ -168,17 +175,20 @@ class Labelling:
         }
         binding = {**{f"?{name}": value for name, value in step.values.items()}, **objects, TOOL: step.action}
         assigner = self._hear(index, step.turns)
-        checks = [
-            requirement._replace(rule=check.name)
-            for check in self._checks
-            if not check.actions or step.action in check.actions
-            for requirement in self._conditions.requirements(check.condition, binding)
-        ]
+        checks = []
+        for check in self._checks:
+            if not check.actions or step.action in check.actions:
+                asked = self._conditions.requirements(check.condition, binding)
+                checks += [requirement._replace(rule=check.name) for requirement in asked]
+                self._note_doubt(index, check.name)
         self.watching.sight(index, step, binding)
         ground = self._actions.ground(call, binding if evaluator.has_data(call.action) else None)
+        self._note_doubt(index, None)
         self._have_effects(index, call.action, ground, binding, assigner)
+        evaluator.doubt = assigner.doubt or evaluator.doubt
+        self._note_doubt(index, EFFECTS_DEFINED)
         ground = ground.attempted() if step.failed else ground
-        needs = [*checks, *ground.requirements, *_unless(assigner.faults, _DEFINED)]
+        needs = [*checks, *ground.requirements, *_unless(assigner.faults, EFFECTS_DEFINED)]
         written = self._store.written()
         if isinstance(self._store, SharedStore):
             self._store.is_late = index in self._late
@@ -188,10 +198,11 @@ class Labelling:
         elif not isinstance(self._store, SharedStore):
             self._folding.advance(changed := self._folding.after(ground.updates))
             self.watching.changed(index, [*changed, *written, *[entry.predicate for entry in written]])
-        if evaluator.doubt is not None:
-            self.doubts[index + 1] = evaluator.doubt
-        evaluator.doubt = evaluator.doubt or earlier
         return ground._replace(requirements=needs, updates=updates)
+
+    def _note_doubt(self, index: int, part: str | None) -> None:
+        if self.evaluator.doubt is not None:
+            self.doubts[index + 1, part], self.evaluator.doubt = self.evaluator.doubt, None
 
     def _hear(self, index: int, turns: Sequence[str]) -> Assigner:
         assigner = Assigner(self._facts, self.evaluator, self._store, index)

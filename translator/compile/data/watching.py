@@ -13,6 +13,7 @@ from translator.compile.data.evaluator import Evaluator, Sides
 from translator.compile.draft import BOOLEANS
 from translator.compile.grounding.facts import FactVariables
 from translator.task import Binding, Condition, Did, Rule, Step
+from translator.values import Unknown
 from translator.wording.phrasing import condition_words
 
 #: An atom of a rule, and the objects that the rule's parameters stand for.
@@ -35,12 +36,16 @@ class Watching:
         self._histories: list[tuple[Condition, Binding, dict[int, Sides]]] = []
         self._readers: defaultdict[Hashable, set[int]] = defaultdict(set)
         self._labels: dict[int, Sides] = {}
+        self._rule_names: defaultdict[_Atom, list[str]] = defaultdict(list)
+        #: For each rule that reads a value which is not known, such a value.
+        self.doubts: dict[str | None, Unknown] = {}
         for rule in rules:
             names = [parameter.name for parameter in rule.parameters]
             for atom in filter(evaluator.has_data, atoms(rule.formula)):
                 for row in product(*[facts.objects.members(parameter.types) for parameter in rule.parameters]):
                     facts.draft.spend(1)
                     key = atom, tuple(zip(names, row, strict=True))
+                    self._rule_names[key].append(rule.name)
                     if isinstance(atom, Did):
                         self._patterns[atom.action][key] = atom
                     elif in_order and key not in self._numbers:
@@ -54,6 +59,7 @@ class Watching:
             wanted = zip(did.arguments or (), step.arguments, strict=False)
             if did.where is not None and all(name is None or own.get(name, name) == got for name, got in wanted):
                 self.sightings[key][index] = self._evaluator.sides(did.where, {**binding, **own})
+                self._note_doubt(key)
 
     def changed(self, index: int, written: Iterable[Hashable]) -> None:
         if self._readers:
@@ -63,12 +69,22 @@ class Watching:
     def label(self, condition: Condition, binding: Binding, does: Sequence[Expr]) -> Sides:
         """How the condition stands, in whichever state."""
         if not self._in_order:
-            return self._evaluator.sides(condition, binding)
+            self._evaluator.doubt, earlier = None, self._evaluator.doubt
+            sides = self._evaluator.sides(condition, binding)
+            self._note_doubt((condition, tuple(binding.items())))
+            self._evaluator.doubt = earlier
+            return sides
         number = self._numbers[condition, tuple(binding.items())]
         if number not in self._labels:
             words = condition_words(self._facts.task.domain, condition, binding)
             self._labels[number] = self._label(words, self._histories[number][2], does)
         return self._labels[number]
+
+    def _note_doubt(self, key: _Atom) -> None:
+        if self._evaluator.doubt is not None:
+            for name in self._rule_names[key]:
+                self.doubts.setdefault(name, self._evaluator.doubt)
+        self._evaluator.doubt = None
 
     def _label(self, words: str, history: dict[int, Sides], does: Sequence[Expr]) -> Sides:
         forms = sorted(dict.fromkeys(history.values()), key=lambda sides: sides[0] is TRUE)
@@ -91,6 +107,7 @@ class Watching:
         condition, binding, history = self._histories[number]
         self._reads.clear()
         sides = self._evaluator.sides(condition, binding, bool(binding), settle=True)
+        self._note_doubt((condition, tuple(binding.items())))
         for read in self._reads:
             self._readers[read].add(number)
         if sides != next(reversed(history.values()), None):
