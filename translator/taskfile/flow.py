@@ -34,12 +34,14 @@ from translator.task import (
 from translator.taskfile.language.conditions import Scope, all_of, quoted_items
 from translator.taskfile.language.expression_printer import spelled
 from translator.taskfile.language.symbols import SymbolTable
-from translator.taskfile.language.syntax import INTEGER, NAME, Comprehension, Parser, Syntax
+from translator.taskfile.language.syntax import NAME, Comprehension, Parser, Syntax
 from translator.taskfile.plan import control_form, plan_from_node
 from translator.tool_calls.shapes import ARGUMENT_KEYS
+from translator.values.literals import literal_kind
 
 _REMARKS = ("description", "quote")
 _END = "end"
+_CALL_FORM = "write a call as `name` or `name(a, b)`, where each argument is a name or a single value"
 #: A word that is neither in quotes nor the name of an argument.
 _ARGUMENT = re.compile(rf""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|\??(?>{NAME})(?!\s*[=:(])""")
 #: About how many terms of the model an item turns into.
@@ -54,8 +56,8 @@ class _Definition(NamedTuple):
 
 
 class _Context(NamedTuple):
-    #: What each variable of a `for` or a sub-plan stands for.
-    values: Mapping[str, str]
+    #: What each variable of a `for` or a sub-plan stands for: a `word`, or a string, which is `quoted`.
+    values: Mapping[str, Syntax]
     definitions: Mapping[str, _Definition]
     #: What `stop` may name here, each with the stops that have named it.
     stops: Mapping[str, list[Stop]]
@@ -146,7 +148,7 @@ class _FlowReader:
     def _loop(self, node: Node, test: str, body: str, context: _Context) -> Flow:
         fields, at_most = _fields(node, (test, body), ("at_most",)), None
         if (most := fields.get("at_most")) is not None:
-            text, least = context.values.get(most.text(), most.text()), int(test == "until")
+            text, least = self._value(most, context).text, int(test == "until")
             if not re.fullmatch("[0-9]{1,10}", text) or not least <= (at_most := int(text)) <= _MOST_ROUNDS:
                 raise most.error(f"`at_most` is a whole number of rounds, from {least} to {_MOST_ROUNDS:,}", "value")
         flow = self.flow(fields[body], context._replace(stops={**context.stops, "loop": []}))
@@ -182,11 +184,11 @@ class _FlowReader:
             raise fields["for"].error("`for` takes one variable; nest one `for` in another for more")
         name = self._variable(binders[0].text, fields["for"])
         if "in" not in fields and (binders[0].parts or name in self._symbols.types):
-            values = list(self._symbols.members(scope.parameters(binders)[0].types))
+            values = [_word(each) for each in self._symbols.members(scope.parameters(binders)[0].types)]
         elif binders[0].parts or not isinstance(fields.get("in", NOTHING).value, list):
             raise node.error(f"write `for: {name} in TYPE`, or `for: {name}` with a list under `in`")
         else:
-            values = [context.values.get(item.text(), item.text()) for item in fields["in"].items()]
+            values = [self._value(item, context) for item in fields["in"].items()]
         stops: list[Stop] = []
         inside = context._replace(stops={**context.stops, "loop": stops})
         flow: list[FlowItem] = []
@@ -195,6 +197,13 @@ class _FlowReader:
             if not (flow and isinstance(flow[-1], Stop)):
                 flow += self.flow(fields["do"], inside._replace(values={**context.values, name: value}))
         return (Repeat(AllOf(), tuple(flow), False, 1, **_place(node)),) if stops else tuple(flow)
+
+    def _value(self, node: Node, context: _Context) -> Syntax:
+        if (text := node.text()) in context.values:
+            return context.values[text]
+        is_name = any(text in names for names in (self._symbols.objects, self._symbols.predicates, self._symbols.data))
+        is_word = is_name or node.literal or literal_kind(text) not in (None, "number")
+        return _word(text) if is_word else Syntax("quoted", text, 0)
 
     def _variable(self, name: str, node: Node) -> str:
         for kind, names in (("a fact", self._symbols.predicates), ("an object", self._symbols.objects)):
@@ -217,14 +226,14 @@ class _FlowReader:
     def _call(self, node: Node, context: _Context) -> Flow:
         text = _fields(node, ("call",))["call"]
         call, binders, guard = Parser(text).whole_line()
-        if binders or guard or any(part.kind not in ("word", "quoted", "parameter") for part in call.parts):
-            raise text.error("write a call as `name` or `name(a, b)`")
+        if binders or guard:
+            raise text.error(_CALL_FORM)
+        arguments = [_argument(_filled_syntax(part, context.values, text), text) for part in call.parts]
         if (definition := context.definitions.get(call.text)) is None:
             hint = did_you_mean(call.text, context.definitions, "`define` it first; it cannot call itself")
             raise text.error(f"there is no sub-plan {call.text!r} here{hint}", "name")
         if len(call.parts) != len(definition.parameters):
             raise text.error(f"{call.text} takes ({', '.join(definition.parameters)})")
-        arguments = [_filled_syntax(part, context.values, text).text for part in call.parts]
         values = {**definition.context.values, **dict(zip(definition.parameters, arguments, strict=True))}
         stops = {word: found for word, found in context.stops.items() if word != "loop"} | {"subplan": []}
         flow = self.flow(definition.body, _Context(values, definition.context.definitions, stops, context.agent))
@@ -297,7 +306,28 @@ def _place(node: Node) -> dict[str, Any]:
     return {"where": node.where, "origin": f"{node.line}:{node.column}:{node.path}"}
 
 
-def _filled_syntax(syntax: Syntax, values: Mapping[str, str], node: Node) -> Syntax:
+def _word(text: str) -> Syntax:
+    return Syntax("word" if literal_kind(text) or re.fullmatch(NAME, text) else "quoted", text, 0)
+
+
+def _argument(syntax: Syntax, node: Node) -> Syntax:
+    """What a sub-plan is given."""
+    match syntax:
+        case Syntax("quoted"):
+            return syntax
+        case Syntax("word" | "parameter" | "literal", text):
+            return _word(text)
+        case Syntax("-", parts=(Syntax(text="0"), Syntax("word", text))) if literal_kind(f"-{text}") == "number":
+            return _word(f"-{text}")
+    raise node.error(_CALL_FORM, offset=syntax.offset)
+
+
+def _is_literal(text: str) -> bool:
+    """Whether a step's argument that is written so, with no quotes, is not a string."""
+    return literal_kind(text) == "number" or text.lower() in ("true", "false")
+
+
+def _filled_syntax(syntax: Syntax, values: Mapping[str, Syntax], node: Node) -> Syntax:
     if not values:
         return syntax
     if syntax.kind == "binder":
@@ -305,40 +335,42 @@ def _filled_syntax(syntax: Syntax, values: Mapping[str, str], node: Node) -> Syn
             raise node.error(f"{syntax.text!r} is already a variable here; use another name", "name", syntax.offset)
         return syntax
     if syntax.kind in ("word", "parameter") and syntax.text in values:
-        value = values[syntax.text]
-        return syntax._replace(
-            kind="word" if INTEGER.match(value) or re.fullmatch(NAME, value) else "quoted", text=value
-        )
+        return values[syntax.text]._replace(offset=syntax.offset)
     return syntax._replace(parts=tuple(_filled_syntax(part, values, node) for part in syntax.parts))
 
 
-def _filled_step(node: Node, values: Mapping[str, str]) -> Node:
+def _filled_step(node: Node, values: Mapping[str, Syntax]) -> Node:
     """The step with each variable among its arguments replaced."""
-
-    def with_value(old: Node, value: Any) -> Node:
-        return Node(value, old.source, old.line, old.column, old.path)
 
     def argument(given: Node) -> Node:
         if isinstance(given.value, dict):
-            return with_value(given, {name: (key, argument(each)) for name, (key, each) in given.value.items()})
+            return replace(given, value={name: (key, argument(each)) for name, (key, each) in given.value.items()})
         if isinstance(given.value, list):
-            return with_value(given, [argument(each) for each in given.value])
+            return replace(given, value=[argument(each) for each in given.value])
         name = (given.value or "").removeprefix("?")
-        return with_value(given, values[name]) if name in values else given
+        if name not in values:
+            return given
+        kind, text, *_ = values[name]
+        return replace(given, value=text, literal=kind == "word" and _is_literal(text))
 
     def word(match: re.Match[str]) -> str:
         name = match[0].removeprefix("?")
         is_action = not re.search(r"[^\W\d]", match.string[: match.start()])
-        return spelled(values[name]) if name in values and not is_action else match[0]
+        if name not in values or is_action:
+            return match[0]
+        kind, text, *_ = values[name]
+        if _is_literal(text):
+            return text if kind == "word" else f'"{text}"'
+        return spelled(text)
 
     if not values:
         return node
     if not isinstance(node.value, dict):
-        return with_value(node, _ARGUMENT.sub(word, node.text()))
+        return replace(node, value=_ARGUMENT.sub(word, node.text()))
     filled = dict(node.value)
     for name, (key, value) in node.value.items():
         if name in ARGUMENT_KEYS:
             filled[name] = key, argument(value)
         elif name in ("action", "name", "tool"):
             filled[name] = key, _filled_step(value, values)
-    return with_value(node, filled)
+    return replace(node, value=filled)

@@ -78,6 +78,33 @@ def test_a_faulty_form_is_refused_at_its_place(plan, message):
     assert caught.value.diagnostic.line == DOMAIN.count("\n") + 2
 
 
+@pytest.mark.parametrize("step", ["note(x)", "note(given=x)", "{action: note, arguments: [x]}"])
+@pytest.mark.parametrize(
+    ("kind", "value", "other"),
+    [
+        ("number", "1.5", "2"),
+        ("number", "-2", "2"),
+        ("number", "-0.25", "0.25"),
+        ("time", "09:30", "10:00"),
+        ("date", "2026-03-01", "2026-03-02"),
+        ("duration", "2 hours", "90 minutes"),
+        ("value", "true", "false"),
+        ("string", "'1.5'", "'2'"),
+        ("string", "'true'", "'a b'"),
+        ("string", "'hello'", "'bye'"),
+    ],
+)
+def test_a_variable_stands_for_a_value_of_any_kind(kind, value, other, step):
+    def failure(given):
+        body = f"\n    do:\n      - {step}\n      - wait: last = x\n"
+        domain = f"facts: {{last: {kind}}}\nactions: {{'note(given: {kind})': {{effects: [last = given]}}}}\n"
+        plans = (f"  - for: x\n    in: [{given}]{body}", f"  - define: sub(x){body}  - call: sub({given})\n")
+        results = [planproof.verify(text=f"{domain}goal: last = {value}\nplan:\n{plan}") for plan in plans]
+        return {result.failure.kind if result.failure else result.verdict for result in results}
+
+    assert (failure(value), failure(other)) == ({"valid"}, {"goal"})
+
+
 @pytest.mark.parametrize(("name", "kind"), [("rolling-upgrade", "rule"), ("two-locks", "deadlock")])
 def test_the_examples(name, kind):
     assert planproof.verify(EXAMPLES / name / "valid.yaml").valid
