@@ -56,6 +56,7 @@ if TYPE_CHECKING:
     from planproof.stepping.model import load_model as load_model
     from planproof.stepping.parts import Step as Step
     from planproof.version import __version__ as __version__
+    from translator.failure import Event as Event
     from translator.llm.faults import ServiceRefused as ServiceRefused
     from translator.llm.options import LlmOptions as LlmOptions
 
@@ -82,6 +83,7 @@ _HOMES = {
     "planproof.stepping.model": ("LoadedModel", "load_model"),
     "planproof.stepping.parts": ("Step",),
     "planproof.version": ("__version__",),
+    "translator.failure": ("Event",),
     "translator.llm.faults": ("ServiceRefused",),
     "translator.llm.options": ("LlmOptions",),
 }

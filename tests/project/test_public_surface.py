@@ -14,6 +14,7 @@ from tests.support.cli import ROOT, environment
 
 PUBLIC = {
     *("verify", "load_domain", "LoadedDomain", "VerifyResult", "Failure", "Cause", "Scenario", "Outcome", "LlmOptions"),
+    "Event",
     *("check", "CheckResult", "CheckedSpec", "Trace", "Word", "Notice", "BoundStats"),
     *("state_space", "StateSpace", "StateLabels"),
     *("ModelBuilder", "Term", "explicit_model", "Model", "explain", "Explanation", "view"),

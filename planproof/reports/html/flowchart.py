@@ -111,22 +111,21 @@ def _title(task: Task, graph: FlowGraph, location: int) -> str:
         case "wait":
             return f"wait until {_words(task, move.guard)}" + f"\n{step}" * bool(step)
         case "branch" | "round":
-            return f"{_words(task, _test(graph, move))}?"
+            return f"{_words(task, _signed(move.guard)[0])}?"
         case "choice" | "edge":
             return "which way?" if len(graph.leaving[location]) > 1 else "go on"
     return move.words
 
 
-def _test(graph: FlowGraph, move: Move) -> Condition:
-    """The condition of an `if` or a loop, as it is written."""
-    first, second, *_ = [graph.moves[number].guard for number in graph.leaving[move.sources[0]]]
-    return first if second == Not(first) else second
+def _signed(condition: Condition, positive: bool = True) -> tuple[Condition, bool]:
+    """A question reads better without `not`."""
+    return _signed(condition.condition, not positive) if isinstance(condition, Not) else (condition, positive)
 
 
 def _label(task: Task, graph: FlowGraph, move: Move, target: int) -> str:
     match move.kind:
         case "branch" | "round" | "leave":
-            return "yes" if move.guard == _test(graph, move) else "no"
+            return "yes" if _signed(move.guard)[1] else "no"
         case "give up":
             return move.words.removeprefix("leave the loop ")
         case "edge" if move.guard != ALWAYS:
