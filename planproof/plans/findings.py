@@ -9,6 +9,7 @@ from bmc.options import Options
 from bmc.result import Notice
 from kripke.deadline import TimeLimitReached
 from kripke.text.diagnostics import InternalError
+from kripke.text.suggestions import nearest
 from planproof.plans.result import VerifyResult
 from planproof.plans.verdict import verify_task
 from planproof.reports.text.decision import warning_text
@@ -18,6 +19,8 @@ from translator.task import Check, Rule, Task, Untranslatable
 from translator.values import Undefined
 
 _LISTED_AT_MOST = 12
+#: A letter or two apart. Tools of one family, such as `get_user` and `get_user_details`, are less alike.
+_ALIKE = 0.9
 
 
 def with_findings(result: VerifyResult, options: Options, all_failures: bool) -> VerifyResult:
@@ -27,7 +30,7 @@ def with_findings(result: VerifyResult, options: Options, all_failures: bool) ->
         result = replace(result, failures=(result.failure,) if result.failure else ())
     if task is None or result.interrupted:
         return result
-    result = _noted(result, _unanswered(task))
+    result = _noted(result, [*_unanswered(task), *_nearly_declared(task)])
     wants_more = all_failures and result.verdict == "invalid"
     if not (wants_more or _warning_names(task)):
         return result
@@ -77,6 +80,17 @@ def _unanswered(task: Task) -> Iterator[Notice]:
         steps, each = ("steps", "each") if numbers[1:] else ("step", "it")
         listed = ", ".join(shortened(numbers, _LISTED_AT_MOST))
         yield Notice("no-result", f"the log holds no result for {steps} {listed}, so {each} is taken to have failed")
+
+
+def _nearly_declared(task: Task) -> Iterator[Notice]:
+    """Where any tool is allowed, a slip in a name, in the plan or in the policy, takes a call past all its rules."""
+    if not task.domain.other_tools:
+        return
+    called = dict.fromkeys(step.action for step in task.plan if not step.fault)
+    unused = [name for name in task.domain.actions if name not in called]
+    for name in called:
+        if name not in task.domain.actions and (meant := nearest(name, unused, _ALIKE)):
+            yield Notice("undeclared-tool", f"{name!r} is not declared, so no rule on {meant!r} applies to it")
 
 
 def _warning_names(task: Task) -> list[str]:

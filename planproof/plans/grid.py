@@ -37,6 +37,12 @@ class _GridMaker:
     def __init__(self, compiled: CompiledTask, trace: Trace, failure: Failure | None) -> None:
         self._compiled, self._trace, self._failure, self._task = compiled, trace, failure, compiled.facts.task
         self._order = compiled.sequencer.order(trace)
+        #: A rule on a call, or one that an attempt breaks, fails before the step is done.
+        self._fails_when_done = (
+            failure is not None
+            and failure.kind == "rule"
+            and (failure.step == 0 or failure.step in [index + 1 for index in self._order])
+        )
         self._first = max(0, trace.steps - _MOST_STEPS)
         self._fact_of = {variable.name: fact for fact, variable in compiled.facts.variables.items()}
         *_, self._last_state = trace.walk()
@@ -70,7 +76,7 @@ class _GridMaker:
         failure, trace = self._failure, self._trace
         blamed = {cause.step for cause in failure.causes} if failure else set()
         for time, state in islice(enumerate(trace.walk()), self._first, None):
-            failed = failure is not None and failure.kind == "rule" and failure.step is not None and time == trace.steps
+            failed = self._fails_when_done and time == trace.steps
             if time == self._first:
                 title = f"after {time:,} steps" if time else "at the start"
                 yield Row("", title, "failed" if failed else "done", self._cells(state, {}, (), failed), time)
@@ -82,7 +88,7 @@ class _GridMaker:
 
     def _last_rows(self) -> Iterable[Row]:
         failure, state, done = self._failure, self._last_state, set(self._order)
-        if failure is not None and failure.step and failure.kind != "rule":
+        if failure is not None and failure.step and not self._fails_when_done:
             index = failure.step - 1
             done.add(index)
             yield Row(

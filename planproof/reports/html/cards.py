@@ -17,10 +17,11 @@ from planproof.reports.html.flowchart import Flowchart, flowchart
 from planproof.reports.html.graph import Drawing, drawing, small_graph
 from planproof.reports.html.timeline import Timeline, timeline
 from planproof.reports.text.feedback import (
+    by_step,
     caveat,
     circumstances,
-    failure_line,
     headline,
+    later_headline,
     scenario_rows,
     several_failures,
     shortened,
@@ -36,7 +37,7 @@ from translator.failure import Scenario
 from translator.task import Task
 
 _MOST_SOURCE_LINES, _LINES_AROUND_A_MARK, _LONGEST_SOURCE_LINE = 400, 20, 400
-_MOST_DETAILS, _MOST_FAILURES = 40, 500
+_MOST_DETAILS = 40
 
 
 class Panel(NamedTuple):
@@ -74,6 +75,8 @@ class Card(NamedTuple):
     flowchart: Flowchart | None = None
     #: The failing run of a plan that branches, line by line.
     story: Sequence[str] = ()
+    #: Each failing step of a plan, with each thing that it breaks or lacks, and why.
+    failures: Sequence[tuple[str, Sequence[tuple[str, str]]]] = ()
     search: Search | None = None
     explanation: ExplanationData | None = None
 
@@ -136,8 +139,8 @@ def plan_card(result: PlanData) -> Card:
     if result.valid and grid is not None:
         summary = f"Every step can be done, and the goal holds at the end. {summary}"
     if several := several_failures(result):
-        summary = f"It fails in {len(several):,} ways:"
-        details = shortened([failure_line(each) for each in several], _MOST_FAILURES)
+        # The grid would stop at the first.
+        grid, summary = None, f"It fails in {len(several):,} ways."
     elif failure is not None:
         details = shortened(unmet_details(failure), _MOST_DETAILS)
         details += [circumstances(failure.message)] if failure.kind == "rule" and failure.message else []
@@ -147,6 +150,8 @@ def plan_card(result: PlanData) -> Card:
     title = f"The plan is {'undecided' if result.verdict == 'unknown' else result.verdict}{caveat(result)}"
     card = Card(title, label, result.verdict, summary, details, result.warnings, scenario, _confirmation(result))
     card = card._replace(grid=grid and _failure_first(grid), search=search(result.bounds))
+    if several:
+        return card._replace(failures=[(later_headline(each), rows) for each, rows in by_step(several)])
     if "sentences" in result.details:
         # The table says it better.
         warnings = [notice for notice in result.warnings if notice.kind not in ("remarks", "assumptions")]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from planproof.reports.text.story import story_lines
@@ -51,17 +51,19 @@ def failure_line(failure: Failure) -> str:
     return " ".join(filter(None, [later_headline(failure), details and sentence(details), why]))
 
 
-def by_step(failures: Sequence[Failure]) -> list[Failure]:
-    """The rules that one step breaks, as one failure with a cause for each."""
-    merged = []
-    for (kind, *_), run in groupby(failures, lambda failure: (failure.kind, failure.step)):
+def by_step(failures: Sequence[Failure]) -> Iterator[tuple[Failure, list[tuple[str, str]]]]:
+    """The rules that one step breaks make one failure. With each comes what is unmet, and why, if that can be said."""
+    for (kind, _), run in groupby(failures, lambda failure: (failure.kind, failure.step)):
         same = list(run)
-        if kind != "rule":
-            merged += same
-            continue
-        causes = [Cause(rule, found=each.message, on_data=True) for each in same for rule in each.unmet]
-        merged.append(same[0]._replace(unmet=tuple(c.condition for c in causes), causes=tuple(causes), message=None))
-    return merged
+        if kind == "rule":
+            rows = [(rule, each.message or "") for each in same for rule in each.unmet]
+            yield same[0]._replace(unmet=tuple(rule for rule, _ in rows)), rows
+        else:
+            yield from ((each, unmet_rows(each)) for each in same)
+
+
+def unmet_rows(failure: Failure) -> list[tuple[str, str]]:
+    return [(cause.condition, history(cause)) for cause in failure.causes] or [(each, "") for each in failure.unmet]
 
 
 def later_headline(failure: Failure) -> str:

@@ -10,12 +10,12 @@ from planproof.reports.text.feedback import (
     caveat,
     circumstances,
     headline,
-    history,
     later_headline,
     run_lines,
     scenario_rows,
     several_failures,
     shortened,
+    unmet_rows,
 )
 from planproof.reports.text.style import PLAIN, Style, counted, indented
 from planproof.reports.text.tables import aligned, stats_table
@@ -35,7 +35,7 @@ def result_text(result: PlanData, name: str, style: Style = PLAIN, stats: bool =
     if result.verdict == "valid" and result.task is not None:
         lines += _valid_lines(result, result.task)
     if several := several_failures(result):
-        lines += [line for failure in by_step(several) for line in _brief_lines(failure, style)]
+        lines += [line for failure, rows in by_step(several) for line in _brief_lines(failure, rows, style)]
     elif result.failure is not None:
         lines += _failure_lines(result.failure, result.task, style)
     if result.reason:
@@ -111,7 +111,7 @@ def _open_choices(result: PlanData, task: Task) -> list[str]:
 
 
 def _failure_lines(failure: Failure, task: Task | None, style: Style) -> list[str]:
-    lines = [headline(failure), *indented(shortened(_unmet_lines(failure), _LISTED_AT_MOST))]
+    lines = [headline(failure), *_unmet_lines(unmet_rows(failure))]
     if failure.kind == "rule" and failure.message:
         lines.append(circumstances(failure.message))
     if task is not None and task.flow is not None:
@@ -126,16 +126,17 @@ def _failure_lines(failure: Failure, task: Task | None, style: Style) -> list[st
     return [*lines, "", "The run that fails:", *indented(rows), *excerpt]
 
 
-def _brief_lines(failure: Failure, style: Style) -> list[str]:
+def _brief_lines(failure: Failure, rows: list[tuple[str, str]], style: Style) -> list[str]:
     place = style.dim(f"  (line {failure.where.line})") if failure.where else ""
-    return [later_headline(failure) + place, *indented(shortened(_unmet_lines(failure), _LISTED_AT_MOST))]
+    return [later_headline(failure) + place, *_unmet_lines(rows)]
 
 
-def _unmet_lines(failure: Failure) -> list[str]:
-    rows = [(cause.condition, history(cause)) for cause in failure.causes]
-    if rows and max(len(condition) for condition, _ in rows) <= _LONGEST_ALIGNED:
-        return aligned([(condition, f"<- {why}") for condition, why in rows])
-    return [f"{condition}  <- {why}" for condition, why in rows] or list(failure.unmet)
+def _unmet_lines(rows: list[tuple[str, str]]) -> list[str]:
+    if rows and all(why and len(what) <= _LONGEST_ALIGNED for what, why in rows):
+        lines = aligned([(what, f"<- {why}") for what, why in rows])
+    else:
+        lines = [f"{what}  <- {why}" if why else what for what, why in rows]
+    return indented(shortened(lines, _LISTED_AT_MOST))
 
 
 def _excerpt(task: Task, failure: Failure, failing: int, style: Style) -> list[str]:

@@ -7,6 +7,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+import planproof
+from planproof.plans.result import with_grid
 from tests.support.cli import ROOT, run_cli
 
 POLICY, TRACE = (ROOT / "examples/payments" / name for name in ("policy.yaml", "trace.json"))
@@ -95,6 +97,29 @@ def test_junit_has_a_case_for_each_input(tmp_path):
     assert [case[0].tag for case in suite] == ["failure", "system-out", "error", "error", "failure"]
     assert all(reason in suite[0][0].text for reason in REASONS)
     assert "<a>&" in suite[4][0].text
+
+
+@pytest.mark.parametrize("result", ["done", "Error: no"])
+@pytest.mark.parametrize("rule", [{"pay": "false"}, "never pay"])
+def test_the_grid_marks_the_step_that_breaks_a_rule(rule, result):
+    policy = {"fails": "starts_with(text, 'Error')", "actions": ["look", "pay"], "rules": {"r": rule}}
+    calls = [{"name": "look", "result": "ok"}, {"name": "pay", "result": result}]
+    rows = with_grid(planproof.verify(calls, domain=policy)).grid.rows
+    assert [(row.number, row.status) for row in rows] == [("", "done"), ("1", "done"), ("2", "failed")]
+
+
+@pytest.mark.parametrize(
+    ("tool", "kinds"), [("list_payee", ["undeclared-tool"]), ("Pay", ["undeclared-tool"]), ("list_payments", [])]
+)
+def test_an_allowed_tool_that_is_nearly_a_declared_one_gets_a_warning(tool, kinds):
+    result = planproof.verify([{"name": tool, "arguments": {}}], domain=POLICY)
+    assert (result.verdict, [each.kind for each in result.warnings]) == ("valid", kinds)
+
+
+def test_a_rule_with_no_values_to_show_is_only_named():
+    task = "version: 1\nactions: [drop]\nrules: {a: never drop, b: never drop}\nplan: [drop]"
+    lines = run_cli("verify", "-", "--all-failures", stdin=task).out.splitlines()
+    assert lines[1:] == ["  Step 1, drop, breaks these rules:  (line 4)", "    a", "    b"]
 
 
 def test_a_piped_log_may_start_with_a_comment_and_may_not_be_empty():
