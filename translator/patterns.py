@@ -21,6 +21,8 @@ Kind = Literal["always", "never", "eventually", "at most once", "at end"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 #: A pattern nests once for each step or time that it counts.
 MOST_COUNTED = 100
+_COUNTING: tuple[Kind, ...] = ("at most once", "eventually")
+_BOUNDED: tuple[Kind, ...] = ("eventually", "never", "always")
 
 
 class Pattern(NamedTuple):
@@ -82,8 +84,8 @@ def recognise(formula: RuleFormula) -> Pattern | None:
     most = sum(isinstance(node, Next | Always | Release) for node in subformulas(formula))
     counts = range(min(most + 1, MOST_COUNTED), 1, -1)
     shapes: list[tuple[Kind, int, int | None]] = [
-        *product(("at most once", "eventually"), counts, [None]),
-        *product(("eventually", "never", "always"), [1], counts),
+        *product(_COUNTING, counts, [None]),
+        *product(_BOUNDED, [1], counts),
         *product(reversed(KINDS), [1], [None]),
     ]
     for (kind, times, within), subject, after, until in product(shapes, subjects, afters, untils):

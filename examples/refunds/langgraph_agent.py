@@ -44,9 +44,20 @@ def guarded_agent(model, guard):
             guard.record(call, result)
             return result
 
+    async def guarded_async(request, run):
+        call = request.tool_call
+        async with guard.exclusive():
+            decision = guard.check(call)
+            if not decision.allowed:
+                return ToolMessage(decision.feedback(), tool_call_id=call["id"], status="error")
+            result = await run(request)
+            guard.record(call, result)
+            return result
+
+    tools = ToolNode([get_order, refund, send_receipt], wrap_tool_call=guarded, awrap_tool_call=guarded_async)
     graph = StateGraph(MessagesState)
     graph.add_node("model", lambda state: {"messages": [model.invoke(state["messages"])]})
-    graph.add_node("tools", ToolNode([get_order, refund, send_receipt], wrap_tool_call=guarded))
+    graph.add_node("tools", tools)
     graph.add_edge(START, "model")
     graph.add_conditional_edges("model", tools_condition)
     graph.add_edge("tools", "model")
@@ -58,7 +69,7 @@ def calling(name, *arguments):
     return AIMessage("", tool_calls=calls)
 
 
-def main():
+def main(run=lambda agent, state: agent.invoke(state)):
     script = [
         calling("get_order", {"order": "A17"}),
         calling("refund", {"order": "A17", "amount": 120}),
@@ -70,7 +81,7 @@ def main():
     turn = HumanMessage("Order A17 arrived broken. Yes, I want my money back.")
     guard.user(turn)
     agent = guarded_agent(GenericFakeChatModel(messages=iter(script)), guard)
-    for message in agent.invoke({"messages": [turn]})["messages"]:
+    for message in run(agent, {"messages": [turn]})["messages"]:
         if isinstance(message, ToolMessage) and message.status == "error":
             print(message.content)
     print(f"Paid back: {PAID_BACK}. The run is {guard.finish().verdict}.")

@@ -19,7 +19,9 @@ def matches(text: str, pattern: str) -> bool:
 
 
 def find_all(text: str, pattern: str) -> tuple[str, ...]:
-    return tuple([found.group() for found in _compiled(pattern).finditer(_encodable(text))])
+    """Of each match, the pattern's first group if it has one."""
+    compiled = _compiled(pattern)
+    return tuple([found.group(min(compiled.groups, 1)) or "" for found in compiled.finditer(_encodable(text))])
 
 
 def _encodable(text: str) -> str:

@@ -55,8 +55,8 @@ def expression_words(domain: Domain, expression: Expression, binding: Binding, l
             return f"{words(whole, _TIGHTEST)}.{name}"
         case Apply("[]" | ".", (whole, key)):
             return f"{words(whole, _TIGHTEST)}[{words(key)}]"
-        case Apply("matches" | "find_all" as function, (text, Constant(str(pattern)))):
-            return f"{function}({words(text)}, '{pattern}')"
+        case Apply("matches" | "find_all" as function, (searched, Constant(str(pattern)))):
+            return f"{function}({words(searched)}, '{pattern}')"
         case Apply("neg", (only,)):
             return f"-{words(only, _TIGHTEST)}"
         case Apply("list", items):

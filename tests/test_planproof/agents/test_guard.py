@@ -211,10 +211,13 @@ def test_a_task_that_gives_up_waiting_lets_no_other_in_and_blocks_none():
     assert entered == ["patient"]
 
 
-def test_the_langgraph_loop(capsys, monkeypatch):
+@pytest.mark.parametrize("is_async", [False, True])
+def test_the_langgraph_loop(capsys, monkeypatch, is_async):
     pytest.importorskip("langgraph")
     monkeypatch.setenv("LANGSMITH_TRACING", "false")
-    runpy.run_path(str(EXAMPLE / "langgraph_agent.py"), run_name="__main__")
+    example = runpy.run_path(str(EXAMPLE / "langgraph_agent.py"), run_name="example" if is_async else "__main__")
+    if is_async:
+        example["main"](lambda agent, state: asyncio.run(agent.ainvoke(state)))
     out = capsys.readouterr().out
     assert out.count('breaks the rule "no more than was paid"') == 2
     assert out.endswith("Paid back: [49.5]. The run is valid.\n")

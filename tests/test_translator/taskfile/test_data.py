@@ -90,6 +90,7 @@ def broken(text):
         ("join([replace(name, 'a', 'am'), order.id], '-')", "Adam-007"),
         ("text(order.placed, '%Y/%m')", "2024/05"),
         ("json('[0.1, ' + text(total) + ']')[1] = total", True),
+        ("find_all(name + ' paid 9.50', 'paid ([0-9.]+)') + find_all(name, '(?:A|d)')", ("9.50", "A", "d")),
         ("{a: [true, null]}", Record({"a": (True, None)})),
         ("default(due, 2024-01-01)", date(2024, 1, 1)),
         ("defined(order.missing) -> false", True),
