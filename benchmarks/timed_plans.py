@@ -21,7 +21,8 @@ _BURNS = "(decrease (fuel) (* 0.07 (distance ?from ?to))) (increase (used) (* 0.
 _NUMERIC = f"""
   (:action drive :parameters (?from ?to) :precondition (and {" ".join(_NEEDS)})
     :effect (and (not (at ?from)) (at ?to) {_BURNS}))
-  (:action fill :parameters (?place) :precondition (and (at ?place) (<= (fuel) 40)) :effect (increase (fuel) 2.1))"""
+  (:action fill :parameters (?place) :precondition (and (at ?place) (<= (fuel) 40))
+    :effect (and (increase (fuel) 2.1)))"""
 _TIMED = f"""
   (:durative-action drive :parameters (?from ?to) :duration (= ?duration (/ (distance ?from ?to) 60))
     :condition (at start (and {" ".join(_NEEDS)}))

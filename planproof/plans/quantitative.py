@@ -44,6 +44,7 @@ def _for_every_start(task: Task, check: Callable[[Task], VerifyResult]) -> Verif
     from translator.timing.ranges import deciding_starts
 
     starts, doubt = deciding_starts(task)
+    warnings = None
     for start in starts:
         result = check(replace(task, problem=replace(problem, data={**problem.data, **start}, ranges={})))
         if (failure := result.failure) is not None and failure.kind != "malformed":
@@ -54,6 +55,9 @@ def _for_every_start(task: Task, check: Callable[[Task], VerifyResult]) -> Verif
             )
         if not result.valid:
             return result
+        # A branch that one start never takes may be taken from another.
+        warnings = tuple([each for each in result.warnings if warnings is None or each in warnings])
+    result = replace(result, warnings=warnings or ())
     names = ", ".join([entry_words(task.domain, *key) for key in problem.ranges])
     if doubt:
         reason = (

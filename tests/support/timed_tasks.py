@@ -148,7 +148,7 @@ def expected(case):
         return "goal", None
     if not all(_kept(each, run) for each in case.constraints):
         return "rule", None
-    timed = any(action.limit for action in case.actions)
+    timed = case.literals or any(action.limit for action in case.actions)
     end = max(start + (duration or 0) for start, _, _, duration in case.plan) if timed else len(case.plan)
     return "valid", end + 100 * sum(not _kept(each, run) for each in case.preferences)
 

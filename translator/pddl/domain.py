@@ -15,6 +15,7 @@ from translator.pddl.durative import DurativeReader
 from translator.pddl.forms import Form, PddlFile
 from translator.pddl.formulas import FormulaReader, function_key
 from translator.pddl.sections import definition, read_objects, typed_list
+from translator.pddl.unfolding import Definitions, numeric_definitions
 from translator.reading.consistency import unstratified
 from translator.reading.prose import check_prose_round
 from translator.task import (
@@ -66,6 +67,8 @@ class PddlDomain(Domain):
     #: The names of its preferences, and those under its `:constraints`.
     preferred: frozenset[str] = frozenset()
     preferences: tuple[Preference, ...] = ()
+    #: The derived predicates that read numbers, and so are not among its derivations.
+    definitions: Definitions = field(default_factory=dict)
 
     @property
     def numeric(self) -> bool:
@@ -93,6 +96,10 @@ def read_domain(source: Source) -> Domain:
     if circular := unstratified(derivations):
         message = f"{circular!r} depends on its own negation, so it has no meaning"
         raise file.error(derived[circular], 1, message, "value")
+    if reader.numeric:
+        reader.definitions, recursive = numeric_definitions(derivations)
+        if recursive:
+            raise file.unsupported(derived[recursive], 1, "recursive derived predicates that read numbers")
     actions: dict[str, Action] = {}
     durative, warnings = DurativeReader(reader), []
     for section in sorted((*sections[":action"], *sections[":durative-action"]), key=lambda form: form.offset):
@@ -106,7 +113,7 @@ def read_domain(source: Source) -> Domain:
         actions,
         types,
         constants,
-        tuple(derivations),
+        tuple([each for each in derivations if each.predicate not in reader.definitions]),
         tuple(rules),
         case_sensitive=False,
         warnings=tuple(warnings),
@@ -114,6 +121,7 @@ def read_domain(source: Source) -> Domain:
         undeclared=file.locate_all(reader.undeclared),
         preferred=frozenset(reader.preferred),
         preferences=tuple(preferences),
+        definitions=reader.definitions,
     )
     check_prose_round(source, domain)
     return with_numbers(domain) if reader.numeric else domain
@@ -269,13 +277,7 @@ def _axiom(reader: FormulaReader, section: Form) -> Derivation:
 def _derive(reader: FormulaReader, head: Form, variables: dict[str, Parameter], body: Form) -> Derivation:
     """A constant or a repeated variable in the head becomes a fresh parameter and an equation."""
     fact = reader.fact(head, frozenset(variables))
-    numeric, reader.numeric = reader.numeric, False
     condition = reader.condition(body, frozenset(variables))
-    if reader.numeric:
-        raise reader.file.unsupported(
-            body, None, "numbers in derived predicates", "write the comparison where it is used"
-        )
-    reader.numeric = numeric
     parameters, equations = [], []
     for index, argument in enumerate(fact.arguments):
         if argument in variables:

@@ -12,6 +12,7 @@ from kripke.text.suggestions import did_you_mean
 from translator.expressions import Apply, Constant, Expression, Lookup, Variable
 from translator.pddl.forms import Form, PddlFile
 from translator.pddl.sections import typed_list
+from translator.pddl.unfolding import Definitions, unfolded
 from translator.reading.wrapping import count_of
 from translator.task import (
     AllOf,
@@ -89,6 +90,7 @@ class FormulaReader:
         self.numeric = False
         #: The names of the preferences that have been read.
         self.preferred: set[str] = set()
+        self.definitions: Definitions = {}
 
     def parameters(self, form: Form, start: int = 0) -> tuple[Parameter, ...]:
         found: dict[str, Parameter] = {}
@@ -231,7 +233,7 @@ class FormulaReader:
         if head in ("forall", "exists") and not self.is_fact(form):
             parameters, body, inner = self._quantifier(form, variables)
             return Quantified("forall" if head == "forall" else "exists", parameters, self.condition(body, inner))
-        return self.fact(form, variables)
+        return unfolded(self.fact(form, variables), self.definitions, self.predicates)
 
     def _is_numeric(self, word: str) -> bool:
         return word not in self.objects and (word in self.functions or word == DURATION or number(word) is not None)

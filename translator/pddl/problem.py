@@ -50,13 +50,14 @@ def read_problem(source: Source, domain: Domain) -> Problem:
     types = domain.types or None
     objects = read_objects(file, sections[":objects"], types)
     names = {*domain.constants, *objects}
-    derived = {derivation.predicate for derivation in domain.derivations}
     own = domain if isinstance(domain, PddlDomain) else PddlDomain("", {}, {})
+    derived = {*[derivation.predicate for derivation in domain.derivations], *own.definitions}
     reader = FormulaReader(file, types, domain.predicates, _functions(domain), names, derived)
+    reader.definitions = own.definitions
     start = _Start(reader)
     for section in sections[":init"]:
         start.read(section)
-    warnings = []
+    warnings = list(start.warnings.values())
     for name, (form, index) in ({} if domain.types else reader.undeclared).items():
         hint = did_you_mean(name, names, "declare it under :objects")
         warnings.append(file.warning(form, index, f"{name!r} is not declared, and is taken to be an object{hint}"))
@@ -131,6 +132,7 @@ class _Start:
         self.file = reader.file
         self.initial: dict[Fact, FactValue] = {}
         self.numbers: dict[Fact, int | Fraction] = {}
+        self.warnings: dict[object, str] = {}
         self.timed: list[TimedEffect] = []
         self._bounds: dict[Fact, list[tuple[Form, Number]]] = {}
         self.assumptions: list[Condition] = []
@@ -174,8 +176,10 @@ class _Start:
         if is_value and len(self.reader.functions) == 1 and function_name(form.items[1]) != TOTAL_COST:
             return  # No action reads a function, as when a domain's costs were removed and its problems' were not.
         function, value = self._value(form)
-        if self.numbers.setdefault(function, value) != value:
-            raise self.file.error(form, 2, "this function already has another value; keep one", "value")
+        if self.numbers.get(function, value) != value:
+            message = f"{self.file.text(form)} replaces an earlier value; keep one"
+            self.warnings[function] = self.file.warning(form, 2, message)
+        self.numbers[function] = value
 
     def _timed(self, time: Fraction, form: Form) -> None:
         reader = self.reader

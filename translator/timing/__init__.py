@@ -5,5 +5,5 @@ start and its end, and `happenings` sorts these into the steps of a plain task. 
 touch the same facts, and `clock` for what rules with deadlines need. `schedule` does the same for a task file, whose
 times are those of `clock_time`. `blame` reads a failure back in terms of the timed plan.
 
-`metric` says how good a valid plan is, and `ranges` finds the few values that stand for all those of an unknown number.
+`metric` says how good a valid plan is, and `ranges/` finds a few values that stand for all those of an unknown number.
 """

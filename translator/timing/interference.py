@@ -35,7 +35,6 @@ from translator.task import (
     When,
 )
 from translator.timing.events import Event, Snap
-from translator.timing.quantities import VIOLATIONS
 from translator.timing.substitution import substituted
 
 #: A ground fact: its name, then its arguments.
@@ -131,8 +130,6 @@ class Footprints:
     def _write(self, effects: Sequence[Effect], binding: Binding, guard: _Guard, found: Footprint) -> None:
         for effect in effects:
             match effect:
-                case When(_, (Assign(Lookup(name)),)) if name == VIOLATIONS:
-                    pass  # a preference never makes a plan invalid
                 case Set(fact, bool(value)):
                     found.writes.append((_key(fact, binding), "adds" if value else "deletes", guard))
                 case Set(fact, value) | Increase(fact, value) | Assign(fact, value):

@@ -39,9 +39,9 @@ def final_metric(metric: Expression, task: Task, plain: Task, cost: float | None
 
 
 def total_time(task: Task) -> Number:
-    """When the last step ends. Where no action takes time, the number of steps."""
+    """When the last step ends. With no action that takes time and no timed literal, the number of steps."""
     spans = {name for name, action in task.domain.actions.items() if action.span}
-    if not spans:
+    if not (spans or task.problem.timed):
         return len(task.plan)
     return max([(step.start or 0) + (step.duration or 0) * (step.action in spans) for step in stamped(task)], default=0)
 

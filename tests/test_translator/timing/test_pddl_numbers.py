@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from planproof import InputError, verify
+from planproof import InputError, load_domain, verify
 
 
 def run(needs="()", does="()", start="(= (x) 5)", goal="(and)", rest="", steps=1):
@@ -151,3 +151,34 @@ def test_an_undeclared_object_is_accepted_only_where_there_are_no_types():
     assert result.valid and "'stray' is not declared" in result.warnings[0].message
     with pytest.raises(InputError, match="unknown object 'stray'"):
         verify("(a stray)\n", domain=domain.format("(:types t)"), problem=problem)
+
+
+def test_of_two_starting_values_the_last_is_used():
+    result = run("(= (x) 7)", start="(= (x) 5) (= (x) 7)")
+    assert result.valid and "(= (x) 7) replaces" in result.warnings[0].message
+
+
+def test_a_problem_may_compare_what_its_domain_uses_as_costs():
+    domain = load_domain("(define (domain d) (:functions (toll))\n(:action a :effect (increase (total-cost) (toll))))")
+    problem = "(define (problem p)\n(:init (= (toll) 2)) (:goal {}))"
+    budget = domain.with_problem(problem.format("(<= (total-cost) 5)"))
+    assert [budget.verify(["a"] * steps).verdict for steps in (2, 3)] == ["valid", "invalid"]
+    assert budget.verify(["a"] * 3, problem=problem.format("(and)")).cost == 6
+
+
+TANKS = """(define (domain d) (:predicates (low ?x) (feeds ?x ?y) (starved ?x)) (:functions (level ?x))
+    (:derived (low ?x) (< (level ?x) 2))
+    (:derived (starved ?x) (exists (?y) (and (feeds ?y ?x) ({} ?y))))
+    (:action draw :parameters (?y) :precondition (not (starved ?y)) :effect (decrease (level ?y) 1)))"""
+
+
+@pytest.mark.parametrize(("plan", "failure"), [("baa", None), ("aab", 3), ("ab", "goal")])
+def test_a_derived_predicate_may_read_numbers(plan, failure):
+    problem = "(define (problem p) (:objects a b)\n(:init (feeds a b) (= (level a) 3) (= (level b) 3)) (:goal (low a)))"
+    found = verify([f"draw {tank}" for tank in plan], domain=TANKS.format("low"), problem=problem).failure
+    assert (found and (found.step or found.kind)) == failure
+
+
+def test_but_not_a_recursive_one():
+    with pytest.raises(InputError, match="recursive derived predicates that read numbers"):
+        load_domain(TANKS.replace("({} ?y)", "(or (low ?y) (starved ?y))"))

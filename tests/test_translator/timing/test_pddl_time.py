@@ -133,7 +133,6 @@ def test_a_durative_step_needs_its_duration_and_its_arguments(plan):
         ("(:process fall :effect (increase (x) (* #t 1)))", "processes"),
         ("(:event snap :effect (p))", "events"),
         ("(:durative-action a :duration (= ?duration 1) :effect (increase (x) (* #t 2)))", "continuous effects"),
-        ("(:derived (p) (> (x) 1))", "numbers in derived predicates"),
     ],
 )
 def test_what_is_refused_by_name(part, name):
