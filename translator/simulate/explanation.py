@@ -6,7 +6,17 @@ from collections.abc import Iterator
 
 from translator import task as tasks
 from translator.data_use import has_data
-from translator.expressions import Apply, Comprehension, Constant, Count, Expression, Lookup, Variable, subexpressions
+from translator.expressions import (
+    Apply,
+    Comprehension,
+    Constant,
+    Count,
+    Expression,
+    Keys,
+    Lookup,
+    Variable,
+    subexpressions,
+)
 from translator.failure import Cause
 from translator.simulate.analysis import parts_of
 from translator.simulate.state import State
@@ -123,7 +133,10 @@ class _Explainer:
             case Comprehension(kind, element, loops) if kind == ("all" if wanted else "any"):
                 for each in self._state.evaluation.rounds(loops, binding):
                     if isinstance(each, dict) and not self._state.meets(Holds(element), each, wanted):
-                        return self.why(element, each, wanted)
+                        reason = self.why(element, each, wanted)
+                        items = [self._is(Variable(loop.variable), each) for loop in loops]
+                        untold = " and ".join(item for item in items if item not in reason)
+                        return f"where {untold}, {reason}" if untold else reason
             case Lookup(name, keys) if (fact := self._domain.data.get(name)) and fact.means is not None:
                 inner = {each.name: self._value(key, binding) for each, key in zip(fact.parameters, keys, strict=True)}
                 if isinstance(truth, bool):
@@ -151,6 +164,8 @@ class _Explainer:
         match expression:
             case Variable() | Lookup() | Count() | Apply("." | "[]"):
                 yield self._is(expression, binding)
+            case Apply("len", (Keys() as keys,)):
+                yield self._is(keys, binding)
             case Apply(_, arguments):
                 for part in arguments:
                     yield from self.values_in(part, binding)

@@ -122,6 +122,18 @@ def test_a_rule_with_no_values_to_show_is_only_named():
     assert lines[1:] == ["  Step 1, drop, breaks these rules:  (line 4)", "    a", "    b"]
 
 
+def test_a_failure_names_the_item_of_a_loop_and_the_keys_of_a_fact():
+    policy = {
+        "actions": {"start(jobs in list)": {"effects": "running(job.id) for job in jobs"}},
+        "facts": ["running(id in string)"],
+        "rules": {"small": {"start": "job.size < 5 for job in jobs"}, "tidy": "at end len(running) = 0"},
+    }
+    plan = [{"name": "start", "arguments": {"jobs": [{"id": "a", "size": 1}, {"id": "b", "size": 7}]}}]
+    small, tidy = planproof.verify(plan, domain=policy, all_failures=True).failures
+    assert small.message == 'where job is {id: "b", size: 7}, job.size is 7, and must be less than 5'
+    assert 'keys(running) is ["a", "b"]' in tidy.message
+
+
 def test_a_piped_log_may_start_with_a_comment_and_may_not_be_empty():
     piped = run_cli("verify", "--domain", POLICY, "-", "--json", stdin=f"// exported\n{TRACE.read_text()}")
     assert piped.json[0]["failure"]["rule"] == "known payee"
