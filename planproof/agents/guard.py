@@ -58,7 +58,7 @@ class Guard:
         self._names = replace(domain, constants={**domain.constants, **problem.objects})
         with _as_input_error():
             refuse_time_and_ranges(self._task, "this is")
-            self._session = Session(domain, problem)
+            self._session = Session(domain, problem, is_compiled=False)
         self._steps: list[Step] = []
         self._turns: list[str] = []
         self._found = list(self._session.start)

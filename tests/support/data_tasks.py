@@ -61,9 +61,16 @@ class DataTasks(Random):
         def item(index):
             test = self.condition({}, 1)
             loop = t.Repeat(test, (index,), self.random() < 0.5, 2)
-            return self.choice([index, t.If(test, (index,)), loop, t.Choose(((index,), ()))])
+            forms = [index, index, t.If(test, (index,)), loop, t.Choose(((index,), ()))]
+            return self.choice([*forms, t.Wait(self.lenient({}), index)])
 
-        return replace(task, flow=tuple(map(item, range(len(task.plan)))))
+        def joined(items):
+            first, rest, test = items[:1], items[1:], self.condition({}, 1)
+            agents, loop = t.Parallel((("one", first), ("other", rest))), t.Repeat(test, items, False, 2)
+            return self.choice([items, items, (t.If(test, first, rest),), (agents,), (loop,)])
+
+        first, *others = map(item, range(len(task.plan)))
+        return replace(task, flow=joined((first, *joined(tuple(others)))) if others[1:] else joined((first, *others)))
 
     def some(self, most, make):
         return tuple(make() for _ in range(self.randint(0, most)))

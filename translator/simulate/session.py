@@ -158,8 +158,8 @@ class Session(Run):
     """
 
     @deep_recursion()
-    def __init__(self, domain: Domain, problem: Problem, hopeful: bool = False) -> None:
-        world = World(Task(domain, problem, ()), hopeful)
+    def __init__(self, domain: Domain, problem: Problem, hopeful: bool = False, is_compiled: bool = True) -> None:
+        world = World(Task(domain, problem, ()), hopeful, is_compiled)
         if world.open_facts:
             raise Untranslatable("the initial state is not fully known, so there is more than one run", "unsupported")
         super().__init__(world, {})

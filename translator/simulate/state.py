@@ -14,6 +14,7 @@ from functools import partial
 from itertools import repeat
 from typing import Any
 
+from kripke.text.diagnostics import InputError
 from translator import task as tasks
 from translator.expressions import Count, Keys, Members
 from translator.failure import Depends
@@ -23,6 +24,7 @@ from translator.simulate.world import GroundFact, World, ground
 from translator.task import Binding, Condition, Fact, FactValue, Parameter, Step, TaskTerm
 from translator.values import Answer, Undefined, Unknown, Value, identity, show
 from translator.wording.expressions import entry_words
+from translator.wording.phrasing import fact_words
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul,
@@ -212,6 +214,9 @@ class State:
             key = ground(term, binding)
             self._read(key)
             value = self.facts.get(key, self.world.task.domain.predicates[term.predicate].default)
+            if value is None and not self.world.is_compiled:
+                words = fact_words(self.world.task.domain, Fact(*key))
+                raise InputError.at(None, f"'{words}' has no initial value; give it one, or a default", "value")
             # A task is refused if a fact that has no value could matter, so here any value will do.
             return self.world.values(term.predicate)[0] if value is None else value
         if isinstance(term, tasks.Arithmetic):

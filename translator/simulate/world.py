@@ -32,9 +32,11 @@ class TooMuchWork(Exception):
 
 
 class World:
-    def __init__(self, task: Task, hopeful: bool = True) -> None:
+    def __init__(self, task: Task, hopeful: bool = True, is_compiled: bool = True) -> None:
         self.task = task
         self._hopeful = hopeful
+        #: Whether the compiler has accepted the task, so that no fact that lacks a value can matter.
+        self.is_compiled = is_compiled
         #: The first unknown value that a condition was let pass on.
         self.doubt: Unknown | None = None
         problem = task.problem

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, datetime, time, timedelta
 from fractions import Fraction
 from functools import partial, reduce
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from translator.values import text_search
@@ -23,6 +23,18 @@ SPECIAL = {"and": (0, None), "or": (0, None), "if": (3, 3), "defined": (1, 1), "
 
 #: These can be undefined even where a result has the fields and the types that are expected of it.
 _PARTIAL = {"[]", "number", "date", "time", "datetime", "json", "range"}
+#: One value of each kind.
+_SAMPLES: tuple[Value, ...] = (
+    1,
+    "a",
+    (),
+    Record(),
+    True,
+    timedelta(1),
+    date(2000, 1, 1),
+    datetime(2000, 1, 1),
+    time(12),
+)
 _ORDERED = {"number", "string", "date", "time", "datetime", "duration"}
 _MOMENTS = {"date", "datetime"}
 _DAY = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
@@ -53,9 +65,7 @@ def call(name: str, arguments: Sequence[Answer], own: Mapping[str, Callable[...,
         if type(argument) is Unknown and (unknown is None or argument.is_blank):
             unknown = argument
     if unknown:
-        may_fail = name in _PARTIAL or name in (own or ()) or (name in ("min", "max") and len(arguments) == 1)
-        may_fail |= name in ("/", "mod") and (isinstance(arguments[1], Unknown) or arguments[1] == 0)
-        return unknown.blank() if may_fail else unknown.derived(name, arguments)
+        return unknown.blank() if name in (own or ()) else _of_unknown(name, arguments, unknown)
     if own and name in own:
         try:
             return to_value(own[name](*arguments))
@@ -67,6 +77,19 @@ def call(name: str, arguments: Sequence[Answer], own: Mapping[str, Callable[...,
         return Undefined(str(error))
     except _TooLarge:
         return Unknown(0, "", True, "a value grows too large to be held exactly")
+
+
+def _of_unknown(name: str, arguments: Sequence[Answer], unknown: Unknown) -> Unknown:
+    """A result is taken to be of the kind that is read from it, but that mends no known argument of the wrong kind."""
+    known = [argument for argument in arguments if not isinstance(argument, Unknown)]
+    if len(known) == len(arguments) - 1 > 0 and name not in _PARTIAL and name != "." and not unknown.obstacle:
+        tries = (call(name, [sample if each is unknown else each for each in arguments]) for sample in _SAMPLES)
+        if all(isinstance(answer, Undefined) for answer in tries):
+            return Unknown(0, "", True, f"'{name}' does not seem to apply to {brief(known[0])}, whatever the result")
+    may_fail = name in _PARTIAL or (name in ("min", "max") and len(arguments) == 1)
+    may_fail |= name in ("/", "mod") and isinstance(arguments[1], Unknown)
+    may_fail |= name == "+" and any(isinstance(argument, str | tuple) for argument in known)
+    return unknown.blank() if may_fail else unknown.derived(name, arguments)
 
 
 def _need(value: Value, *kinds: str) -> Any:
@@ -194,6 +217,8 @@ def _order(relation: Callable[[Any, Any], bool], left: Value, right: Value) -> b
 
 def _contains(item: Value, whole: Value) -> bool:
     if isinstance(whole, tuple):
+        if type(item) is str and (item in whole or set(map(type, whole)) <= {str}):
+            return item in whole
         return _some(True, ((item, each) for each in whole))
     return _need(item, "string") in _need(whole, "list", "record", "string")
 
@@ -280,7 +305,10 @@ def _is(kind: str, value: Value) -> bool:
 
 
 def _occurs_in(part: str, texts: tuple[Value, ...]) -> bool:
-    return any(part in _need(text, "string") for text in reversed(texts))
+    try:
+        return any(map(str.__contains__, reversed(texts), repeat(part)))  # type: ignore[arg-type]
+    except TypeError:
+        raise ValueError(f"{brief(texts)} is not a list of strings") from None
 
 
 FUNCTIONS: Mapping[str, Function] = {

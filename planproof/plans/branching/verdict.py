@@ -21,6 +21,7 @@ from translator.compile import CompiledTask
 from translator.compile.control.branching import FlowSequencer
 from translator.compile.control.story import failure_with_story, up_to_failure
 from translator.compile.diagnosis import start_of
+from translator.failure import Event
 
 #: Up to here the provers need no help, and a plan without loops is searched to its end.
 _FEW_MOVES = 30
@@ -73,6 +74,12 @@ def branching_verdict(
 def _invalid(result: VerifyResult, compiled: CompiledTask, sequencer: FlowSequencer, trace: Trace) -> VerifyResult:
     failure = failure_with_story(compiled, sequencer, trace)
     simulated = confirm_invalid(compiled.facts.task, sequencer.graph, failure, start_of(compiled, trace))
+    if failure.kind == "rule" and failure.causes:
+        # A rule on calls stops its step in the model. Like any rule's, its story ends with the step that breaks it.
+        graph = sequencer.graph
+        number, move = next(each for each in enumerate(graph.moves) if each[1].step == (failure.step or 0) - 1)
+        last = Event("step", failure.action or "", number, failure.step, graph.threads[graph.thread_of(move)])
+        failure = failure._replace(story=(*failure.story, last._replace(line=failure.where and failure.where.line)))
     failure, confirmed_by = explained(compiled, failure, simulated)
     return replace(result, verdict="invalid", failure=failure, trace=trace, confirmed_by=confirmed_by)
 

@@ -1,4 +1,4 @@
-"""Verdicts on task files with data: values that differ between runs, results that are not known, and users' functions."""
+"""Verdicts with data: values that differ between runs, results that are not known, and users' functions."""
 
 from fractions import Fraction
 from itertools import count
@@ -56,6 +56,19 @@ def test_a_failure_shows_the_values(plan, more, words):
     result = verify(plan, more)
     assert result.verdict == "invalid"
     assert words in result.feedback()
+
+
+@pytest.mark.parametrize("before", ["", "{if: not urgent, then: [sleep]}, "])
+def test_the_story_of_a_broken_rule_on_calls_ends_with_the_call(before):
+    result = verify(f"[{before}pay(9), {{if: urgent, then: [sleep]}}]", "rules: {small: {pay: amount < 5}}")
+    assert result.feedback().endswith(f"> {result.failure.step}  pay(9)")
+
+
+@pytest.mark.parametrize("need", ["stock(tea) < 1", "stock(item) < 1"])
+def test_the_guard_takes_no_value_for_a_number_that_has_none(need):
+    text = "objects: {good: [tea]}\nfacts:\n  stock(good): 0..5\nactions:\n  order(item in string):\n    requires: "
+    with pytest.raises(planproof.InputError, match="'stock tea' has no initial value"):
+        planproof.load_domain(f"version: 2\n{text}{need}").guard().check("order(tea)")
 
 
 PAYMENTS = ", ".join(f"pay({2**n}.01)" for n in range(9))
@@ -125,6 +138,13 @@ def test_a_plan_that_works_only_for_some_results_names_the_call(plan, words, cal
     assert (result.verdict, result.category) == ("unknown", "unknown-result")
     assert words in result.reason
     assert result.reason.endswith(f"depends on the unknown result of step {call}")
+
+
+@pytest.mark.parametrize("amount", ["null", "lots", "[1]"])
+@pytest.mark.parametrize("change", ["+=", "-="])
+def test_an_unknown_result_does_not_hide_an_argument_of_the_wrong_kind(change, amount):
+    text = BANK + f"  move(amount? in value): {{effects: balance {change} amount}}\n"
+    assert planproof.verify(text + f"plan: [get_balance, 'move({amount})']").verdict == "unknown"
 
 
 def test_a_failure_that_no_result_can_mend_is_a_failure():

@@ -94,7 +94,7 @@ def test_branches_and_loops():
     verdicts = Counter()
     for seed in range(30 * MORE):
         maker = DataTasks(seed, forks=seed % 2)
-        task = maker.branching(maker.task(2))
+        task = maker.branching(maker.task(3 - seed % 2))
         verdicts[agree(task, runs_through(task), seed).verdict] += 1
     assert min(verdicts["valid"], verdicts["invalid"]) > verdicts["unknown"]
 
@@ -103,7 +103,7 @@ def test_a_verdict_on_a_plan_that_has_not_run_holds_whatever_its_results_are():
     verdicts = Counter()
     for seed in range(150 * MORE):
         maker = DataTasks(seed, sloppy=False)
-        task = maker.branching(maker.task(2)) if seed % 8 == 0 else maker.task(4)
+        task = maker.branching(maker.task(3)) if seed % 4 == 0 else maker.task(4)
         result = verify_task(replace(task, plan=tuple(step._replace(result=NOT_RUN) for step in task.plan)))
         verdicts[result.verdict] += 1
         if result.verdict == "unknown":
