@@ -16,6 +16,7 @@ from planproof.reports.html.charts import Chart, chart, sampled
 from planproof.reports.html.flowchart import Flowchart, flowchart
 from planproof.reports.html.graph import Drawing, drawing, small_graph
 from planproof.reports.html.timeline import Timeline, timeline
+from planproof.reports.text.check import delay_text
 from planproof.reports.text.feedback import (
     by_step,
     caveat,
@@ -126,6 +127,8 @@ def verify_document(source: Source, result: PlanData) -> Document:
 
 def spec_card(spec: SpecData, graph: StateGraph | None = None) -> Card:
     title, summary = spec_title(spec.text), verdict_summary(spec.trace, spec.proof, spec.reason)
+    if spec.verdict == "computed":
+        summary = f"The answer is {delay_text(spec)}, by {spec.proof}."
     if spec.witness is not None:
         summary += f" The trace is a witness of {trace_shape(spec.witness)}."
     summary = f"{summary} {_confirmation(spec)}".rstrip()

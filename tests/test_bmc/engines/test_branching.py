@@ -65,6 +65,10 @@ def test_a_delay_survives_printing():
     assert planproof.check(print_model(read(KETTLE.read_text(encoding="utf-8"))))["soonest"].value == 3
 
 
+def test_a_delay_is_on_its_card():
+    assert "The answer is 3 steps" in only(KETTLE, spec="soonest")._repr_html_()
+
+
 def test_an_engine_that_cannot_label_says_which_can():
     spec = only(KETTLE, spec="recovers", engine="ic3")
     assert spec.verdict == "unsupported" and "'bdd'" in spec.reason
