@@ -53,11 +53,18 @@ def with_findings(result: VerifyResult, options: Options, all_failures: bool) ->
 def _simulated(task: Task) -> list[Failure]:
     """Raises Untranslatable unless the plan has one run."""
     from translator.simulate.session import all_failures
-    from translator.timing.detect import refuse_time_and_ranges
+    from translator.timing.detect import is_timed
 
+    if task.problem.ranges:
+        raise Untranslatable("a number starts in a range, so there is more than one run")
+    if is_timed(task):
+        from translator.timing.blame import Blame
+        from translator.timing.plain import unfolded
+
+        happenings = unfolded(task)
+        return Blame(task, happenings).failures(all_failures(happenings.task))
     if task.flow is not None or any(step.after is not None for step in task.plan):
         raise Untranslatable("the plan branches or leaves its order open, so there is more than one run")
-    refuse_time_and_ranges(task, "this is")
     return all_failures(task)
 
 

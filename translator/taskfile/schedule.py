@@ -12,14 +12,13 @@ from translator.task import Action, Domain, Fact, Number, Span, Step, Window
 from translator.taskfile.language.conditions import Scope, all_of
 from translator.taskfile.language.effects import read_effects
 from translator.taskfile.language.expressions import read_expression
-from translator.timing.clock_time import DAY, as_duration, has_date, read_duration, read_time
+from translator.timing.clock_time import DAY, WEEK, as_duration, has_date, read_duration, read_time
 from translator.values import number
 
 SPAN_KEYS = ("takes", "throughout", "at_start", "uses")
 TIME_KEYS = ("start", "duration", "end")
 
-_WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_WEEKDAYS = {name[:length]: place for place, name in enumerate(_WEEK) for length in (3, None)}
+_WEEKDAYS = {name[:length].lower(): place for place, name in enumerate(WEEK) for length in (3, None)}
 _WINDOW = re.compile(r"(?P<days>[a-z][a-z ,–-]*+)?(?P<start>(?:\d{4}-\d\d-\d\d)?[^–-]+?)(?:[–-]| to )(?P<end>.+)")
 _A_DURATION = "a duration such as 90 min or 1h 30m"
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from kripke.text.diagnostics import InputError
 from kripke.text.limits import deep_recursion
-from translator.expressions import Constant, Lookup
+from translator.expressions import Constant, Expression, Lookup
 from translator.task import (
     OBJECT,
     VALUE,
@@ -47,7 +47,8 @@ from translator.taskfile.language.printer import DISJUNCT, LOOSEST, Printer
 from translator.taskfile.language.rules import ANY_TOOL
 from translator.taskfile.language.syntax import NAME
 from translator.taskfile.reader import DATA_VERSION, VERSION, task_from_data
-from translator.timing.detect import is_timed
+from translator.timing.clock_time import as_minutes, duration_text, time_text, window_text
+from translator.timing.detect import in_clock_time, is_timed
 from translator.values import Record, Undefined, Value, show
 
 #: The sentence that each item came from. A key is ("fact" | "action" | "rule", name), ("initial" | "unknown", fact),
@@ -116,6 +117,7 @@ def _has_data(task: Task) -> bool:
     return any(
         (
             *(domain.data, domain.checks, problem.checks, domain.fails, domain.other_tools, domain.other_arguments),
+            in_clock_time(task),
             *[rule.warning for rule in (*domain.rules, *problem.rules)],
             *[action.open or action.fails or action.returns for action in domain.actions.values()],
         )
@@ -124,10 +126,8 @@ def _has_data(task: Task) -> bool:
 
 def _refuse_unwritable(task: Task) -> None:
     problem = task.problem
-    if is_timed(task):
-        raise InputError.at(
-            None, "a task with durations or clock times cannot be written as a task file", "unsupported"
-        )
+    if is_timed(task) and not in_clock_time(task):
+        raise InputError.at(None, "a task file cannot hold PDDL's durations and times", "unsupported")
     if problem.preferences:
         raise InputError.at(None, "a task file cannot hold preferences", "unsupported")
 
@@ -233,11 +233,16 @@ class _Writer:
             f"{printer.expression(_entry(*entry))} in {show(least)}..{show(most)}"
             for entry, (least, most) in problem.ranges.items()
         ]
+        hours: dict[str, list[str]] = {}
+        for window in problem.hours:
+            hours.setdefault(printer.fact(window.fact), []).append(window_text(window))
         return {
             "objects": _objects(problem.objects),
             "initial": [*self._items("initial", initial), *values],
             "unknown": [*self._items("unknown", unknown), *ranges],
             "assume": self._items("assume", enumerate([printer.condition(each) for each in problem.assumptions])),
+            "hours": hours,
+            "deadlines": {printer.condition(condition): time_text(when) for condition, when in problem.deadlines},
             "costs": {printer.fact(fact): cost for fact, cost in problem.costs.items()},
             "goal": self._items("goal", enumerate([printer.condition(each) for each in _conjuncts(problem.goal)])),
             **self._all_rules(problem.rules, problem.checks),
@@ -294,7 +299,17 @@ class _Writer:
             "phrase": _phrase(action.phrase, action.parameters),
             "quote": self.quotes.get(("action", action.name)),
         }
-        return signature, _filled(body)
+        if (span := action.span) is None:
+            return signature, _filled(body)
+        body |= {
+            "takes": [_limit(sign, limit, printer) for sign, limit in span.limits],
+            "throughout": [printer.condition(each) for each in _conjuncts(span.invariant)],
+            "at_start": body["effects"],
+            "effects": _effects(span.effects, printer),
+        }
+        uses = {} if span.uses is None else {"uses": [printer.names.get(name, name) for name in span.uses]}
+        # An action takes time if it has any of these keys, even an empty one.
+        return signature, ({} if uses or body["takes"] else {"takes": []}) | _filled(body) | uses
 
     def _all_rules(self, rules: Sequence[Rule], checks: Sequence[Check]) -> Data:
         return {
@@ -338,7 +353,11 @@ class _Writer:
                 extras["result"] = step.result_text
             if step.failed:
                 extras["failed"] = True
-            if order_is_explicit:
+            if self.domain.case_sensitive and step.start is not None:
+                extras["start"] = time_text(step.start)
+            if self.domain.case_sensitive and step.duration is not None:
+                extras["duration"] = duration_text(step.duration)
+            if order_is_explicit and "start" not in extras:
                 extras["after"] = list(waits[index])
             written.append({"action": text, **extras} if extras else text)
         return written
@@ -353,6 +372,13 @@ class _Writer:
             if VALUE not in each.types
         }
         return [f"{name}={_argument(value)}" for name, value in {**objects, **step.values}.items()]
+
+
+def _limit(sign: str, limit: Expression, printer: Printer) -> str:
+    bound = {"=": "", "<=": "at most ", ">=": "at least "}[sign]
+    if isinstance(limit, Constant) and isinstance(limit.value, timedelta):
+        return bound + duration_text(as_minutes(limit.value))
+    return bound + printer.expression(limit)
 
 
 def _entry(name: str, keys: Sequence[Value]) -> Lookup:

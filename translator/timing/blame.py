@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from translator.failure import Cause, Failure
 from translator.objects import Objects
 from translator.task import Fact, Number, Task
 from translator.timing.clock_time import time_words
 from translator.timing.detect import in_clock_time
-from translator.timing.events import Event, Happenings, Moment
+from translator.timing.events import Event, Happenings, Limit, Moment
 from translator.timing.interference import Footprints, Key
 from translator.values import show
 from translator.wording.expressions import entry_words
@@ -27,6 +28,13 @@ class Blame:
         self._domain = happenings.task.domain
         self._footprints = Footprints(task.domain, Objects(task.domain, task.problem.objects))
         self._clock = in_clock_time(task)
+
+    def failures(self, failures: Iterable[Failure]) -> list[Failure]:
+        """A condition that is checked again and again while a step runs is reported once."""
+        first: dict[object, Failure] = {}
+        for each in map(self.failure, failures):
+            first.setdefault((each.kind, each.step, each.phase, each.rule, each.unmet, each.other_step), each)
+        return list(first.values())
 
     def failure(self, failure: Failure) -> Failure:
         failure = failure._replace(causes=tuple(map(self._cause, failure.causes)))
@@ -51,7 +59,7 @@ class Blame:
             failure = self._overlap(failure, moment)
         elif event.snap is not None and failure.causes:
             limits = {condition_words(self._domain, limit, {}): words for limit, words in event.snap.limits.items()}
-            causes = [each._replace(condition=limits.get(each.condition, each.condition)) for each in failure.causes]
+            causes = dict.fromkeys([_of_duration(each, limits.get(each.condition)) for each in failure.causes])
             failure = failure._replace(causes=tuple(causes), unmet=tuple([cause.condition for cause in causes]))
         return failure._replace(
             step=event.step or None,
@@ -62,11 +70,14 @@ class Blame:
         )
 
     def _overlap(self, failure: Failure, moment: Moment) -> Failure:
+        ends = {each.events[0].step: each.time for each in self._moments if each.events[0].part == "end"}
         earlier = self._moments[: (failure.step or 1) - 1]
-        (other,) = next(each.events for each in reversed(earlier) if each[1::2] == ("overlap", moment.words))
-        ends = [each.time for each in self._moments if each.events[0][1:3] == (other.step, "end")]
+        users = [each.events[0] for each in earlier if (each.role, each.words) == ("overlap", moment.words)]
+        other = next(each for each in users if ends[each.step] > moment.time)
         both = f", and both use {moment.words}" if moment.words else ""
-        message = f"it overlaps step {other.step}, {other.action}, which runs until {time_words(ends[0])}{both}"
+        message = (
+            f"it overlaps step {other.step}, {other.action}, which runs until {time_words(ends[other.step])}{both}"
+        )
         return failure._replace(unmet=(), causes=(), message=message, other_step=other.step)
 
     def _cause(self, cause: Cause) -> Cause:
@@ -94,3 +105,12 @@ class Blame:
             return sum(is_named(key) for key, _, _ in writes), any(map(is_named, reads)), bool(event.step)
 
         return moment.events[0] if len(moment.events) == 1 else max(moment.events, key=rank)
+
+
+def _of_duration(cause: Cause, limit: Limit | None) -> Cause:
+    """The condition that was checked has the tolerance worked into it."""
+    if limit is None:
+        return cause
+    value = [] if limit.is_fixed or not cause.found else [re.sub(r".* is undefined: |, and must .*", "", cause.found)]
+    found = ", and ".join([f"the step lasts {show(limit.duration)}", *value])
+    return cause._replace(condition=limit.words, found=found)

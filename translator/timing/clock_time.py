@@ -9,12 +9,14 @@ import re
 from datetime import date, datetime, time, timedelta
 from fractions import Fraction
 
-from translator.task import Number
+from translator.task import Number, Window
+from translator.values import show
 
 DAY = 24 * 60
 #: The years that a date may have. No plan without dates lasts long enough to reach them.
 _FIRST, _LAST = date(1000, 1, 1).toordinal() * DAY, date(9000, 1, 1).toordinal() * DAY
 LONGEST = 100 * 366 * DAY
+WEEK = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 _TIME = re.compile(
     r"(?:(?P<date>\d{4}-\d\d-\d\d)(?:t| +))?(?P<hour>\d\d?)"
@@ -88,3 +90,23 @@ def time_words(minutes: Number) -> str:
     if has_date(minutes):
         return f"{date.fromordinal(day)} {clock}"
     return f"{clock} on day {day + 1}" if day else clock
+
+
+def duration_text(minutes: Number) -> str:
+    """As `read_duration` reads it."""
+    hours, rest = divmod(minutes, 60)
+    parts = [(hours, "h"), (rest // 1, "min"), (rest % 1 * 60, "s")]
+    return " ".join([f"{show(count)} {unit}" for count, unit in parts if count]) or "0 min"
+
+
+def time_text(minutes: Number) -> str:
+    """As a task file gives it. After the first day, a time with no date is a duration from the start."""
+    return time_words(minutes) if has_date(minutes) or minutes < DAY else duration_text(minutes)
+
+
+def window_text(window: Window) -> str:
+    _, start, end, days = window
+    if days is None:
+        return f"{time_words(start)} to {time_words(end)}"
+    listed = ", ".join([WEEK[day][:3] for day in sorted(days)]) if len(days) < len(WEEK) else ""
+    return f"{listed} {time_words(start)}-{'24:00' if end == DAY else time_words(end % DAY)}".lstrip()

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from kripke.deadline import check_time
@@ -13,11 +14,20 @@ from translator.objects import Objects
 from translator.task import AllOf, Charge, Condition, Effect, Holds, Number, Step, Task, Untranslatable
 from translator.timing.quantities import DURATION, STEP
 from translator.timing.substitution import substituted
-from translator.values import show
+from translator.values.conversion import simplest
 from translator.wording.expressions import expression_words
 from translator.wording.phrasing import effect_words, step_words
 
 _NOTHING = AllOf()
+
+
+class Limit(NamedTuple):
+    """On a step's duration."""
+
+    #: As it was written.
+    words: str
+    is_fixed: bool
+    duration: Number
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -30,8 +40,8 @@ class Snap:
     invariant: Condition = _NOTHING
     #: At a start: as `Span.notes`.
     notes: tuple[Effect, ...] = ()
-    #: The parts of `condition` that limit the duration, each with the limit as it was written.
-    limits: dict[Condition, str] = field(default_factory=dict)
+    #: The parts of `condition` that limit the duration.
+    limits: dict[Condition, Limit] = field(default_factory=dict)
 
 
 class Event(NamedTuple):
@@ -126,17 +136,19 @@ def _snaps(task: Task, call: BoundStep, duration: Number, number: int) -> list[S
     snaps = []
     for written, condition, changes, invariant, notes in substituted(tuple(ends), values):
         limits = {
-            _allows(sign, limit, duration, task.problem.tolerance): (
-                f"its duration, {show(duration)}, {sign} {expression_words(task.domain, limit, {})}"
+            allowed: Limit(
+                f"duration {sign} {expression_words(task.domain, limit, {})}", isinstance(limit, Constant), duration
             )
             for sign, limit in written
+            for allowed in _allows(sign, limit, duration, task.problem.tolerance)
         }
         snaps.append(Snap(AllOf((*limits, condition)), changes, invariant, notes, limits))
     return snaps
 
 
-def _allows(sign: str, limit: Expression, duration: Number, tolerance: Number) -> Condition:
+def _allows(sign: str, limit: Expression, duration: Number, tolerance: Number) -> Iterator[Condition]:
     """Planners round durations, so one may miss its limit by the tolerance."""
-    excess = Apply("-", (limit, Constant(duration)))
-    miss = excess if sign == ">=" else Apply("abs" if sign == "=" else "neg", (excess,))
-    return Holds(Apply("<=", (miss, Constant(tolerance))))
+    if sign != ">=":
+        yield Holds(Apply(">=", (limit, Constant(simplest(Fraction(duration - tolerance))))))
+    if sign != "<=":
+        yield Holds(Apply("<=", (limit, Constant(simplest(Fraction(duration + tolerance))))))

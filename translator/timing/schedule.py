@@ -9,7 +9,7 @@ A step's start keeps its action, so rules about steps mean what they do in any p
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -143,6 +143,7 @@ class _PlainPlan:
         self.agenda: list[tuple[Number, int, Event, list[tuple[Step, Moment]]]] = []
         self._invariants: dict[int, tuple[Step, Event]] = {}
         self._running: dict[int, None] = {}
+        self._users = Counter[str]()
         objects = Objects(task.domain, task.problem.objects)
         for number, step in enumerate(written, 1):
             check_time()
@@ -154,6 +155,7 @@ class _PlainPlan:
     def add_instant(self, entries: Sequence[tuple[int, Event, list[tuple[Step, Moment]]]]) -> None:
         time, events = entries[0][1].time, [event for place, event, _ in entries if place != _DEADLINES]
         done = [pair for place, _, pairs in entries if place != _DEADLINES for pair in pairs]
+        done = [(step, moment) for step, moment in done if self._counts(moment)]
         for event in events:
             if event.part == "start" and event.step in self._invariants:
                 self._running[event.step] = None
@@ -169,6 +171,13 @@ class _PlainPlan:
             check = "" if moment.role == "happening" or step.action == _SETTLE else f"checking ({moment.role}) "
             self.steps.append(step._replace(text=f"{check}{what}, at {time_words(time)}", start=None, duration=None))
             self.moments.append(moment)
+
+    def _counts(self, moment: Moment) -> bool:
+        """Steps may go on past an overlap, for `--all-failures`. Then only the last to end frees what they use."""
+        if moment.words is None:
+            return True
+        self._users[moment.words] += 1 if moment.role == "overlap" else -1
+        return moment.role == "overlap" or not self._users[moment.words]
 
     def _add_step(self, number: int, step: Step, objects: Objects) -> None:
         start, duration, words = step.start or 0, step.duration or 0, step_words(self._task.domain, step)
@@ -193,7 +202,7 @@ class _PlainPlan:
         starting = [(self._use(name, True), Moment(start, "overlap", [first], name)) for name in used]
         starting.append((step, Moment(start, "happening", [first])))
         ending = [(step._replace(action=f"the end of {action.name}", turns=()), Moment(end, "happening", [last]))]
-        ending += [(self._use(name, False), Moment(end, "condition", [last])) for name in used]
+        ending += [(self._use(name, False), Moment(end, "condition", [last], name)) for name in used]
         if duration:
             self.agenda += [(start, _STARTS, first, starting), (end, _ENDS, last, ending)]
         else:

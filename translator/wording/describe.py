@@ -28,9 +28,9 @@ from translator.task import (
     Set,
     Step,
     Task,
-    Untranslatable,
 )
-from translator.timing.detect import is_timed
+from translator.timing.clock_time import duration_text, time_words, window_text
+from translator.timing.detect import in_clock_time, is_timed
 from translator.values import show
 from translator.values.display import brief
 from translator.wording.expressions import entry_words, expression_words, tools_words
@@ -44,6 +44,7 @@ _PATTERNS = {
     "at most once": "it happens at most once that {}",
     "at end": "at the end {}",
 }
+_LIMITS = {"=": "exactly", "<=": "at most", ">=": "at least"}
 _OPERATORS: dict[type, str] = {
     ltl.Not: "not {}",
     ltl.Implies: "if {} then {}",
@@ -65,14 +66,13 @@ _OPERATORS: dict[type, str] = {
 @deep_recursion()
 def describe_task(task: Task) -> str:
     """Everything that the verdict depends on. Steps are worded from their actions, not copied from their quotes."""
-    if is_timed(task):
-        raise Untranslatable("there are no English words yet for a task with times", "unsupported")
     domain, problem = task.domain, task.problem
+    timed = is_timed(task)
     flow = tuple(range(len(task.plan))) if task.flow is None else task.flow
     rules: list[Rule | Check] = [*domain.checks, *domain.rules, *problem.checks, *problem.rules]
 
     def step(index: int) -> str:
-        return f"{index + 1}. {_step(domain, task.plan[index])}"
+        return f"{index + 1}. {_step(domain, task.plan[index], timed)}"
 
     lines = [
         *_section("The objects", _objects(domain, problem)),
@@ -81,9 +81,11 @@ def describe_task(task: Task) -> str:
         *_section("For all calls", _all_calls(domain)),
         *_section("At each turn of the user, in order", _each_effect(domain, domain.on_user, {})),
         *_section("At the start", _start(domain, problem)),
+        *_section("At set times", _set_times(task)),
         *_section("The goal", _conditions(domain, problem.goal, {}) or ["nothing"]),
         *_section("The rules", (_rule(domain, rule) for rule in rules if not rule.warning)),
         *_section("Warnings, which a valid plan may break", (_rule(domain, rule) for rule in rules if rule.warning)),
+        *_section("Preferences, which a valid plan may miss", _preferences(domain, problem)),
         *_section("The costs", (f"{fact_words(domain, fact)} is {cost}" for fact, cost in problem.costs.items())),
         "The plan:" if flow else "The plan has no steps.",
         *(f"  {line}" for line in outline(flow, step, lambda test: condition_words(domain, test, {}))),
@@ -159,18 +161,55 @@ def _action(domain: Domain, action: Action) -> list[str]:
     effects, told = _each_effect(domain, action.effects, binding), _each_effect(domain, action.on_result, binding)
     heading = _call(domain, action, [binding.get(name) for name, _ in action.parameters])
     needs = _conditions(domain, action.precondition, binding)
+    plain = [f"needs: {condition}" for condition in needs or ["nothing"]]
+    plain += [f"afterwards: {effect}" for effect in effects or ["nothing changes"] * (not told)]
     costs = [condition_words(domain, cost, binding) if isinstance(cost, Fact) else str(cost) for cost in action.cost]
     return [
         f"To {heading}{_typed(action.parameters)}:",
         *(f"  - takes: {name[1:]}, {_kind(kind)}{', or none' * optional}" for name, kind, optional in action.open),
-        *(f"  - needs: {condition}" for condition in needs or ["nothing"]),
-        *(f"  - afterwards: {effect}" for effect in effects or ["nothing changes"] * (not told)),
+        *(f"  - {line}" for line in plain if action.span is None),
+        *(f"  - {line}" for line in _span(domain, action, binding)),
         *([f"  - returns: {action.returns}"] if action.returns else []),
         *([f"  - has failed if: {expression_words(domain, action.fails, binding)}"] if action.fails else []),
         *(f"  - then, from its result: {effect}" for effect in told),
         *([f"  - costs: {' + '.join(costs)}"] if costs else []),
         "",
     ]
+
+
+def _span(domain: Domain, action: Action, binding: Binding) -> Iterator[str]:
+    if (span := action.span) is None:
+        return
+    for when, limits in (("", span.limits), (", as of its end", span.end_limits)):
+        for sign, limit in limits:
+            yield f"lasts: {_LIMITS[sign]} {expression_words(domain, limit, binding)}{when}"
+    if domain.case_sensitive:
+        used = ["whoever does it"] if span.uses is None else [binding.get(name, name) for name in span.uses]
+        yield f"has to itself: {', '.join(used) or 'nothing'}"
+    parts = {
+        "needs at its start": _conditions(domain, action.precondition, binding),
+        "at its start": _each_effect(domain, action.effects, binding),
+        "needs throughout": _conditions(domain, span.invariant, binding),
+        "while it runs": _each_effect(domain, span.notes, binding),
+        "needs at its end": _conditions(domain, span.condition, binding),
+        "at its end": _each_effect(domain, span.effects, binding),
+    }
+    yield from (f"{label}: {text}" for label, texts in parts.items() for text in texts)
+
+
+def _set_times(task: Task) -> Iterator[str]:
+    domain, problem = task.domain, task.problem
+    yield from (f"at time {show(time)}: {_each_effect(domain, [effect], {})[0]}" for time, effect in problem.timed)
+    yield from (f"{fact_words(domain, each.fact)}, during {window_text(each)}" for each in problem.hours)
+    for condition, time in problem.deadlines:
+        yield f"it must have held by {time_words(time)} that {_condition(domain, condition, {})}"
+    if in_clock_time(task):
+        yield "unless its action says otherwise, a step has whoever does it to itself"
+
+
+def _preferences(domain: Domain, problem: Problem) -> Iterator[str]:
+    for name, rules, _ in problem.preferences:
+        yield from (_rule(domain, rule._replace(name=name or "with no name")) for rule in rules)
 
 
 def _call(domain: Domain, action: Action, objects: Sequence[str | None]) -> str:
@@ -228,6 +267,7 @@ def _rule(domain: Domain, rule: Rule | Check) -> str:
             bound = "least" if pattern.kind == "eventually" else "most"
             template = f"it happens at {bound} {pattern.times} times that {{}}"
         words = "".join(clauses) + template.format(_formula(domain, pattern.subject, binding))
+    words += "" if rule.within is None else f", each time within {show(rule.within)} units of time"
     return f"{rule.name}: {words}{_typed(rule.parameters)}"
 
 
@@ -258,9 +298,13 @@ def _is_simple(formula: RuleFormula) -> bool:
     return isinstance(formula, ltl.Truth) or (isinstance(formula, ltl.Atom) and isinstance(formula.value, Fact | Did))
 
 
-def _step(domain: Domain, step: Step) -> str:
+def _step(domain: Domain, step: Step, timed: bool) -> str:
     notes = [f"by {step.agent}"] if step.agent else []
-    if step.after is not None:
+    if timed and step.start is not None:
+        notes.append(f"at {time_words(step.start)}" if domain.case_sensitive else f"at time {show(step.start)}")
+    if timed and step.duration is not None:
+        notes.append(f"for {(duration_text if domain.case_sensitive else show)(step.duration)}")
+    if step.after is not None and not (timed and step.start is not None):
         notes.append(f"after step {', '.join(map(str, step.after))}" if step.after else "at any time")
     if step.fault:
         notes.append(step.fault)

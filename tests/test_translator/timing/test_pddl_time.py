@@ -147,3 +147,13 @@ def test_the_example_as_json():
     ]
     assert (valid["metric"], late["metric"]) == (2.63, None)
     assert [late["failure"][key] for key in ("step", "time", "phase", "unmet")] == [5, 4, "over all", ["open florist"]]
+
+
+def test_a_wrong_duration_is_shown_beside_its_limit():
+    plan = "0: (drive depot bakery) [1]\n2: (deliver bakery) [1]\n4: (drive bakery depot) [1]\n"
+    result = verify(plan, domain=EXAMPLE / "domain.pddl", problem=EXAMPLE / "problem.pddl", all_failures=True)
+    assert [failure.causes[0].found for failure in result.failures[:3]] == [
+        "the step lasts 1, and distance(depot, bakery) / speed is 1.25",
+        "the step lasts 1",
+        "the step lasts 1, and distance(bakery, depot) has no value",
+    ]

@@ -6,7 +6,10 @@ from random import Random
 import pytest
 
 from planproof import InputError, verify
+from tests.support.cli import ROOT
+from translator.taskfile import write_task
 from translator.timing.clock_time import read_duration, read_time, time_words
+from translator.wording.describe import describe_task
 
 WARD = {
     "objects": {"nurse": ["ann", "bo"]},
@@ -149,3 +152,49 @@ def test_random_rotas_agree_with_arithmetic_on_intervals():
         )
         seen.add(found and found[0])
     assert seen == {None, "precondition", "rule"}
+
+
+def test_all_failures_lists_each_overlap_and_each_unmet_condition_once():
+    times = [("08:00", "16:00"), ("09:00", "10:00"), ("11:00", "12:00")]
+    plan = [{"action": "shift(ann)", "start": start, "end": end} for start, end in times]
+    plan += [{"action": "visit", "start": "08:45"}]
+    found = verify({**WARD, "goal": [], "plan": plan}, all_failures=True).failures
+    assert [(each.step, each.other_step, each.time) for each in found] == [
+        (4, None, "08:45"),
+        (2, 1, "09:00"),
+        (3, 1, "11:00"),
+    ]
+
+
+RECIPE = {
+    "objects": {"dish": ["pie"]},
+    "facts": {"ready(dish)": "time", "lit": None, "needs(dish)": "duration = 45 minutes"},
+    "actions": {
+        "bake(d in dish)": {"takes": "at least needs(d)", "uses": ["d", "oven"], "effects": "ready(d) := end"},
+        "rest": {"throughout": [], "effects": "lit"},
+    },
+    "hours": {"lit": ["22:00-02:00", "10:00-24:00"]},
+    "deadlines": {"lit": "30 h"},
+    "goal": [],
+    "plan": [
+        {"action": "bake(pie)", "start": "10:00:30", "duration": "50 min", "agent": "cook"},
+        {"action": "rest", "start": "26 h", "duration": "1 h"},
+    ],
+}
+
+
+@pytest.mark.parametrize("given", [RECIPE, ROOT / "examples/timed/day_out.yaml"], ids=["recipe", "day out"])
+def test_a_schedule_is_written_back_as_it_was_read(given):
+    first = verify(given)
+    again = verify(write_task(first.task))
+    assert again.task.domain.actions == first.task.domain.actions
+    assert (again.task.problem, again.feedback()) == (first.task.problem, first.feedback())
+    assert [(step.start, step.duration) for step in again.task.plan] == [
+        (step.start, step.duration) for step in first.task.plan
+    ]
+
+
+def test_a_schedule_is_read_back_in_english():
+    words = describe_task(verify(ROOT / "examples/timed/day_out.yaml").task)
+    for said in ("lasts: at most", "needs throughout: open <p>", "Thu 18:00-21:45", "by 19:00", "12:30; for 30 min"):
+        assert said in words
