@@ -63,8 +63,12 @@ def _checked(result: VerifyResult, compiled: CompiledTask, options: Options) -> 
         return branching_verdict(result, compiled, compiled.flow, options)
     # The simulator settles a plan with one run, so the checker need not seek a second opinion of its own.
     options = replace(options, confirm=not compiled.one_run)
-    checker = Checker(compiled.model, replace(options, engine="exhaustive", bound=None, horizon=compiled.horizon))
-    answer = checker.check(compiled.spec)
+    # Bounded search tries each order in which amounts can add up, where the other engines visit each total once.
+    for engine in ("auto", "exhaustive") if compiled.data and not compiled.sequencer.in_order else ("exhaustive",):
+        checker = Checker(compiled.model, replace(options, engine=engine, bound=None, horizon=compiled.horizon))
+        answer = checker.check(compiled.spec)
+        if all(notice.kind != "not-shortest" for notice in answer.warnings):
+            break
     result = replace(result, bounds=answer.bounds)
     if answer.verdict == "false":
         return _invalid(result, compiled, answer, options)
