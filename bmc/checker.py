@@ -21,7 +21,7 @@ from bmc.sat.solver import OutOfTime
 from bmc.strategy.decision import Decision
 from bmc.strategy.schedule import Slot, next_outcome
 from bmc.strategy.table import strategy_named
-from kripke.deadline import TimeLimitReached, job_deadline, time_limit
+from kripke.deadline import MemoryLimitReached, TimeLimitReached, job_deadline, time_limit
 from kripke.expr import Expr
 from kripke.model import Model, Spec
 from kripke.text.diagnostics import PlanproofError
@@ -67,6 +67,9 @@ class Checker:
                 if spec.kind in ("ctl", "compute"):
                     return self._check_branching(spec, bounds, deadline)
                 return self._check_linear(spec, spec, bounds, deadline, {})
+            except (MemoryLimitReached, MemoryError) as error:
+                self._forget()
+                return _undecided(spec, str(MemoryLimitReached() if isinstance(error, MemoryError) else error), bounds)
             except (OutOfTime, TimeLimitReached):
                 return _undecided(spec, str(TimeLimitReached()), bounds)
             except KeyboardInterrupt:
@@ -76,10 +79,12 @@ class Checker:
     def model_warnings(self) -> list[Notice]:
         """What makes specs hold for the wrong reason. Each question has a small time budget of its own."""
         try:
-            self._lower_by(budget(inf, self._options.timeout))
-        except OutOfTime:
+            with time_limit(None):
+                self._lower_by(budget(inf, self._options.timeout))
+                return self._sanity.model_warnings(self._options.timeout, self._replayed)
+        except (OutOfTime, MemoryLimitReached):
+            self._forget()
             return [UNSETTLED]
-        return self._sanity.model_warnings(self._options.timeout, self._replayed)
 
     @deep_recursion()
     def state_space(self) -> StateSpace:
@@ -98,6 +103,12 @@ class Checker:
     def _lower_by(self, deadline: float) -> LoweredModel:
         self._lowered = self._lowered or LoweredModel(self.model, deadline)
         return self._lowered
+
+    def _forget(self) -> None:
+        """Drops what the specs share. It may be what fills the memory, and may have been left half made."""
+        self._lowered = None
+        for shared in ("_spaces", "_sanity", "_reference"):
+            vars(self).pop(shared, None)
 
     def _check_linear(
         self, spec: Spec, linear: Spec, bounds: list[BoundStats], deadline: float, rivals: Mapping[str, Slot]

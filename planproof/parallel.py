@@ -142,7 +142,7 @@ class _Pool(Generic[Item, Result]):
         import multiprocessing
 
         ours, theirs = multiprocessing.Pipe()
-        process = multiprocessing.Process(target=_serve, args=(self._work, theirs), daemon=True)
+        process = multiprocessing.Process(target=_serve, args=(self._work, theirs, self._jobs), daemon=True)
         process.start()
         theirs.close()
         self._processes[ours] = process
@@ -173,10 +173,13 @@ class _Pool(Generic[Item, Result]):
         return int(process.exitcode)
 
 
-def _serve(work: Callable[[Item], Result], connection: Any) -> None:
+def _serve(work: Callable[[Item], Result], connection: Any, jobs: int) -> None:
     from multiprocessing import parent_process
     from multiprocessing.connection import wait
 
+    from kripke.memory import share_among
+
+    share_among(jobs)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if _WIND_UP is not None:
         signal.signal(_WIND_UP, signal.default_int_handler)

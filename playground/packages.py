@@ -21,6 +21,7 @@ LEFT_OUT = {
     "oxidd": "it has no wheel for a browser, and the other engines do without it",
     "openai": "nothing leaves the browser, so no LLM is called",
     "platformdirs": "it finds the cache of LLM replies",
+    "psutil": "it measures memory, which a browser does not allow",
     "tqdm": "it draws the progress of `planproof eval`",
 }
 #: These have no wheel for the browser, and work without the extension in their wheel for Linux.

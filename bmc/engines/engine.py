@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Generator
-from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from bmc.circuit.system import Run
 from bmc.evidence.proofs import AtRest, Evidence, Fixpoint, OnlyRun, StateList
 from bmc.sat.solver import OutOfTime
-from kripke.deadline import TimeLimitReached
+from kripke.deadline import TimeLimitReached, is_past
 
 if TYPE_CHECKING:
     from bmc.evidence.certificate import Certificate
@@ -75,7 +74,7 @@ class OutOfReach(Exception):
     """The states do not fit the memory, or lie past the bound. Its text is the reason to give for `unknown`."""
 
 
-OUT_OF_MEMORY = "the states do not fit in memory; PLANPROOF_MAX_BDD_NODES sets the limit for BDDs"
+OUT_OF_MEMORY = "the states do not fit in memory; PLANPROOF_MAX_MEMORY_MB and PLANPROOF_MAX_BDD_NODES set the limits"
 
 
 class Stepwise:
@@ -85,7 +84,7 @@ class Stepwise:
         self._work = Resumable(_or_give_up(work))
 
     def step(self, deadline: float) -> Outcome | None:
-        while (outcome := self._work.resume()) is None and monotonic() < deadline:
+        while (outcome := self._work.resume()) is None and not is_past(deadline):
             pass
         return outcome
 

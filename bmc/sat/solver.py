@@ -17,9 +17,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from math import inf
-from time import monotonic
 from typing import Any, NamedTuple, TypeVar
 
+from kripke.deadline import is_past
 from kripke.text.diagnostics import InternalError, PlanproofError
 
 _T = TypeVar("_T")
@@ -51,7 +51,7 @@ class Effort(NamedTuple):
 
 
 def check_clock(deadline: float) -> None:
-    if monotonic() > deadline:
+    if is_past(deadline):
         raise OutOfTime
 
 

@@ -26,6 +26,7 @@ LIMITS = {
     "gates": (10_000_000, "gates in a model's circuit"),
     "bdd_nodes": (20_000_000, "nodes in a model's BDDs"),
     "clauses": (10_000_000, "clauses in a formula that explain builds"),
+    "memory_mb": (0, "megabytes of memory"),  # 0 leaves it to `kripke.memory`
 }
 
 

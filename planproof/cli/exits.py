@@ -6,6 +6,7 @@ import gc
 import os
 from collections.abc import Iterable
 
+from kripke.deadline import MemoryLimitReached
 from kripke.text.diagnostics import Diagnostic, InputError
 
 PASSED, FAILED, ERROR, UNDECIDED = 0, 1, 2, 3
@@ -28,9 +29,9 @@ def diagnose(error: Exception, name: str | None = None) -> Diagnostic:
     """What to tell the user about an exception that came up on the input `name`."""
     if isinstance(error, InputError):
         return error.diagnostic
-    if isinstance(error, MemoryError):
+    if isinstance(error, MemoryError | MemoryLimitReached):
         _release(error)
-        return Diagnostic("out of memory", name, category="limit")
+        return Diagnostic("out of memory" if isinstance(error, MemoryError) else str(error), name, category="limit")
     message = f"internal fault in planproof, so there is no verdict: {type(error).__name__}: {error}"
     if os.environ.get("PLANPROOF_DEBUG"):
         import traceback

@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+import planproof
+from kripke import deadline
 from kripke.text.limits import LIMITS
 from tests.support.cli import ROOT, run_process
 
@@ -14,6 +16,9 @@ MAIN = "MODULE main VAR a : boolean;\n"
 TENFOLD = "".join(f"MODULE m{n} VAR {''.join(f'{name} : m{n + 1}; ' for name in 'abcdefghij')}\n" for n in range(9))
 ALIASES = "".join(f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(12))
 PRODUCT = "MODULE main VAR a : word[4096]; b : word[4096]; INVARSPEC a * b = b * a * a"
+DEEP = """MODULE main IVAR i : word[64]; VAR a : word[64]; b : word[64];
+ASSIGN init(a) := 0ud64_0; next(a) := a + 0ud64_1; next(b) := b * i;
+INVARSPEC a != 0ud64_4000000000 | b = 0ud64_7 INVARSPEC a != 0ud64_3"""
 BRACKETS = "(" * 3_000_000 + "a" + ")" * 3_000_000
 BOMBS = {
     "check": [
@@ -87,14 +92,38 @@ def test_a_huge_bound_meets_the_limit_on_clauses():
 
 
 @capped_only
-def test_running_out_of_memory_is_an_error_for_that_input_alone():
+def test_a_circuit_that_does_not_fit_costs_that_input_alone():
     outcome = run_capped("check", "-", ROOT / "examples/smv/counter.smv", stdin=PRODUCT, megabytes=150)
-    assert outcome.code == 2
-    assert [(row["verdict"], row["error"] and row["error"]["category"]) for row in outcome.json] == [
-        (None, "limit"),
-        ("false", None),
-    ]
+    assert [row["verdict"] for row in outcome.json] == ["unknown", "false"]
+    assert "memory" in outcome.json[0]["specs"][0]["reason"]
     assert "Traceback" not in outcome.err
+
+
+@capped_only
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [({"megabytes": 300}, "ulimit"), ({"megabytes": 2_000, "env": {"PLANPROOF_MAX_MEMORY_MB": "100"}}, "of 100 MB")],
+)
+def test_a_solver_stops_at_the_memory_limit_and_the_next_spec_goes_on(options, advice):
+    outcome = run_capped("check", "-", "--engine", "bmc", "--bound", 10_000, stdin=DEEP, **options)
+    deep, shallow = outcome.json[0]["specs"]
+    assert (deep["verdict"], shallow["verdict"]) == ("unknown", "false")
+    assert "memory limit" in deep["reason"] and advice in deep["reason"]
+
+
+@capped_only
+def test_bdds_work_under_a_cap():
+    outcome = run_capped("check", ROOT / "examples/smv/peterson.smv", "--engine", "bdd")
+    assert {spec["verdict"] for spec in outcome.json[0]["specs"]} <= {"true", "false"}
+
+
+def test_a_plan_stops_at_the_memory_limit(monkeypatch):
+    plan = ROOT / "examples/release/valid.yaml"
+    monkeypatch.setattr(deadline, "_FIRST_MEASUREMENT", 0)
+    assert planproof.verify(plan).valid
+    monkeypatch.setenv("PLANPROOF_MAX_MEMORY_MB", "1")
+    result = planproof.verify(plan)
+    assert (result.verdict, result.reason.partition(";")[0]) == ("unknown", "the memory limit of 1 MB was reached")
 
 
 def test_the_manual_lists_every_limit_with_its_default():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, wait
@@ -18,13 +19,19 @@ from bmc.circuit.system import System
 from bmc.engines.bdd.order import leaf_order
 from bmc.engines.bdd.sifting import Block, sifted
 from bmc.engines.engine import OutOfReach, Work
+from kripke.memory import measure
 from kripke.text.limits import limit
 
 Bdd = BCDDFunction
 
+# Else each manager reserves a gigabyte of stack for a thread that has no work, and aborts the process under a cap.
+os.environ.setdefault("OXIDD_STACK_SIZE", str(1 << 20))
+
 #: The library recurses once for each level, on the caller's stack.
 _MOST_VARIABLES = 3_000
 _CACHE_ENTRIES = 1 << 19
+#: The library aborts the process if it is refused memory, so it gets no more nodes than are sure to fit.
+_BYTES_PER_NODE, _FEWEST_BYTES = 50, 20_000_000
 _FIRST_COLLECTION = 1_000_000
 _FIRST_SIFTING = 3_000
 #: Sifting waits until the work since the last one is this many times the diagrams' size, or they are far too large.
@@ -41,7 +48,9 @@ class Diagrams:
         self._circuit = system.circuit
         if len(system.latches) + len(system.inputs) > _MOST_VARIABLES:
             raise OutOfReach(f"the model has more than {_MOST_VARIABLES:,} bits, which is too many for BDDs")
-        self.manager = BCDDManager(limit("bdd_nodes"), _CACHE_ENTRIES, 1)
+        if (left := measure().left) < _FEWEST_BYTES:
+            raise MemoryError
+        self.manager = BCDDManager(min(limit("bdd_nodes"), left // _BYTES_PER_NODE), _CACHE_ENTRIES, 1)
         self.true, self.false = self.manager.true(), self.manager.false()
         #: For each variable of the state, the one for its next value.
         self.primed: dict[int, int] = {}

@@ -11,7 +11,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from time import monotonic
 
 from bmc.circuit.gates import TRUE
 from bmc.circuit.system import Run, System
@@ -22,6 +21,7 @@ from bmc.engines.explicit.lassos import fair_component, fair_cycle
 from bmc.engines.explicit.retiming import Retiming
 from bmc.evidence.proofs import StateList
 from bmc.sat.query import Query
+from kripke.deadline import is_past
 
 _MEMORY = 600_000_000
 _BYTES_PER_STATE, _BYTES_PER_EDGE = 200, 60
@@ -46,7 +46,7 @@ class ExplicitSearch:
         self._work = Resumable(self._search())
 
     def step(self, deadline: float) -> Outcome | None:
-        while (outcome := self._work.resume()) is None and monotonic() < deadline:
+        while (outcome := self._work.resume()) is None and not is_past(deadline):
             pass
         if isinstance(outcome, Found):
             return outcome._replace(run=self._retiming.original_run(outcome.run))
