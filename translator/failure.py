@@ -43,7 +43,7 @@ class Scenario(NamedTuple):
     """The run that breaks a plan which has more than one."""
 
     #: The value of each unknown initial fact that the plan, the goal, the rules or the assumptions touch.
-    start: Mapping[str, bool | int | str]
+    start: Mapping[str, bool | int | Fraction | str]
     outcomes: tuple[Outcome, ...] = ()
     #: The steps done before the failure, if the plan leaves their order open.
     order: tuple[int, ...] | None = None

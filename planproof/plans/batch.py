@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from bmc.options import Options
 from kripke.text.diagnostics import InputError, InternalError, PlanproofError
@@ -15,7 +16,7 @@ from planproof.inputs import PathName
 from planproof.parallel import as_finished
 from planproof.plans.readers import Data
 from planproof.plans.result import VerifyResult
-from planproof.plans.verification import Input, LoadedDomain, SdkObject, load_domain, opened, verify_input
+from planproof.plans.verification import Input, LoadedDomain, SdkObject, Tolerance, load_domain, opened, verify_input
 
 #: An input's place in the batch, and its contents.
 _Item = tuple[int, Source | Data]
@@ -29,6 +30,7 @@ def verify_many(
     problem: Input | None = None,
     library: Sequence[PathName] = (),
     all_failures: bool = False,
+    tolerance: Tolerance = None,
     timeout: float | None = None,
     jobs: int = 1,
     executor: Executor | None = None,
@@ -59,7 +61,8 @@ def verify_many(
             answers[place] = error
     total, report = len(items) + len(answers), progress or (lambda done, total: None)
     report(len(answers), total)
-    work = partial(_verify, loaded, library, Options(timeout=timeout), all_failures)
+    settings = {"library": library, "loaded": loaded, "all_failures": all_failures, "tolerance": tolerance}
+    work = partial(_verify, Options(timeout=timeout), settings)
     with closing(as_finished(work, items, executor, jobs, _lost)) as finished:
         for place, answer in finished:
             answers[place] = answer
@@ -67,12 +70,10 @@ def verify_many(
     return [answers[place] for place in range(total)]
 
 
-def _verify(
-    loaded: LoadedDomain | None, library: Sequence[PathName], options: Options, all_failures: bool, item: _Item
-) -> _Answer:
+def _verify(options: Options, settings: Mapping[str, Any], item: _Item) -> _Answer:
     place, given = item
     try:
-        result = verify_input(given, options, library=library, loaded=loaded, all_failures=all_failures)
+        result = verify_input(given, options, **settings)
     except (InputError, InternalError) as error:
         return place, error.with_traceback(None)
     except Exception as error:

@@ -36,6 +36,13 @@ _STEP = re.compile(
 )
 _SPACE = re.compile(r"\s*+")
 _OUTER_LIST = re.compile(r"\A(\s*+)\((?::plan\b)?(?=\s*+\()(.*)\)(?=\s*+\Z)", re.IGNORECASE | re.DOTALL)
+#: What ENHSP and LPG print: the line before the plan, the plan, and the line after it.
+_LOG = re.compile(
+    r"^(?:Found Plan:|[ \t]*+Time: \(ACTION\) \[action Duration; action Cost\])[ \t]*+\n"
+    r"(?P<plan>(?:[ \t]*+(?:[\d(].*+)?\n)*+)(?:Plan-Length:|Solution (?:number|found):)",
+    re.MULTILINE,
+)
+_STEP_LINE = re.compile(r"^[ \t]*+(?:[\d.]++:[ \t]*+)?\(.*\)[ \t]*+(?:\[.*)?$", re.MULTILINE)
 _NO_ACTIONS = Domain("", {}, {})
 _SHAPE = "write a step as (action argument ...), and start a comment with ';'"
 
@@ -45,6 +52,7 @@ def read_plan(source: Source, domain: Domain = _NO_ACTIONS) -> tuple[Step, ...]:
 
     The domain tells a step from the prose round it, which must name none of its actions.
     """
+    source = _out_of_log(source)
     is_plain = not is_markdown_file(source) and _PLANNERS_OWN.fullmatch(source.text)
     written = source.text if is_plain else _steps_alone(source, domain)
     text = _ASIDE.sub(lambda match: " " * len(match[0]), written)
@@ -72,6 +80,18 @@ def read_plan(source: Source, domain: Domain = _NO_ACTIONS) -> tuple[Step, ...]:
     if len(bare) < len(steps) and (odd := next((step for step in bare if step.action not in domain.actions), None)):
         raise InputError.at(odd.where, f"this is not written as the other steps are; {_SHAPE}", "syntax")
     return _in_time_order(steps)
+
+
+def _out_of_log(source: Source) -> Source:
+    """The plan in a planner's whole output, on the lines where it stood."""
+    text = source.text
+    if (log := _LOG.search(text)) is None:
+        return source
+    start, end = log.span("plan")
+    if other := _STEP_LINE.search(text, 0, start) or _STEP_LINE.search(text, end):
+        message = "this step is outside the planner's first plan; keep only the plan that is meant"
+        raise InputError.at(locate(source, other.start()), message, "syntax")
+    return Source("\n" * text.count("\n", 0, start) + log["plan"], source.name)
 
 
 def _steps_alone(source: Source, domain: Domain) -> str:

@@ -83,17 +83,19 @@ def check_timeable(task: Task) -> None:
 
 
 def stamped(task: Task) -> list[Step]:
-    """The steps, each with a start. Those of a plan with no time stamps happen at 1, 2, 3, ..."""
+    """The steps, each with a start. Where only a deadline asks for times, steps with none happen at 1, 2, 3, ..."""
     plan = task.plan
     check_timeable(task)
     if any(step.start is None and step.after is not None for step in plan):
         raise Untranslatable("the steps of a timed plan need times, and not dependencies", "unsupported")
     if len({step.start is None for step in plan}) > 1:
         raise Untranslatable("some steps have a time and some have none; stamp all steps or none")
+    spans = {name for name, action in task.domain.actions.items() if action.span}
+    if any(step.start is None and (step.action in spans or task.problem.timed) for step in plan):
+        raise Untranslatable("the steps need times; begin each line with one, as in `0.5: (go a b) [2]`")
     steps = []
     for number, step in enumerate(plan, 1):
-        action = task.domain.actions.get(step.action)
-        if action is not None and action.span is not None and step.duration is None and step.fault is None:
+        if step.action in spans and step.duration is None and step.fault is None:
             step = step._replace(fault=f"'{step.action}' takes time; write its duration after it, as in [2.5]")
         steps.append(step._replace(start=number if step.start is None else step.start, after=None))
     return steps

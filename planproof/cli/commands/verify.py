@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import argparse
 import os
+from contextlib import suppress
 from functools import partial
+from math import inf
 from time import perf_counter
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -60,6 +62,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     given = parser.add_argument_group("input")
     add_context_flags(given)
     add_translator_flag(given)
+    help = "in a timed PDDL plan, how far a duration may be off; times within a tenth of it are one (default 0.001)"
+    given.add_argument("--tolerance", type=_tolerance, metavar="T", help=help)
     given.add_argument("--example", action="store_true", help="print and verify the bundled example")
 
     search = parser.add_argument_group("search")
@@ -77,6 +81,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     output.add_argument("--html", metavar="FILE", help="write the results as one page")
     output.add_argument("--junit", metavar="FILE", help="write the results as JUnit XML, for CI")
     add_llm_flags(parser)
+
+
+def _tolerance(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= float(text) < inf:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"expected a number from 0 up, such as 0.001, not {text!r}")
 
 
 class _Job(NamedTuple):
@@ -202,7 +213,7 @@ def _verify(job: _Job, source: Source) -> Report:
         result = job.late
         if result is None:
             result = verify_input(
-                source, options, args.translator, job.llm, args.library, job.loaded, args.all_failures
+                source, options, args.translator, job.llm, args.library, job.loaded, args.all_failures, args.tolerance
             )
     except InputError as error:
         from translator.llm.faults import ServiceRefused

@@ -5,8 +5,8 @@ from fractions import Fraction
 
 import pytest
 
-from planproof import InputError, load_domain, verify
-from tests.support.cli import ROOT
+from planproof import InputError, load_domain, verify, verify_many
+from tests.support.cli import ROOT, run_cli
 
 EXAMPLE = ROOT / "examples/timed"
 DOMAIN = """(define (domain d) (:constants a b) (:predicates (lit) (done ?o) (seen ?o)) (:functions (x))
@@ -112,6 +112,9 @@ def test_deadlines(constraint, valid):
     [
         "\n; Version LPG-td-1.4\n\n0.5000:   (MEND A) [1.5000])\n0.0002:   (LIGHT) [5.0000])\n\n",
         " 0.0000: (light) [D:5.00; C:0.10]\n 0.5000: (mend a) [D:1.50; C:0.10]\n",
+        "Parsing domain file\nPlan computed:\n   Time: (ACTION) [action Duration; action Cost]\n"
+        " 0.0000: (LIGHT) [D:5.00; C:0.10]\n 0.5000: (MEND A) [D:1.50; C:0.10]\n\n\nSolution number: 1\n",
+        "Problem Solved\n\nFound Plan:\n0.0: (light) [5]\n0.5: (mend a) [1.5]\n\nPlan-Length:2\nStates Evaluated:3\n",
         "1e-05: (light)[5]\n0.5: (mend a)[1.5]\n",
         "TimeTriggeredPlan:\n    0.0: light [5.0]\n    0.5: mend(a) [1.5]\n",
         "0: (light) [5]\r\n1/2: (mend a) [3/2]\r\n",
@@ -157,3 +160,21 @@ def test_a_wrong_duration_is_shown_beside_its_limit():
         "the step lasts 1",
         "the step lasts 1, and distance(bakery, depot) has no value",
     ]
+
+
+def test_output_with_two_plans_is_an_error():
+    with pytest.raises(InputError, match="outside the planner's first plan"):
+        run("Found Plan:\n0.0: (light) [5]\nPlan-Length:1\n" * 2)
+
+
+@pytest.mark.parametrize("plan", ["(light) [5]\n(mend a) [1]", "- 0: (light) [5]\n- 0.5: (mend a) [1]"])
+def test_times_are_not_guessed(plan):
+    result = run(plan)
+    assert result.verdict == "unknown" and "the steps need times" in result.reason
+
+
+def test_the_tolerance_reaches_the_command_line_and_batches():
+    domain, problem, plan = [EXAMPLE / name for name in ("domain.pddl", "problem.pddl", "valid.plan")]
+    command = "verify", "--domain", domain, "--problem", problem, plan, "--tolerance"
+    assert [run_cli(*command, tolerance).code for tolerance in ("0.01", "0.1", "nan")] == [0, 1, 2]
+    assert verify_many([plan], domain=domain, problem=problem, tolerance=0.1)[0].failure.time == Fraction("1.25")
