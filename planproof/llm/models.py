@@ -15,13 +15,15 @@ from kripke.text.source import Source
 from planproof.llm.audit.guards import Guard
 from planproof.llm.audit.outcome import confirm_invalid, confirm_valid, fair_run
 from planproof.llm.audit.probe import Undecided
+from planproof.llm.audit.read_back import read_back
 from planproof.llm.audit.review import Brief, RevealingFault, Review, review
 from planproof.llm.audit.variants import with_linear_specs
 from planproof.plans.result import VerifyResult, unknown
 from smvparse.reader import read_model
 from translator.llm.extract import extract_smv
 from translator.llm.faults import Finding, Unresolved, rejection
-from translator.llm.service.conversation import Service
+from translator.llm.meaning import differences
+from translator.llm.service.conversation import Message, Service, prompt, sent_back
 from translator.llm.text import TaskText
 from translator.llm.to_smv import smv_instructions
 from translator.task import Untranslatable
@@ -40,6 +42,20 @@ class SmvTranslation(NamedTuple):
 
 def translate_smv(service: Service, text: TaskText, brief: Brief) -> SmvTranslation:
     """The best model that the repairs lead to. Raises Untranslatable if the last reply held no well-formed one."""
+    history: list[Message] = []
+    repairs = service.options.repairs_allowed
+    while True:
+        translation = _well_formed(service, text, brief, history)
+        if not brief.compared or translation.review is None or translation.faults:
+            return translation
+        found = differences(service, text.sentences, read_back(translation.review), prompt("grounded"))
+        if not (found and repairs):
+            return translation._replace(faults=[each.finding for each in found])
+        repairs -= 1
+        history.append(sent_back("unfaithful", [each.finding for each in found]))
+
+
+def _well_formed(service: Service, text: TaskText, brief: Brief, history: list[Message]) -> SmvTranslation:
     latest: list[SmvTranslation] = []
 
     def read(reply: str) -> tuple[SmvTranslation, list[Finding]]:
@@ -57,7 +73,7 @@ def translate_smv(service: Service, text: TaskText, brief: Brief) -> SmvTranslat
         return latest[0], findings
 
     try:
-        return service.translate(smv_instructions(service.options.paper), text.whole(), read)
+        return service.translate(smv_instructions(service.options.paper), text.whole(), read, history=history)
     except Unresolved:
         if latest:
             return latest[0]
@@ -117,6 +133,8 @@ def _checked(result: VerifyResult, model: Model, options: Options) -> VerifyResu
 
 def _gaps(found: Review, brief: Brief) -> tuple[Notice, ...]:
     """What the audit could not settle for want of understanding the text."""
+    if brief.compared:
+        return ()
     messages = []
     if brief.steps is None:
         count = len(found.layout.steps)

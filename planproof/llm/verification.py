@@ -46,7 +46,7 @@ def verify_with_llm(
         text = read_text(source)
         # An offline verdict either agrees with the translation's, or withdraws it.
         check_meaning = llm.checks_meaning and reference is None
-        job = _Job(service, translator, text, brief_of(text, offline), trusted, check_meaning)
+        job = _Job(service, translator, text, brief_of(text, offline, compared=check_meaning), trusted)
         result = _agreed(job, options)
         if reference is not None and result.verdict != "unknown":
             result, compared = _compared(result, reference), True
@@ -81,7 +81,6 @@ class _Job(NamedTuple):
     text: TaskText
     brief: Brief
     trusted: Trusted | None
-    check_meaning: bool
 
 
 def read_offline(source: Source, library: Sequence[PathName]) -> Task | None:
@@ -96,14 +95,14 @@ def read_offline(source: Source, library: Sequence[PathName]) -> Task | None:
         return None
 
 
-def brief_of(text: TaskText, offline: Task | None) -> Brief:
+def brief_of(text: TaskText, offline: Task | None, *, compared: bool) -> Brief:
     """Of the offline reading, the audit takes only which steps have a precondition."""
     task_words = " ".join((*text.rules, *text.problem, *(text.plan or ())))
     if offline is None:
-        return Brief(task_words, text.steps)
+        return Brief(task_words, text.steps, None, compared)
     actions = [offline.domain.actions.get(step.action) for step in offline.plan]
     conditional = [action is None or action.precondition != AllOf() for action in actions]
-    return Brief(task_words, tuple(step.text or step.action for step in offline.plan), conditional)
+    return Brief(task_words, tuple(step.text or step.action for step in offline.plan), conditional, compared)
 
 
 def cache_notices(service: Service) -> list[Notice]:
@@ -140,7 +139,7 @@ def _sample(job: _Job, options: Options) -> tuple[VerifyResult, TaskTranslation 
         if job.translator == "llm-smv":
             return verify_smv(job.service, job.text, job.brief, options), None
         if job.translator == "llm-task":
-            translation = translate_task(job.service, job.text, job.trusted, check_meaning=job.check_meaning)
+            translation = translate_task(job.service, job.text, job.trusted, check_meaning=job.brief.compared)
             return verified(translation, options), translation
         opinion = judge(job.service, job.text)
         return VerifyResult("valid" if opinion.valid else "invalid", failure=opinion.failure), None

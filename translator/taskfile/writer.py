@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, time, timedelta
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -81,6 +82,10 @@ def write_data(data: Mapping[str, object]) -> str:
         # The reader straightens curly quotes in a file that has no straight ones.
         return dumper.represent_scalar("tag:yaml.org,2002:str", text, '"' if re.search("[“”„‘’\n\x85]", text) else None)
 
+    def represent_number(dumper: Dumper, number: Decimal) -> yaml.Node:
+        return dumper.represent_scalar(f"tag:yaml.org,2002:{'float' if '.' in f'{number:f}' else 'int'}", f"{number:f}")
+
+    Dumper.add_representer(Decimal, represent_number)
     Dumper.add_representer(list, represent_list)
     Dumper.add_representer(str, represent_text)
     Dumper.add_representer(type(None), lambda dumper, _: dumper.represent_scalar("tag:yaml.org,2002:null", ""))

@@ -106,7 +106,8 @@ def _translate_with_llm(source: Source, args: argparse.Namespace, form: str) -> 
     service, text = Service(llm_options(args)), read_text(source)
     if args.translator == "llm-smv":
         offline = read_offline(source, args.library)
-        written, _, _, faults = translate_smv(service, text, brief_of(text, offline))
+        brief = brief_of(text, offline, compared=service.options.checks_meaning and offline is None)
+        written, _, _, faults = translate_smv(service, text, brief)
         notices = [Notice(fault.category, fault.message) for fault in faults]
     else:
         loaded = read_context(args)

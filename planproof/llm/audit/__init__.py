@@ -5,5 +5,6 @@ plan is valid. `outcome` holds the verdict against the model's one run, and its 
 
 They rest on `probe`, which asks the checker, and `variants`, which builds the models to ask about. In the order of use:
 `determinism` finds the one run; `stages`, `names` and `layout` find the steps and the facts; `specification` and
-`guards` each look for one kind of fault.
+`guards` each look for one kind of fault. `slices` and `folding` cut the model down to one step, which keeps the
+questions small, and lets `read_back` and `unmet` put a step into words.
 """

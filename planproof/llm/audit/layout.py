@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -10,7 +11,8 @@ from kripke.trace import Valuation
 from kripke.values import BOOLEAN, EnumDomain
 from planproof.llm.audit.names import TaskWords, means_ending, means_failure, means_health, sequencer_rank
 from planproof.llm.audit.probe import Probe, agree, equals, some_change
-from planproof.llm.audit.stages import Move, Sequencer, Stage, find_move, main_line
+from planproof.llm.audit.slices import Stage
+from planproof.llm.audit.stages import Move, Sequencer, find_move, main_line
 
 
 class Layout(NamedTuple):
@@ -37,7 +39,7 @@ class Layout(NamedTuple):
         return self.lead + len(self.steps)
 
     def effects(self, move: Move) -> list[Var]:
-        return [fact for fact in self.facts if fact in move.changes and fact not in self.background]
+        return [var for var in move.changes if var not in self.flags and var not in self.background]
 
 
 def find_layout(
@@ -51,17 +53,18 @@ def find_layout(
 ) -> Layout:
     """`judged` are the variables that the specs read, and `wanted` is the number of the plan's steps."""
     others = [var for var in variables if var not in sequencer.variables]
-    line = main_line(steps, sequencer, sequencer.stage(start), others)
+    line = main_line(sequencer, sequencer.stage(start))
     last = line[-1].target if line else sequencer.stage(start)
-    at_rest = find_move(steps, sequencer, last, last, others)
+    at_rest = find_move(sequencer, last, last)
     moving = {var for move in (*line, at_rest) for var in move.changes}
     alarms = {var: _alarm(var, start) for var in others if _is_bookkeeping(var, task_words)}
     alarms |= {var: FALSE for var in judged if var in others and var not in moving and task_words.is_foreign(var.name)}
-    for var in sorted(others, key=lambda var: -sum(var in move.changes for move in line)):
-        effects = [[changed for changed in move.changes if changed not in alarms] for move in line]
-        is_foreign = task_words.is_foreign(var.name)
-        if (is_foreign or var in judged) and _acts_as_alarm(steps, var, start, effects, is_foreign):
-            alarms[var] = negate(agree([var], start))
+    moves_of = Counter(var for move in line for var in move.changes)
+    for var in sorted(others, key=lambda var: -moves_of[var]):
+        if (is_foreign := task_words.is_foreign(var.name)) or (var in judged and moves_of[var] >= 2):
+            effects = [[changed for changed in move.changes if changed not in alarms] for move in line]
+            if _acts_as_alarm(steps, var, start, effects, is_foreign):
+                alarms[var] = negate(agree([var], start))
     facts = tuple(var for var in others if var not in alarms)
     earlier = {var for move in line[:-1] for var in move.changes}
     background = frozenset(var for var in at_rest.changes if not line or (var in line[-1].changes and var in earlier))

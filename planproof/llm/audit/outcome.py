@@ -5,10 +5,9 @@ Each function raises Untranslatable if the run does not bear the verdict out.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from kripke.evaluation.evaluator import Evaluator
-from kripke.expr import Expr, Var, all_of, any_of, negate, next_value
 from kripke.model import Model
 from kripke.trace import Valuation
 from ltl.formula import And, Eventually, Not, atoms
@@ -17,7 +16,8 @@ from planproof.llm.audit.guards import Guard
 from planproof.llm.audit.names import TaskWords
 from planproof.llm.audit.probe import Probe, agree, some_change
 from planproof.llm.audit.review import Brief, Review, holds_on
-from planproof.llm.audit.specification import SETTLING
+from planproof.llm.audit.specification import SETTLING, invariants_of
+from planproof.llm.audit.unmet import conjunct, unmet_by_goal, unmet_by_step, values_in
 from planproof.llm.audit.variants import started, variables_in
 from translator.failure import Failure
 from translator.task import Untranslatable
@@ -39,7 +39,7 @@ def fair_run(found: Review, written: Model) -> Sequence[Valuation]:
 def confirm_valid(found: Review, run: Sequence[Valuation], brief: Brief) -> None:
     if step := _failed_step(found, run):
         raise Untranslatable(f"the specification holds although step {step} fails in the model", "vacuous")
-    if step := _skipped_step(found, run):
+    if not brief.compared and (step := _skipped_step(found, run)):
         reason = f"step {step} changes nothing, and the model would skip it unnoticed if it could not be taken"
         raise Untranslatable(reason, "unguarded")
     if _goal_is_lost(found, run) or _stale_flag(found, run[-1]):
@@ -53,23 +53,25 @@ def confirm_valid(found: Review, run: Sequence[Valuation], brief: Brief) -> None
 
 def confirm_invalid(found: Review, run: Sequence[Valuation], brief: Brief) -> Failure | None:
     """Where the plan fails, if the model shows that."""
-    layout, skipped = found.layout, _skipped_step(found, run)
+    layout, skipped = found.layout, None if brief.compared else _skipped_step(found, run)
     if layout.steps and layout.sequencer.stage(run[layout.lead]) != layout.steps[0].source:
         raise Untranslatable("the model fails at a stage that comes before the plan's first step", "stages")
-    if step := _failed_step(found, run):
+    step, broken = _failed_step(found, run), _broken_invariant(found, run, brief)
+    if broken and not (brief.compared or TaskWords(brief.text).has_rules):
+        broken = None
+    if broken and not any(other and other <= (broken.step or 0) for other in (step, skipped)):
+        return broken
+    if step:
         if skipped and skipped < step:
             return None
-        action = brief.steps[step - 1] if brief.steps else None
-        return Failure("precondition", step, action, _unmet_by_step(found, run, step))
+        return Failure("precondition", step, _action(brief, step), unmet_by_step(found, run, step))
     if skipped:
         return None
     if holds_on(found.claims, run):
-        if TaskWords(brief.text).has_rules:
-            return None
         reason = "every step is taken and the goal is met; what fails is an invariant that the text does not state"
         raise Untranslatable(reason, "vacuous")
     if found.havoc.allow(found.spec, found.havoc.facts_as_in(run[: layout.end])):
-        return Failure("goal", unmet=_unmet_by_goal(found, run))
+        return Failure("goal", unmet=unmet_by_goal(found, run))
     endings = (found.havoc.all_facts(layout.end, value) for value in (False, True))
     if Guard.IN_SPEC in found.guards and not all(found.havoc.allow(found.claims, facts) for facts in endings):
         return None
@@ -84,6 +86,21 @@ def _failed_step(found: Review, run: Sequence[Valuation]) -> int | None:
         if layout.sequencer.stage(after) != move.target or Evaluator(after).value(layout.failed):
             return number
     return None
+
+
+def _broken_invariant(found: Review, run: Sequence[Valuation], brief: Brief) -> Failure | None:
+    invariants, layout, evaluator = invariants_of(found.spec, found.layout), found.layout, Evaluator()
+    for time, state in enumerate(run if invariants else ()):
+        evaluator.update(state)
+        if rules := tuple(f"G {conjunct(each)}" for each in invariants if not evaluator.value(each)):
+            step = min(max(time - layout.lead, 0), len(layout.steps))
+            read = variables_in(each for each in invariants if not evaluator.value(each))
+            return Failure("rule", step, _action(brief, step), rules, rule=rules[0], message=values_in(state, read))
+    return None
+
+
+def _action(brief: Brief, step: int) -> str | None:
+    return brief.steps[step - 1] if brief.steps and step else None
 
 
 def _skipped_step(found: Review, run: Sequence[Valuation]) -> int | None:
@@ -138,8 +155,7 @@ def _needs_no_facts(found: Review, brief: Brief) -> bool:
     """A plan may make all that it needs, if its first step has no precondition."""
     if brief.conditional is not None:
         return not any(brief.conditional[:1])
-    starts_bare = not any(found.start[fact.name] is not False for fact in found.layout.facts)
-    return starts_bare and any(guard is not Guard.NONE for guard in found.guards)
+    return brief.compared or any(guard is not Guard.NONE for guard in found.guards)
 
 
 def _holds_from_any_start(found: Review) -> bool:
@@ -150,41 +166,3 @@ def _holds_from_any_start(found: Review) -> bool:
     freed = started(found.model, (*layout.sequencer.variables, *layout.flags), found.start)
     bound = max(len(layout.sequencer.successors), len(found.run or ())) + SETTLING
     return Probe(freed, bound).satisfy(Not(found.claims)) is None
-
-
-def _unmet_by_step(found: Review, run: Sequence[Valuation], number: int) -> tuple[str, ...]:
-    """The conditions that the step lacks, in the model's own names."""
-    layout = found.layout
-    move, state = layout.steps[number - 1], run[layout.lead + number - 1]
-    ready = agree([*layout.sequencer.variables, *layout.flags], state)
-    succeeds = next_value(all_of([layout.sequencer.at(move.target), negate(layout.failed)]))
-
-    def example(condition: Expr) -> Valuation | None:
-        step = found.steps.reach(ready, succeeds, condition)
-        return None if step is None else step.states[-2]
-
-    return _must_change(layout.facts, state, example)
-
-
-def _unmet_by_goal(found: Review, run: Sequence[Valuation]) -> tuple[str, ...]:
-    havoc, end = found.havoc, found.layout.end
-    so_far = havoc.facts_as_in(run[:end])
-    return _must_change(
-        found.layout.facts, run[end], lambda kept: havoc.ending(found.claims, so_far, havoc.at_end(kept))
-    )
-
-
-def _must_change(
-    facts: Sequence[Var], state: Valuation, example: Callable[[Expr], Valuation | None]
-) -> tuple[str, ...]:
-    """The facts that no success leaves as in `state`. `example` finds a success that meets a condition."""
-    wrong = list(facts)
-    while wrong and (other := example(any_of(agree([fact], state) for fact in wrong))):
-        wrong = [fact for fact in wrong if other[fact.name] != state[fact.name]]
-    if len(wrong) == len(facts) and example(all_of([])) is None:
-        return ()
-    return tuple(_opposite(fact.name, state[fact.name]) for fact in wrong)
-
-
-def _opposite(name: str, value: object) -> str:
-    return name if value is False else f"!{name}" if value is True else f"{name} != {value}"

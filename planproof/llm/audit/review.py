@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from kripke.evaluation.evaluator import Evaluator
@@ -18,6 +19,7 @@ from planproof.llm.audit.guards import Guard, find_guard
 from planproof.llm.audit.layout import Layout, find_layout
 from planproof.llm.audit.names import TaskWords, means_failure, sequencer_rank
 from planproof.llm.audit.probe import Probe, agree
+from planproof.llm.audit.slices import Slices
 from planproof.llm.audit.specification import HavocRuns, claims_of, is_trap
 from planproof.llm.audit.stages import Sequencer, find_sequencer
 from planproof.llm.audit.variants import simplified, started, variables_in
@@ -41,6 +43,8 @@ class Brief(NamedTuple):
     steps: tuple[str, ...] | None
     #: For each step, whether the rules give it a precondition. None if the rules were not understood.
     conditional: Sequence[bool] | None = None
+    #: The model's meaning is compared with the text, so nothing need be guessed from the text's words.
+    compared: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,9 +81,10 @@ def review(written: Model, brief: Brief) -> tuple[Review, list[Finding]]:
     steps = Probe(started(model, (), {}), 1)
     # A plan with no steps needs no sequencer, so no fact is to be taken for one.
     candidates = [var for var in variables if wanted != 0 or sequencer_rank(var.name) is not None]
-    sequencer = find_sequencer(steps, candidates, start, task_words, bound)
+    sliced = partial(Slices, model, start=start, watched=atoms(spec))
+    sequencer = find_sequencer(sliced, candidates, task_words, bound)
     if sequencer is None and wanted == 0:
-        sequencer = Sequencer((), {(): ()})
+        sequencer = Sequencer(sliced(()), {(): ()})
     if sequencer is None:
         raise Untranslatable("the model has no `stage` variable that moves forward through the steps", "stages")
     layout = find_layout(steps, sequencer, variables, start, variables_in(atoms(spec)), task_words, wanted)
@@ -89,7 +94,8 @@ def review(written: Model, brief: Brief) -> tuple[Review, list[Finding]]:
 
     havoc, claims = HavocRuns(model, layout, start), claims_of(spec, layout)
     _require_honest_spec(spec, claims, layout, start, havoc)
-    guards = [find_guard(model, claims, layout, index, steps, havoc) for index in range(len(layout.steps))]
+    guards = [find_guard(model, claims, layout, index, havoc) for index in range(len(layout.steps))]
+    guards = _without_conditional_effects(guards, brief)
     found = Review(model, spec, claims, start, run, layout, guards, steps, havoc)
     return found, [*_step_findings(found, brief), *_advice(found)]
 
@@ -182,8 +188,17 @@ def _require_honest_spec(
         raise Untranslatable("the specification denies the goal instead of asking for it" + _WHAT_TO_SPECIFY, "vacuous")
 
 
+def _without_conditional_effects(guards: list[Guard], brief: Brief) -> list[Guard]:
+    """No step is skipped that has no precondition by the rules, or that passes up the model's own way to fail."""
+    can_fail = Guard.FAILS in guards or Guard.BLOCKS in guards
+    meant = [can_fail] * len(guards) if brief.conditional is None else [not each for each in brief.conditional]
+    return [Guard.NONE if guard is Guard.SKIPS and meant[index] else guard for index, guard in enumerate(guards)]
+
+
 def _step_findings(found: Review, brief: Brief) -> Iterator[Finding]:
     layout = found.layout
+    if brief.compared and brief.conditional is None:
+        return
     for index, (move, guard) in enumerate(zip(layout.steps, found.guards, strict=True)):
         if guard is not Guard.NONE or (brief.conditional is not None and not brief.conditional[index]):
             continue

@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from kripke.expr import Apply, Define, Expr, all_of, any_of, negate
+from kripke.expr import Apply, Expr, Var, all_of, any_of, negate
 from kripke.model import Model
 from kripke.trace import Valuation
 from kripke.values import BOOLEAN
-from ltl.formula import Always, And, Atom, Eventually, Formula, Not, atoms
+from ltl.formula import Always, And, Atom, Eventually, Formula, Not
+from planproof.llm.audit.folding import factors
 from planproof.llm.audit.layout import Layout
 from planproof.llm.audit.probe import Probe, equals
 from planproof.llm.audit.variants import follows, variables_in, with_havocked_facts
@@ -60,19 +61,26 @@ class HavocRuns:
 def claims_of(spec: Formula[Expr], layout: Layout) -> And[Expr]:
     """The specification's conjuncts but for invariants of the facts, which say nothing of the steps or the goal."""
     facts = set(layout.facts)
+    return And(tuple(part for part in _conjuncts(spec) if _invariant(part, facts) is None))
 
-    def is_invariant(part: Formula[Expr]) -> bool:
-        timeless = isinstance(part, Always) and isinstance(part.operand, Atom)
-        return timeless and facts.issuperset(variables_in(atoms(part)))
 
-    return And(tuple(part for part in _conjuncts(spec) if not is_invariant(part)))
+def invariants_of(spec: Formula[Expr], layout: Layout) -> list[Expr]:
+    facts = set(layout.facts)
+    return [condition for part in _conjuncts(spec) if (condition := _invariant(part, facts))]
+
+
+def _invariant(part: Formula[Expr], facts: set[Var]) -> Expr | None:
+    match part:
+        case Always(operand=Atom(condition)) if facts.issuperset(variables_in([condition])):
+            return condition
+    return None
 
 
 def is_trap(claim: Formula[Expr], layout: Layout) -> bool:
     """Whether it says that some fact never holds at some stage: the usual way to have a checker print a witness."""
     match claim:
         case Always(operand=Atom(Apply("!", (denied,)))):
-            asserted = [part for part in _factors(denied) if getattr(part, "operator", None) not in ("!", "!=")]
+            asserted = [part for part in factors(denied) if getattr(part, "operator", None) not in ("!", "!=")]
             return any(set(layout.facts).issuperset(variables_in([part])) for part in asserted)
     return False
 
@@ -86,18 +94,6 @@ def _conjuncts(spec: Formula[Expr]) -> Iterator[Formula[Expr]]:
             case Not(operand=Eventually(operand=Atom(condition))):
                 yield Always(Atom(negate(condition)))
             case Always(operand=Atom(condition)):
-                yield from (Always(Atom(factor)) for factor in _factors(condition))
+                yield from (Always(Atom(factor)) for factor in factors(condition))
             case _:
                 yield part
-
-
-def _factors(condition: Expr) -> Iterator[Expr]:
-    waiting, seen = [condition], set()
-    while waiting:
-        if (part := waiting.pop()) in seen:
-            continue
-        seen.add(part)
-        if isinstance(part, Define) or (isinstance(part, Apply) and part.operator == "&"):
-            waiting += part.operands
-        else:
-            yield part

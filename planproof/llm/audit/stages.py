@@ -8,18 +8,17 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from kripke.expr import Expr, Var, all_of, negate, next_value
 from kripke.trace import Valuation
-from kripke.values import BOOLEAN, Value
+from kripke.values import BOOLEAN
 from planproof.llm.audit.names import TaskWords, means_action, means_failure, sequencer_rank, words
-from planproof.llm.audit.probe import Probe, equals, some_change
+from planproof.llm.audit.probe import equals, some_change
+from planproof.llm.audit.slices import Slices, Stage
 from planproof.reports.text.trace import value_text
-
-Stage = tuple[Value, ...]
 
 
 class Move(NamedTuple):
@@ -32,9 +31,13 @@ class Move(NamedTuple):
 class Sequencer(NamedTuple):
     """Usually one variable; several where each step has a flag, or an `action` moves with the stage."""
 
-    variables: tuple[Var, ...]
+    slices: Slices
     #: The stages that can follow each stage, itself left out. Every stage stands after those that follow it.
     successors: Mapping[Stage, Sequence[Stage]]
+
+    @property
+    def variables(self) -> tuple[Var, ...]:
+        return self.slices.variables
 
     def stage(self, state: Valuation) -> Stage:
         return tuple(state[var.name] for var in self.variables)
@@ -48,11 +51,11 @@ class Sequencer(NamedTuple):
 
 
 def find_sequencer(
-    steps: Probe, variables: Sequence[Var], start: Valuation, task_words: TaskWords, most: int
+    sliced: Callable[[Sequence[Var]], Slices], variables: Sequence[Var], task_words: TaskWords, most: int
 ) -> Sequencer | None:
     """The likeliest candidate that only ever moves forward, through at most `most` stages."""
     for candidate in _candidates(variables, task_words):
-        sequencer = _explore(steps, candidate, start, most)
+        sequencer = _explore(sliced(candidate), most)
         if sequencer and (len(sequencer.successors) > 1 or sequencer_rank(candidate[0].name) is not None):
             return sequencer
     return None
@@ -75,41 +78,37 @@ def _candidates(variables: Sequence[Var], task_words: TaskWords) -> Iterator[tup
         yield var, *(action for action in actions if action is not var)
 
 
-def _explore(steps: Probe, variables: tuple[Var, ...], start: Valuation, most: int) -> Sequencer | None:
-    sequencer = Sequencer(variables, {})
+def _explore(slices: Slices, most: int) -> Sequencer | None:
+    sequencer = Sequencer(slices, {})
     successors: dict[Stage, list[Stage]] = {}
-    waiting = [sequencer.stage(start)]
+    waiting = [sequencer.stage(slices.start)]
     while waiting:
         stage = waiting.pop()
         if stage in successors:
             continue
         found = successors[stage] = []
-        while step := steps.reach(
-            sequencer.at(stage), *(negate(next_value(sequencer.at(known))) for known in (stage, *found))
-        ):
-            found.append(sequencer.stage(step.states[-1]))
+        while step := slices.at(stage).reach(*(negate(next_value(sequencer.at(known))) for known in (stage, *found))):
+            found.append(sequencer.stage(step.after))
             if len(successors) + len(found) > most:
                 return None
         waiting += found
     try:
-        return Sequencer(
-            variables, {stage: successors[stage] for stage in TopologicalSorter(successors).static_order()}
-        )
+        return Sequencer(slices, {stage: successors[stage] for stage in TopologicalSorter(successors).static_order()})
     except CycleError:
         return None
 
 
-def find_move(steps: Probe, sequencer: Sequencer, source: Stage, target: Stage, others: Collection[Var]) -> Move:
+def find_move(sequencer: Sequencer, source: Stage, target: Stage) -> Move:
+    here = sequencer.slices.at(source)
+    others = [var for var in here.moving if var not in sequencer.variables]
     changes: dict[Var, Valuation] = {}
-    while step := steps.reach(
-        sequencer.at(source), next_value(sequencer.at(target)), some_change(var for var in others if var not in changes)
-    ):
-        before, changed = step.states[-2], step.changes[-1]
-        changes |= {var: before for var in others if var.name in changed and var not in changes}
+    while step := here.reach(next_value(sequencer.at(target)), some_change(others)):
+        changes |= {var: step.before for var in others if step.before[var.name] != step.after[var.name]}
+        others = [var for var in others if var not in changes]
     return Move(source, target, changes)
 
 
-def main_line(steps: Probe, sequencer: Sequencer, start: Stage, others: Collection[Var]) -> list[Move]:
+def main_line(sequencer: Sequencer, start: Stage) -> list[Move]:
     """The moves of a run in which nothing fails: the longest line of stages that stays clear of the error stages."""
     entries = Counter(target for targets in sequencer.successors.values() for target in targets)
     depth: dict[Stage, int] = {}
@@ -123,7 +122,7 @@ def main_line(steps: Probe, sequencer: Sequencer, start: Stage, others: Collecti
     stage = start
     while onward[stage]:
         deepest = [target for target in onward[stage] if depth[target] == depth[stage] - 1]
-        moves = [find_move(steps, sequencer, stage, target, others) for target in deepest]
+        moves = [find_move(sequencer, stage, target) for target in deepest]
         # An error stage with a neutral name gives itself away: the move to it does less, and many stages lead to it.
         line.append(max(moves, key=lambda move: (len(move.changes), -entries[move.target])))
         stage = line[-1].target

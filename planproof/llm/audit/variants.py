@@ -34,7 +34,7 @@ from ltl.formula import AllPaths, Always, And, Atom, Formula, SomePath, subformu
 from planproof.llm.audit.probe import agree, equals, some_change
 
 
-class _Rewriter:
+class Rewriter:
     """Rebuilds expressions, with what `swap` returns in place of each node that it does not answer with None."""
 
     def __init__(self, swap: Callable[[Expr], Expr | None]) -> None:
@@ -82,7 +82,7 @@ def simplified(model: Model, is_fact: Callable[[str], bool]) -> tuple[Model, For
             return define(node.name, rewrite(derived[node]))
         return frozen.get(node)
 
-    rewrite = _Rewriter(swap).rewrite
+    rewrite = Rewriter(swap).rewrite
     plain = Model(
         (*(var for var in model.variables if var not in derived), *frozen.values()),
         init_values={var: rewrite(value) for var, value in model.init_values.items()}
@@ -154,8 +154,8 @@ def with_havocked_facts(model: Model, facts: Collection[Var], start: Valuation, 
     def in_next_state(node: Expr) -> Expr | None:
         return dummies.get(node) or next_value(node) if isinstance(node, Var) else None
 
-    inner = _Rewriter(in_next_state)
-    outer = _Rewriter(lambda node: inner.rewrite(node.operand) if isinstance(node, NextValue) else None)
+    inner = Rewriter(in_next_state)
+    outer = Rewriter(lambda node: inner.rewrite(node.operand) if isinstance(node, NextValue) else None)
     control = [var for var in model.variables if var.role != "input" and var not in dummies]
     havoc, clock = clocked(started(model, control, start), end)
     at_rest = any_of([negate(equals(clock, end)), negate(some_change(facts))])

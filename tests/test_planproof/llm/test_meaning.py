@@ -10,7 +10,7 @@ from tests.support.cli import run_cli
 from tests.support.llm.replies import PARTS, TEXT, answering, changed, line, said, steps, title
 from translator.llm.extract import extract_json
 
-VERSION_1 = extract_json((Path(__file__).parent / "replies/bakery-version1.md").read_text())
+VERSION_1 = extract_json((Path(__file__).parent / "data/bakery-version1.md").read_text())
 STAYS_CLEAN = changed(lambda parts: parts["rules"]["actions"][0]["effects"][0].update(items=["mixed(b)"]))
 WASHED = changed(lambda parts: steps(parts).insert(3, line(12, "wash")))
 

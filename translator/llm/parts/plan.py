@@ -5,8 +5,10 @@ A flat list needs no recursive schema, which not every server takes.
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from typing import Any
 
 from translator.compile.grounding.objects import bind_step
@@ -40,7 +42,7 @@ def plan_data(lines: Sequence[Json], sentences: Sequence[Sentence]) -> list[Any]
         steps = blocks[-1][2] if blocks else top
         if word not in KEYWORDS:
             quote = quotes.get(line["sentences"][0]) if len(line["sentences"]) == 1 else None
-            steps.append({"action": word, "arguments": given} | ({"quote": quote} if quote else {}))
+            steps.append({"action": word, "arguments": _constants(given)} | ({"quote": quote} if quote else {}))
         elif not KEYWORDS[word][0] <= len(given) <= KEYWORDS[word][1]:
             raise Untranslatable(f"{word} cannot take {len(given)} arguments", "syntax")
         elif word in ("WAIT", "STOP"):
@@ -63,6 +65,11 @@ def plan_data(lines: Sequence[Json], sentences: Sequence[Sentence]) -> list[Any]
     return top
 
 
+def _constants(arguments: Sequence[str]) -> list[str | Decimal]:
+    """The schema has only strings, and a task file tells a number from a string."""
+    return [Decimal(each) if re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?", each) else each for each in arguments]
+
+
 def _opened(word: str, given: list[str], steps: list[Any]) -> tuple[Json, list[Any]]:
     body: list[Any] = []
     item: Json
@@ -79,7 +86,7 @@ def _opened(word: str, given: list[str], steps: list[Any]) -> tuple[Json, list[A
         case "REPEAT":
             item = {"repeat": body} | ({"at_most": given[0]} if given else {})
         case "FOR":
-            item = {"for": given[0], "in": given[1:], "do": body}
+            item = {"for": given[0], "in": _constants(given[1:]), "do": body}
         case _:
             item = {"choose": [body]}
     steps.append(item)
