@@ -18,6 +18,8 @@ _SEVERAL_STEPS = re.compile(r"\S.*(?:\bthen\b|\bafter that\b|\bfollowed by\b|;\s
 _LEAD_IN = re.compile(r"^(?:and )?then\b", re.IGNORECASE)
 #: A shorter line was not broken for its length.
 _WRAPPED = 60
+#: A line of a chat starts with its speaker, whose name may be in lower case.
+_SPEAKER = re.compile(r"[\w.-]+:\s")
 
 
 class Sentence(NamedTuple):
@@ -112,7 +114,8 @@ def _sentences(lines: Iterable[Line]) -> tuple[str, ...]:
     previous = Line(-1, "")
     for line in lines:
         wrapped = line.number == previous.number + 1 and len(previous.text) >= _WRAPPED
-        if not (wrapped and previous.text[-1] not in ".!?:" and line.text[:1].islower()):
+        goes_on = line.text[:1].islower() and not _SPEAKER.match(line.text)
+        if not (wrapped and previous.text[-1] not in ".!?:" and goes_on):
             paragraphs.append([])
         paragraphs[-1].append(line.text)
         previous = line

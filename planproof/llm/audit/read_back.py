@@ -45,7 +45,7 @@ def needs(found: Review, move: Move) -> list[Expr]:
     updates = [
         (here.next_value(var), value) for var, value in zip(layout.sequencer.variables, move.target, strict=True)
     ]
-    tripped = assuming(layout.failed, lambda node: here.next_value(node) if node in alarms else None)  # type: ignore[arg-type]
+    tripped = assuming(layout.failed, lambda node: here.next_value(node) if node in alarms else None)
     whole = all_of([*(has_value(update, value) for update, value in updates if update), negate(tripped), here.trans()])
     conditions = factors(assuming(whole, lambda node: _on_success(found, move, node)))
     return list({_text(each): each for each in conditions if not _is_frame(each)}.values())

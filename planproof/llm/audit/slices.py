@@ -132,6 +132,7 @@ class Slice(NamedTuple):
             results = [each for _, each in update.branches] if isinstance(update, Case) else [update]
             constants = [each.value for each in results if isinstance(each, Const)]
             if isinstance(var.domain, EnumDomain) and len(constants) == len(results):
-                domain = EnumDomain(tuple(dict.fromkeys([value, *constants])))  # type: ignore[arg-type]
+                values = dict.fromkeys(each for each in [value, *constants] if isinstance(each, int | str))
+                domain = EnumDomain(tuple(values))
                 narrow |= {var: variable(var.name, domain)} if domain.sort == var.sort else {}
         return narrow

@@ -71,7 +71,7 @@ def invariants_of(spec: Formula[Expr], layout: Layout) -> list[Expr]:
 
 def _invariant(part: Formula[Expr], facts: set[Var]) -> Expr | None:
     match part:
-        case Always(operand=Atom(condition)) if facts.issuperset(variables_in([condition])):
+        case Always(operand=Atom(Expr() as condition)) if facts.issuperset(variables_in([condition])):
             return condition
     return None
 

@@ -46,6 +46,18 @@ def comparison(request, fault_of=lambda text: None):
     }
 
 
+def with_meaning(*models, fault_of=lambda text: None):
+    """For `llm-smv`: these replies in turn, the last for ever, and an answer to each check of meaning."""
+    waiting = list(models)
+
+    def answer(request):
+        if "response_format" in request:
+            return json.dumps({"meaning": comparison(request, fault_of)})
+        return waiting.pop(0) if len(waiting) > 1 else waiting[0]
+
+    return answer
+
+
 def answering(parts, fault_of=lambda text: None):
     def answer(request):
         name = title(request)

@@ -17,6 +17,7 @@ from planproof.evaluation.batch import evaluate
 from planproof.evaluation.planbench import Answer, read_planbench
 from tests.support.cli import COMMAND, environment, run_cli, run_process
 from tests.support.cluster import dask_client
+from tests.support.llm.replies import with_meaning
 from tests.support.llm.server import KEY, completion, error
 from tests.support.llm.tasks import PLANS, english, reply
 from translator.llm.faults import ServiceRefused
@@ -221,7 +222,7 @@ def test_any_executor(bench):
 
 
 def test_a_dask_cluster(bench, server, tmp_path):
-    server.answers(reply(PLANS["valid"]))
+    server.answers(with_meaning(reply(PLANS["valid"])))
     cases, llm = read_planbench(bench), LlmOptions(base_url=server.url, api_key=KEY, repairs=0, compare=False)
     with dask_client(tmp_path) as client:
         offline = evaluate(cases, executor=client.get_executor(), out=tmp_path / "run")

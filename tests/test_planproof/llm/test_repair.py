@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.support.cli import ROOT, run_cli
+from tests.support.llm.replies import with_meaning
 from tests.support.llm.server import error
 from tests.support.llm.styles import FAULTS
 from tests.support.llm.tasks import INVALID, PLANS, VALID, english, reply
@@ -83,7 +84,7 @@ def test_a_usable_model_survives_a_bad_repair(ask, server):
 
 
 def test_the_offline_reader_catches_what_the_audit_cannot_see(ask, server):
-    server.answers(reply(VALID._replace(initial=frozenset({"source_api"}))))
+    server.answers(with_meaning(reply(VALID._replace(initial=frozenset({"source_api"})))))
     assert (ask(TEXT)["category"], len(server.requests)) == ("disagreement", 1)
     unaided = ask(TEXT, "--no-compare")
     assert (unaided["verdict"], unaided["details"]["compared"]) == ("invalid", False)
@@ -91,7 +92,7 @@ def test_the_offline_reader_catches_what_the_audit_cannot_see(ask, server):
 
 def test_the_papers_procedure_accepts_an_undone_goal_and_says_so(ask, server):
     plan = PLANS["goal-undone"]
-    server.answers(reply(plan, "bare"))
+    server.answers(with_meaning(reply(plan, "bare")))
     result = ask(english(plan), "--paper")
     assert (result["verdict"], kinds(result)) == ("valid", ["llm-translation", "paper"])
     assert "LTLSPEC F (hot_kettle)" in server.requests[0]["messages"][0]["content"]
@@ -118,10 +119,11 @@ def test_no_audit_says_so(with_reply):
     ids=["agrees", "disagrees", "ill-formed"],
 )
 def test_samples_must_agree(ask, server, third, verdict, category):
-    server.answers(GOOD, GOOD, third)
+    server.answers(with_meaning(GOOD, GOOD, third))
     for _ in range(2):
         result = ask(TEXT, "--samples", 3, "--no-compare", "--repairs", 0)
-        assert (result["verdict"], result["category"], len(server.requests)) == (verdict, category, 3)
+        models = sum("response_format" not in request for request in server.requests)
+        assert (result["verdict"], result["category"], models) == (verdict, category, 3)
 
 
 def test_the_judge_is_always_labelled(ask, server):
@@ -134,7 +136,7 @@ def test_the_judge_is_always_labelled(ask, server):
 
 
 def test_worked_examples_are_not_sent(ask, server):
-    server.answers(GOOD)
+    server.answers(with_meaning(GOOD))
     example = english(INVALID) + "\n[VERIFICATION]\nThe above plan is valid.\n"
     assert ask(example + TEXT[TEXT.index("[STATEMENT]") :], "--no-compare")["verdict"] == "valid"
     assert server.requests[0]["messages"][1]["content"].count("deploy api prod") == 1

@@ -223,3 +223,9 @@ def test_the_prompts_own_examples_make_a_valid_task(with_reply):
 )
 def test_steps_are_counted_only_where_each_line_is_one(plan, steps):
     assert read_text(Source(f"Cups get wet.\nInitially it is dirty.\nMy plan:\n{plan}\n")).steps == steps
+
+
+def test_a_chat_is_not_taken_for_a_wrapped_paragraph():
+    long = "the rack only has room for one server and the old one is still in it"
+    texts = [each.text for each in read_text(Source(f"ana: {long}\nbo: {long}\nand it is running\n")).sentences]
+    assert texts == [f"ana: {long}", f"bo: {long} and it is running"]
