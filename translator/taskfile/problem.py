@@ -111,7 +111,16 @@ class _Start:
         self.unknown: dict[Fact, None] = {}
         self.data: dict[Entry, Value] = {}
         self.ranges: dict[Entry, tuple[int | Fraction, int | Fraction]] = {}
+        #: The facts whose value was given by name, and by a pattern.
+        self.named: dict[Fact | Entry, object] = {}
+        self.matched: dict[Fact | Entry, object] = {}
         self.remaining = limit("expansion")
+
+    def _counts(self, fact: Fact | Entry, value: object, shown: str, scope: Scope) -> bool:
+        """Notes a fact's value. One from `_` or `for` yields to one that is given by name."""
+        if (self.matched if scope.bound else self.named).setdefault(fact, value) != value:
+            raise scope.node.error(f"{shown} already has another initial value; keep one", "value")
+        return not (scope.bound and fact in self.named)
 
     def read_initial(self, node: Node) -> None:
         for item in quoted_items(node):
@@ -135,8 +144,8 @@ class _Start:
         if change.operator != ":=" or not isinstance(change.value, Constant):
             raise scope.node.error("an initial value is a constant; for one that follows from others, write `means`")
         for entry in self._entries(change.fact, scope):
-            if identity(self.data.setdefault(entry, change.value.value)) != identity(change.value.value):
-                raise scope.node.error(f"{entry[0]!r} already has another initial value; keep one", "value")
+            if self._counts(entry, identity(change.value.value), repr(entry[0]), scope):
+                self.data[entry] = change.value.value
 
     def _entries(self, fact: Lookup, scope: Scope) -> Iterator[Entry]:
         if any(is_open(each) for each in scope.bound.values()):
@@ -174,8 +183,8 @@ class _Start:
         if isinstance(values, range) and value not in values:
             raise scope.node.error(f"{value} is outside {values[0]}..{values[-1]}, the range of {name!r}", "value")
         for fact in self._expand(change.fact, scope):
-            if self.initial.setdefault(fact, value) != value:
-                raise scope.node.error(f"{_shown(fact)} already has another initial value; keep one", "value")
+            if self._counts(fact, value, _shown(fact), scope):
+                self.initial[fact] = value
 
     def read_unknown(self, node: Node) -> None:
         for item in quoted_items(node):

@@ -341,3 +341,13 @@ def test_a_printed_expression_has_the_same_value_or_is_refused_for_its_kinds(tre
 def test_the_manual_names_every_function():
     page = (EXAMPLES.parent / "docs/plans/policies.md").read_text(encoding="utf-8")
     assert [name for name in CALLS if f"`{name}`" not in page] == []
+
+
+@pytest.mark.parametrize("kind", ["0..9", "number"])
+@pytest.mark.parametrize("initial", ["stock(_) = 1, stock(bolt) = 5", "stock(bolt) = 5, stock(_) = 1"])
+def test_an_initial_value_by_name_overrides_a_pattern(kind, initial):
+    text = f"objects: {{item: [bolt, nut]}}\nfacts:\n  stock(item): {kind}\nactions:\n  rest:\nplan: [rest]\n"
+    task = read(f"{text}initial: [{initial}]\ngoal: stock(bolt) = 5 and stock(nut) = 1\n")
+    assert all_failures(task) == []
+    with pytest.raises(InputError, match="another initial value"):
+        read(f"{text}initial: [{initial}, stock(_) = 2]\n")
