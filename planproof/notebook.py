@@ -85,7 +85,8 @@ def _formula_text(formula: Formula[Any]) -> str:
     )
     # Shared parts are written out each time, so a small graph may make a vast text.
     sizes: dict[Formula[Expr] | Expr, int] = {}
-    for node in postorder([*atoms(named), named]):
+    roots: list[Formula[Expr] | Expr] = [*atoms(named), named]
+    for node in postorder(roots):
         parts = (node.value,) if isinstance(node, Atom) else node.operands
         sizes[node] = 1 + sum(sizes[part] for part in parts)
     return print_formula(named) if sizes[named] <= _MOST_FORMULA_NODES else "a formula that is too large to write out"

@@ -18,6 +18,7 @@ from bmc.sat.cnf import Cnf
 from kripke import expr as exprs
 from kripke.expr import Apply, Const, Define, Expr, NextValue, Var, subexpressions
 from kripke.model import Model, Spec
+from kripke.sorts import Operator
 from kripke.values import BOOLEAN
 from ltl.formula import Always, Atom, Eventually, Formula, Next, Not, atoms, map_atoms, subformulas
 from ltl.normal import negation_normal_form
@@ -35,7 +36,7 @@ _MOST_NODES = 120
 _LONGEST_LINE, _LONGEST_CASE = 3 * _WIDTH, 4 * _WIDTH
 #: ¬Prop is spelled out only within these numbers of literals and of nodes.
 _MOST_SPELLED_LITERALS, _LARGEST_SPELLED_FORMULA = 50_000, 100
-_OPPOSITES = {"=": "!=", "!=": "="}
+_OPPOSITES: dict[Operator, Operator] = {"=": "!=", "!=": "="}
 _SYMBOLS = {"&": "∧", "|": "∨", "->": "→", "<->": "↔", "!=": "≠", "<=": "≤", ">=": "≥", "in": "∈", "!": "¬"}
 
 

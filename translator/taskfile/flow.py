@@ -235,7 +235,8 @@ class _FlowReader:
         if len(call.parts) != len(definition.parameters):
             raise text.error(f"{call.text} takes ({', '.join(definition.parameters)})")
         values = {**definition.context.values, **dict(zip(definition.parameters, arguments, strict=True))}
-        stops = {word: found for word, found in context.stops.items() if word != "loop"} | {"subplan": []}
+        stops = {word: found for word, found in context.stops.items() if word != "loop"}
+        stops["subplan"] = []
         flow = self.flow(definition.body, _Context(values, definition.context.definitions, stops, context.agent))
         return (SubPlan(call.text, flow),) if stops["subplan"] or any(isinstance(i, Stop) for i in flow) else flow
 

@@ -6,8 +6,9 @@ from itertools import pairwise
 from textwrap import wrap
 from typing import NamedTuple
 
-from planproof.reports.html.graph import Curve, Point, arrowhead, svg_point
+from planproof.reports.html.graph import arrowhead, svg_point
 from planproof.reports.html.layers import layered
+from planproof.reports.html.layout import Curve, Point
 from translator.failure import Failure
 from translator.flow import ALWAYS, END, FlowGraph, Move
 from translator.task import Condition, Not, Task

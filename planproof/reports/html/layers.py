@@ -11,7 +11,7 @@ from itertools import pairwise
 from statistics import fmean
 
 from kripke.text.limits import deep_recursion
-from planproof.reports.html.graph import Point
+from planproof.reports.html.layout import Point
 
 _GAP = 22
 #: A box, or an edge's number and a row.

@@ -51,7 +51,8 @@ class FlowSequencer:
         can = [define(f"can_{index + 1}", applicable[index], title) for index, title in enumerate(titles)]
         self.enabled = [self._enabled(move, guard) for move, guard in zip(graph.moves, self.guards, strict=True)]
         self._take_turns()
-        due, does = [FALSE] * len(can), [FALSE] * len(can)
+        due: list[Expr] = [FALSE] * len(can)
+        does = due.copy()
         for number, (move, picked) in enumerate(zip(graph.moves, self._picked(), strict=True)):
             chosen = all_of([picked, self.turns[graph.thread_of(move)]])
             if move.step is None:

@@ -44,7 +44,8 @@ def verified(plan, goal="[]"):
         ("[{for: h, in: [h2], do: [start(h)]}]", "up(h2) and not up(h1)", None),
         ("[{for: h in host, do: [start(h), {if: up(h), then: [{stop: loop}]}]}, count]", "not up(h2)", None),
         ("[{if: not ok, then: [{stop: plan}]}, use]", "tries = 0", None),
-        ("[{define: once(h), do: [{if: up(h), then: [{stop: subplan}]}, start(h), count]}, {call: once(h1)}, {call: once(h1)}]", "tries = 1", None),
+        ("[{define: once(h), do: [{if: up(h), then: [{stop: subplan}]}, start(h), count]},"
+" {call: once(h1)}, {call: once(h1)}]", "tries = 1", None),
         ("[{graph: {ping: {next: [{if: ok, to: use}, {else: ping}]}, use: {}}}]", "ok", None),
         ("[{graph: {ping: {next: [{if: ok, to: end}]}}}]", "ok", "deadlock"),
         ("[{agents: {a: [{wait: up(h1)}, count], b: [start(h1)]}}]", "tries = 1", None),
