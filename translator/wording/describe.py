@@ -22,6 +22,7 @@ from translator.task import (
     Effect,
     Fact,
     Not,
+    OneOf,
     Parameter,
     Problem,
     Rule,
@@ -148,12 +149,20 @@ def _all_calls(domain: Domain) -> Iterator[str]:
 
 
 def _each_effect(domain: Domain, effects: Sequence[Effect], binding: Binding) -> list[str]:
-    return [
-        _condition(domain, Not(effect.fact), binding)
-        if isinstance(effect, Set) and effect.value is False
-        else effect_words(domain, [effect], binding)
-        for effect in effects
-    ]
+    return [_effect(domain, effect, binding) for effect in effects]
+
+
+def _effect(domain: Domain, effect: Effect, binding: Binding) -> str:
+    match effect:
+        case Set(fact, False):
+            return _condition(domain, Not(fact), binding)
+        case OneOf(outcomes, fair):
+            lines = [f"one of these outcomes{', and each in time if the step is repeated' * fair}:"]
+            for number, outcome in enumerate(outcomes, 1):
+                changes = _each_effect(domain, outcome, binding) or ["nothing changes"]
+                lines += [f"outcome {number}:", *(f"  - {change}" for change in changes)]
+            return "\n".join(lines).replace("\n", "\n      ")
+    return effect_words(domain, [effect], binding)
 
 
 def _action(domain: Domain, action: Action) -> list[str]:

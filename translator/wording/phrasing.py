@@ -104,10 +104,11 @@ def _effect_words(domain: Domain, effect: Effect, binding: Binding) -> str:
         case When(condition, effects, parameters):
             inner = _unbind(binding, parameters)
             scope = f"for every {_parameter_words(parameters)}: " if parameters else ""
-            guard = "" if condition == AllOf() else f"if {condition_words(domain, condition, inner)} then "
+            test = condition_words(domain, condition, inner)
+            guard = "" if condition == AllOf() else f"if {f'({test})' if test.startswith('if ') else test} then "
             return f"({scope}{guard}{effect_words(domain, effects, inner)})"
         case OneOf(outcomes, fair):
-            either = " or ".join([effect_words(domain, outcome, binding) for outcome in outcomes])
+            either = "; or ".join([effect_words(domain, outcome, binding) for outcome in outcomes])
             return f"(either {either}{'; each of these in time, if the step is repeated' * fair})"
         case Charge(amount):
             return f"it costs {_term_words(domain, amount, binding) if isinstance(amount, Fact) else amount}"
