@@ -34,6 +34,8 @@ class SparseRun(Simulation):
         self._start, self._observed, self._cnf, self._is_impossible = start, observed, cnf, is_impossible
         #: Latches that were asked about in vain, such as the bits of a tally. They are not asked about again.
         self._never_settled: set[int] = set()
+        #: Dense steps may open this many latches in all, since every rule's monitor wakes once at the start of a plan.
+        self._dense_allowance = len(system.latches)
         #: The latches' first literals, then those that each step changes.
         self._changes = [dict(zip(system.latches, initial, strict=True))]
         self._values.update(self._changes[0])
@@ -50,7 +52,9 @@ class SparseRun(Simulation):
         changes = {latch: literal for latch, literal in after.items() if literal != self._values[latch]}
         still_open = [latch for latch, literal in changes.items() if abs(literal) != TRUE]
         if len(still_open) > max(_MOST_OPEN_LATCHES, _LARGEST_OPEN_SHARE * len(system.latches)):
-            return False
+            self._dense_allowance -= len(still_open)
+            if self._dense_allowance < 0:
+                return False
         for constraint in system.step_constraints:
             cnf.add(self.value(constraint))
         changes.update({latch: self._settled(latch, changes[latch]) for latch in still_open})

@@ -25,6 +25,8 @@ from translator.task import Task, Untranslatable
 
 _DEFAULT = Options()
 _LONG_PLAN = 500
+#: Up to this many, searching every order is quick, and its model is the easier one to read.
+_FEW_STEPS = 12
 
 
 def verify_task(task: Task, options: Options = _DEFAULT) -> VerifyResult:
@@ -49,10 +51,22 @@ def _verdict(task: Task, options: Options, most_values: int = FEW_VALUES) -> Ver
     except Untranslatable as doubt:
         return replace(known, reason=doubt.reason, category=doubt.category)
     known = replace(known, model=compiled.model, _compiled=compiled, warnings=_rule_warnings(task))
-    result = allowing_for_doubt(known, compiled, lambda: _checked(known, compiled, options))
+    result = allowing_for_doubt(known, compiled, lambda: _judged(known, compiled, options))
     if result.category == "undecided" and compiled.data and compiled.data.overflows and most_values < MANY_VALUES:
         return result if result.interrupted else _verdict(task, options, MANY_VALUES)
     return result
+
+
+def _judged(known: VerifyResult, compiled: CompiledTask, options: Options) -> VerifyResult:
+    is_open = compiled.flow is None and not compiled.sequencer.in_order
+    if is_open and options.simplify and compiled.data is None and len(compiled.steps) > _FEW_STEPS:
+        from planproof.plans.fewer_orders import verdict_on_fewer_orders
+
+        def check(each: CompiledTask) -> VerifyResult:
+            return _checked(replace(known, model=each.model, _compiled=each), each, options)
+
+        return verdict_on_fewer_orders(compiled, check)
+    return _checked(known, compiled, options)
 
 
 def _checked(result: VerifyResult, compiled: CompiledTask, options: Options) -> VerifyResult:

@@ -21,7 +21,7 @@ from kripke.expr import FALSE, TRUE, Expr, Var, all_of, any_of, apply, case, neg
 from kripke.model import Model, Spec
 from kripke.text.limits import deep_recursion
 from ltl.formula import Always, Atom
-from translator.compile.control.sequencers import Schedule, Sequencer, sequencer_for
+from translator.compile.control.sequencers import Schedule, Sequencer, Series, sequencer_for
 from translator.compile.draft import ModelDraft
 from translator.compile.grounding.actions import ActionGrounder, GroundAction
 from translator.compile.grounding.conditions import ConditionGrounder, Requirement
@@ -44,6 +44,7 @@ if TYPE_CHECKING:
 _MANY_UPDATES = 16
 #: A counter in a loop has as many values as it is allowed, and most verdicts need few.
 FEW_VALUES, MANY_VALUES = 32, 512
+_REDUCED = "\nOf orders that differ only in steps that do not affect one another, the model may have just one."
 
 
 class CompiledTask(NamedTuple):
@@ -74,17 +75,17 @@ class CompiledTask(NamedTuple):
 
 
 @deep_recursion()
-def compile_task(task: Task, most_values: int = FEW_VALUES) -> CompiledTask:
+def compile_task(task: Task, most_values: int = FEW_VALUES, series: Series | None = None) -> CompiledTask:
     """Raises InputError if the task contradicts its own declarations.
 
     Raises Untranslatable for an unsupported rule, and TimeLimitReached once the job's time is up.
-    `most_values` is how many a loop may give a data fact.
+    `most_values` is how many a loop may give a data fact. `series` leaves out the orders that do not keep to it.
     """
     domain, problem = task.domain, task.problem
     draft, objects = ModelDraft(), Objects(domain, problem.objects)
     calls = [bind_step(step, domain, objects) for step in task.plan]
     flow = _flow_sequencer(task, draft)
-    sequencer = flow or sequencer_for(task.plan, draft)
+    sequencer = flow or sequencer_for(task.plan, draft, series)
     facts = FactVariables(task, objects, [call for call in calls if call], sequencer.in_order, draft)
     conditions = ConditionGrounder(facts)
     actions = ActionGrounder(conditions)
@@ -111,7 +112,7 @@ def compile_task(task: Task, most_values: int = FEW_VALUES) -> CompiledTask:
     assumptions = _assumptions(task, conditions, draft)
     _assign_facts(facts, steps, schedule)
     spec = _property(schedule, goal, rules, draft)
-    draft.comments[None] = _heading(task)
+    draft.comments[None] = _heading(task) + _REDUCED * (series is not None)
     if flow is not None:
         from translator.compile.control.ending import ending
 

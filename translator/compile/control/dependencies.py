@@ -23,6 +23,12 @@ def prerequisites(plan: Sequence[Step]) -> list[list[int]]:
 
 def windows(plan: Sequence[Step], before: Sequence[Sequence[int]]) -> list[range]:
     """For each step, the places that it can take in a run: after all that precede it, and before all that follow."""
+    sides = zip(*precedence(plan, before), strict=True)
+    return [range(earlier.bit_count(), len(plan) - later.bit_count()) for earlier, later in sides]
+
+
+def precedence(plan: Sequence[Step], before: Sequence[Sequence[int]]) -> tuple[list[int], list[int]]:
+    """For each step, the steps that precede it in every run, and those that follow it. Each set is an int's bits."""
     try:
         order = list(TopologicalSorter(dict(enumerate(before))).static_order())
     except CycleError as error:
@@ -33,14 +39,13 @@ def windows(plan: Sequence[Step], before: Sequence[Sequence[int]]) -> list[range
     for index, earlier_steps in enumerate(before):
         for earlier in earlier_steps:
             after[earlier].append(index)
-    counts = zip(_reachable(before, order), _reachable(after, reversed(order)), strict=True)
-    return [range(preceding, len(plan) - following) for preceding, following in counts]
+    return _reachable(before, order), _reachable(after, reversed(order))
 
 
 def _reachable(edges: Sequence[Sequence[int]], order: Iterable[int]) -> list[int]:
-    """How many steps each one leads to. `order` has each step after those."""
+    """The steps that each one leads to. `order` has each step after those."""
     bits = [0] * len(edges)
     for index in order:
         for other in edges[index]:
             bits[index] |= bits[other] | 1 << other
-    return [reached.bit_count() for reached in bits]
+    return bits

@@ -1,6 +1,7 @@
-"""Sequencers decide whose turn it is: the paper's `stage` for a plain sequence, a scheduler for a partial order.
+"""Sequencers decide whose turn it is: the paper's `stage` for a plain sequence, a scheduler for a partial order,
+and both for a partial order that `reduction` has cut into blocks.
 
-Under either, a run does one step at a time until the plan is over or a step is not applicable, and then rests.
+Under each, a run does one step at a time until the plan is over or a step is not applicable, and then rests.
 """
 
 from __future__ import annotations
@@ -32,8 +33,9 @@ class Schedule(NamedTuple):
 
 
 class Sequencer(Protocol):
-    #: The plan allows one order only.
-    in_order: bool
+    @property
+    def in_order(self) -> bool:
+        """The plan allows one order only."""
 
     def schedule(self, applicable: Sequence[Expr], titles: Sequence[str]) -> Schedule:
         """Declare the defines and assignments that move through the steps."""
@@ -42,7 +44,13 @@ class Sequencer(Protocol):
         """The step, counted from 0, that each step of the trace does. The trace has not yet come to rest."""
 
 
-def sequencer_for(plan: Sequence[Step], draft: ModelDraft) -> Sequencer:
+#: Blocks of steps, counted from 0. A run does one block after another.
+Series = Sequence[Sequence[int]]
+
+
+def sequencer_for(plan: Sequence[Step], draft: ModelDraft, series: Series | None = None) -> Sequencer:
+    if series is not None:
+        return SeriesSequencer(prerequisites(plan), series, draft)
     if any(step.after is not None for step in plan):
         before = prerequisites(plan)
         if before[0] or not all(before[index][-1:] == [index - 1] for index in range(1, len(plan))):
@@ -104,7 +112,9 @@ class InterleavingSequencer:
         for index, title in enumerate(titles):
             can.append(define(f"can_{index + 1}", applicable[index], title))
             ready.append(define(f"ready_{index + 1}", self._is_ready(index)))
-        turn = define("turn", self._turn(ready), "the preferred step, or else the first that is ready")
+        turn = define(
+            "turn", _turn(self._pick, ready, self._names), "the preferred step, or else the first that is ready"
+        )
         for index, (name, done) in enumerate(zip(self._names, self._done, strict=True)):
             does.append(define(f"do_{index + 1}", all_of([ready[index], apply("=", turn, name), can[index]])))
             self._draft.next_values[done] = any_of([done, does[index]])
@@ -130,10 +140,78 @@ class InterleavingSequencer:
         waited_for = [self._done[earlier] for earlier in self._before[index]]
         return all_of([negate(self._done[index]), *waited_for, opened, apply("<", self._clock, const(window.stop))])
 
-    def _turn(self, ready: Sequence[Expr]) -> Expr:
-        steps = list(zip(ready, self._names, strict=True))
-        preferred = [(all_of([apply("=", self._pick, name), is_ready]), name) for is_ready, name in steps]
-        return case([*preferred, *steps[:-1], (TRUE, self._names[-1])])
+
+class SeriesSequencer:
+    """One block after another, and within a block any order that the plan allows.
+
+    `stage` counts the turns. It alone decides a block of one step, which thus costs what a step of a sequence does.
+    """
+
+    in_order = False
+
+    def __init__(self, before: Sequence[Sequence[int]], series: Series, draft: ModelDraft) -> None:
+        self._before = before
+        self._series = series
+        self._draft = draft
+        self._symbols = [draft.symbol(f"s{number}") for number in range(len(before) + 1)]
+        self._stage = draft.variable(
+            "stage", "how many turns have passed", _enum(self._symbols), initial=self._symbols[0]
+        )
+        self._done = {
+            index: draft.variable(f"done_{index + 1}", f"step {index + 1} is done", initial=FALSE)
+            for block in series
+            if len(block) > 1
+            for index in block
+        }
+
+    def schedule(self, applicable: Sequence[Expr], titles: Sequence[str]) -> Schedule:
+        define, steps = self._draft.define, range(len(titles))
+        at = [apply("=", self._stage, symbol) for symbol in self._symbols]
+        can = [define(f"can_{index + 1}", applicable[index], titles[index]) for index in steps]
+        turns: dict[int, tuple[Expr, Expr]] = {}
+        for block in self._series:
+            now = any_of(at[len(turns) : len(turns) + len(block)])
+            turns |= self._turns(block, now) if len(block) > 1 else {block[0]: (now, now)}
+        due = [turns[index][0] for index in steps]
+        does = [define(f"do_{index + 1}", all_of([turns[index][1], can[index]])) for index in steps]
+        for index, done in self._done.items():
+            self._draft.next_values[done] = any_of([done, does[index]])
+        self._draft.next_values[self._stage] = case(
+            [*zip(at[:-1], self._symbols[1:], strict=True), (TRUE, self._stage)]
+        )
+        finished = define("finished", at[-1], "no turn is left")
+        stuck = any_of([all_of([due[index], negate(can[index])]) for index in turns])
+        unblocked = define("unblocked", negate(stuck), "every step that is ready can be done")
+        return Schedule(due, does, finished, finished, unblocked)
+
+    def order(self, trace: Trace) -> list[int]:
+        index_of = {done.name: index for index, done in self._done.items()}
+        usual = [index for block in self._series for index in block]
+        return [
+            next((index_of[name] for name in change if name in index_of), index)
+            for index, change in zip(usual, trace.changes, strict=False)
+        ]
+
+    def _turns(self, block: Sequence[int], now: Expr) -> dict[int, tuple[Expr, Expr]]:
+        """For each step of the block, when it is ready, and when it has the turn."""
+        draft, members, ready = self._draft, set(block), []
+        names = [draft.symbol(f"step_{index + 1}") for index in block]
+        pick = draft.variable("pick", "the step that the scheduler prefers", _enum(names), role="input")
+        now = draft.define("in block", now, f"it is the turn of the block that has step {block[0] + 1}")
+        for index in block:
+            waited_for = [self._done[earlier] for earlier in self._before[index] if earlier in members]
+            ready.append(draft.define(f"ready_{index + 1}", all_of([now, negate(self._done[index]), *waited_for])))
+        turn = draft.define("turn", _turn(pick, ready, names), "the preferred step, or else the first that is ready")
+        return {
+            index: (is_ready, all_of([is_ready, apply("=", turn, name)]))
+            for index, is_ready, name in zip(block, ready, names, strict=True)
+        }
+
+
+def _turn(pick: Expr, ready: Sequence[Expr], names: Sequence[Const]) -> Expr:
+    steps = list(zip(ready, names, strict=True))
+    preferred = [(all_of([apply("=", pick, name), is_ready]), name) for is_ready, name in steps]
+    return case([*preferred, *steps[:-1], (TRUE, names[-1])])
 
 
 def _enum(symbols: Sequence[Const]) -> EnumDomain:

@@ -15,6 +15,7 @@ from translator.compile.grounding.conditions import ConditionGrounder, Requireme
 from translator.compile.grounding.objects import BoundStep
 from translator.compile.rules.monitors import Bounds, Monitor
 from translator.data_use import has_data
+from translator.patterns import RuleFormula
 from translator.task import Binding, Condition, Did, Rule
 
 if TYPE_CHECKING:
@@ -29,6 +30,9 @@ class RuleInstance(NamedTuple):
     unfulfilled: Expr
     #: The conditions that the rule reads.
     conditions: Sequence[Requirement]
+    #: For each of its atoms that names an action and reads no data, when each of the steps that fit happens.
+    steps: Sequence[Sequence[Expr]]
+    formula: RuleFormula
 
 
 class RuleCompiler:
@@ -44,7 +48,7 @@ class RuleCompiler:
         self._calls = calls
         self._schedule = schedule
         self._draft = conditions.facts.draft
-        self._flags: dict[Did, Expr] = {}
+        self._flags: dict[Did, tuple[Expr, list[Expr]]] = {}
         self._steps: dict[tuple[str, tuple[int, ...]], dict[tuple[str | None, ...], list[Expr]]] = {}
 
     def instances(self, rule: Rule) -> list[RuleInstance]:
@@ -55,12 +59,15 @@ class RuleCompiler:
 
     def _instance(self, rule: Rule, binding: Binding) -> RuleInstance:
         read: list[Requirement] = []
+        named: list[list[Expr]] = []
 
         def atom(value: Condition | Did) -> Bounds:
             if self._data is not None and has_data(value):
                 return self._on_data(self._data, value, binding)
             if isinstance(value, Did):
-                return (flag := self._did(value, binding)), flag
+                flag, steps = self._did(value, binding)
+                named.append(steps)
+                return flag, flag
             read.append(Requirement(self._conditions.ground(value, binding, fold=bool(binding)), value, binding))
             return read[-1].expr, read[-1].expr
 
@@ -74,7 +81,7 @@ class RuleCompiler:
             broken = self._draft.define("rule broken", broken, f"'{title}' is broken")
         if unfulfilled is not FALSE:
             unfulfilled = self._draft.define("rule open", unfulfilled, f"'{title}' fails if the run ends here")
-        return RuleInstance(rule.name, title, broken, unfulfilled, read)
+        return RuleInstance(rule.name, title, broken, unfulfilled, read, named, rule.formula)
 
     @cached_property
     def _failed(self) -> Expr:
@@ -100,8 +107,8 @@ class RuleCompiler:
         undefined = [all_of([does[at], negate(any_of(sides))]) for at, sides in sightings]
         return flag, any_of([flag, self._flag(name, f"{comment} undefined", undefined)])
 
-    def _did(self, pattern: Did, binding: Binding) -> Expr:
-        """A variable that is true just after a step that fits the pattern."""
+    def _did(self, pattern: Did, binding: Binding) -> tuple[Expr, list[Expr]]:
+        """A variable that is true just after a step that fits the pattern, and when each such step happens."""
         action = self._conditions.facts.task.domain.action(pattern.action)
         if action is None or len(pattern.arguments or action.parameters) != len(action.parameters):
             raise InputError.at(None, f"a rule names '{pattern.action}', but no action takes those arguments", "name")
@@ -110,7 +117,7 @@ class RuleCompiler:
         if did not in self._flags:
             words = " ".join([pattern.action, *[name or "_" for name in arguments]])
             steps = self._steps_like(pattern.action, arguments)
-            self._flags[did] = self._flag(f"did {words}", f"the last step was: {words}", steps)
+            self._flags[did] = self._flag(f"did {words}", f"the last step was: {words}", steps), steps
         return self._flags[did]
 
     def _steps_like(self, action: str, arguments: tuple[str | None, ...]) -> list[Expr]:
