@@ -103,7 +103,8 @@ def _quantities(task: Task, run: Happenings, failure: Failure | None, reached: i
     """Those that the failure names come first, and then those that change most often."""
     domain, moments = run.task.domain, run.moments
     footprints = Footprints(task.domain, Objects(task.domain, task.problem.objects))
-    snaps = [event.snap for moment in moments if moment.role == "happening" for event in moment.events]
+    done = [moment for moment in moments if moment.role == "happening" and moment.time <= reached]
+    snaps = [event.snap for moment in done for event in moment.events]
     changes = Counter(key for snap in snaps for key, _, _ in footprints.of(snap).writes if key[0] in domain.data)
     said = " ".join([*failure.unmet, failure.message or ""]) if failure else ""
     names = {key: entry_words(domain, key[0], key[1:]) for key in changes}
@@ -130,4 +131,4 @@ def _quantities(task: Task, run: Happenings, failure: Failure | None, reached: i
             look(moment.time)
     except Untranslatable:  # the plan has several runs
         return []
-    return [Quantity(names[key], row, key in unmet) for key, row in points.items() if row]
+    return [Quantity(names[key], row, key in unmet) for key, row in points.items() if len(row) > (key not in unmet)]

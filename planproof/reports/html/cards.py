@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -14,7 +15,9 @@ from kripke.text.source import Source
 from kripke.trace import Trace
 from planproof.reports.html.charts import Chart, chart, sampled
 from planproof.reports.html.flowchart import Flowchart, flowchart
+from planproof.reports.html.gantt import Gantt, gantt
 from planproof.reports.html.graph import Drawing, drawing, small_graph
+from planproof.reports.html.rooms import fitted
 from planproof.reports.html.timeline import Timeline, timeline
 from planproof.reports.text.check import delay_text
 from planproof.reports.text.feedback import (
@@ -33,7 +36,7 @@ from planproof.reports.text.style import counted, spec_title, trace_shape, verdi
 from planproof.results.check import CheckData, SpecData
 from planproof.results.explanation import ExplanationData, part_title
 from planproof.results.grid import Grid
-from planproof.results.plan import PlanData
+from planproof.results.plan import PlanData, approximately
 from translator.failure import Scenario
 from translator.task import Task
 
@@ -74,6 +77,8 @@ class Card(NamedTuple):
     #: The details of an LLM's translation, if they say what each sentence became.
     translation: Mapping[str, Any] | None = None
     flowchart: Flowchart | None = None
+    #: A layout for each width.
+    gantt: Sequence[tuple[str, Gantt]] = ()
     #: The failing run of a plan that branches, line by line.
     story: Sequence[str] = ()
     #: Each failing step of a plan, with each thing that it breaks or lacks, and why.
@@ -139,7 +144,7 @@ def spec_card(spec: SpecData, graph: StateGraph | None = None) -> Card:
 def plan_card(result: PlanData) -> Card:
     failure, grid, details, scenario = result.failure, result.grid, [], []
     summary = verdict_summary(None, result.proof, result.reason) if failure is None else headline(failure)
-    if result.valid and grid is not None:
+    if result.valid and (grid is not None or result.course is not None):
         summary = f"Every step can be done, and the goal holds at the end. {summary}"
     if several := several_failures(result):
         # The grid would stop at the first.
@@ -155,13 +160,17 @@ def plan_card(result: PlanData) -> Card:
     card = card._replace(grid=grid and _failure_first(grid), search=search(result.bounds))
     if several:
         return card._replace(failures=[(later_headline(each), rows) for each, rows in by_step(several)])
+    if result.course is not None:
+        card = card._replace(gantt=fitted(partial(gantt, result.course)))
+    if result.metric is not None:
+        card = card._replace(details=[f"Its metric is {approximately(result.metric):,.15g}."])
     if "sentences" in result.details:
         # The table says it better.
         warnings = [notice for notice in result.warnings if notice.kind not in ("remarks", "assumptions")]
         card = card._replace(translation=result.details, warnings=warnings)
     if result.task is not None and result.task.flow is not None:
         return _with_flowchart(card, result, result.task)
-    return card if grid is not None else _with_trace(card, None, result.trace)
+    return card if grid is not None or card.gantt else _with_trace(card, None, result.trace)
 
 
 def _with_flowchart(card: Card, result: PlanData, task: Task) -> Card:

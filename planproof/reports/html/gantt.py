@@ -12,7 +12,7 @@ from planproof.results.course import Course, Quantity
 from translator.timing.clock_time import DAY, time_words
 
 #: Pixels: the heights of a row and of a plot, the margin for the last tick's label, and the least room between ticks.
-_ROW, _PLOT, _MARGIN, _TICKS = 20, 64, 30, 80
+_ROW, _PLOT, _MARGIN, _TICKS = 20, 64, 30, 56
 
 
 class Bar(NamedTuple):
@@ -85,7 +85,7 @@ def gantt(course: Course, room: int) -> Gantt:
 def _between_ticks(least: float, unit: str) -> float:
     if unit == "clock" and least <= DAY:
         return next(step for step in (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720, DAY) if step >= least)
-    scale = DAY if unit == "clock" else 1
+    scale, least = (DAY, 1.5 * least) if unit == "clock" else (1, least)  # a date is a wide label
     power = scale * 10.0 ** floor(log10(least / scale))
     step = next(power * factor for factor in (1, 2, 5, 10, 20) if power * factor >= least)
     return max(step, 1) if unit == "steps" else step
