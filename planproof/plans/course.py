@@ -48,7 +48,8 @@ def plan_course(result: PlanData, start: Mapping[tuple[str, tuple[Value, ...]], 
     if isinstance(failed_at, str):
         failed_at = next(time for time in times if time_words(time) == failed_at)
     reached = max(times, default=0) if failed_at is None else failed_at
-    stretches = _stretches(task, run, failure, reached) if timed else []
+    failures = result.failures or ([failure] if failure else [])
+    stretches = _stretches(task, run, failures, reached) if timed else []
     shown = _nearest(stretches, reached if failure else 0)
     quantities = _quantities(task, run, failure, reached)
     if not shown and not quantities:
@@ -58,11 +59,11 @@ def plan_course(result: PlanData, start: Mapping[tuple[str, tuple[Value, ...]], 
     return Course(unit, shown, len(stretches) - len(shown), quantities, marked, float(reached))
 
 
-def _stretches(task: Task, run: Happenings, failure: Failure | None, reached: Number) -> list[Stretch]:
+def _stretches(task: Task, run: Happenings, failures: Sequence[Failure], reached: Number) -> list[Stretch]:
     """The steps, and then what happens at set times. A fact that is added and later deleted is one stretch."""
     events = [event for moment in run.moments if moment.role == "happening" for event in moment.events]
-    failed = {failure.step, failure.other_step} if failure else set()
-    causes = failure.causes if failure else ()
+    failed = {step for each in failures for step in (each.step, each.other_step)}
+    causes = [cause for each in failures for cause in each.causes]
     steps: dict[int, Stretch] = {}
     fixed: list[Stretch] = []
     opened: dict[Fact, int] = {}
@@ -72,11 +73,11 @@ def _stretches(task: Task, run: Happenings, failure: Failure | None, reached: Nu
             steps[step] = steps[step]._replace(end=at)
         elif step:
             status = "blamed" if any(cause.step == step for cause in causes) else "done"
-            status = "failed" if step in failed else "unreached" if time > reached else status
+            status = "failed" if step in failed else "unreached" if time > reached and len(failures) == 1 else status
             steps[step] = Stretch(step, action, at, at, status)
         elif snap is not None:
             blamed = time <= reached and any((cause.action or "").startswith(f"{action} at") for cause in causes)
-            blamed |= failure is not None and (failure.action, time) == (action, reached)
+            blamed |= time == reached and any(each.action == action for each in failures)
             title = effect_words(task.domain, snap.effects, {}) if snap.effects else action
             stretch = Stretch(0, title, at, at, "blamed" if blamed else "fixed")
             match snap.effects:

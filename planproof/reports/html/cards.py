@@ -158,10 +158,10 @@ def plan_card(result: PlanData) -> Card:
     title = f"The plan is {'undecided' if result.verdict == 'unknown' else result.verdict}{caveat(result)}"
     card = Card(title, label, result.verdict, summary, details, result.warnings, scenario, _confirmation(result))
     card = card._replace(grid=grid and _failure_first(grid), search=search(result.bounds))
-    if several:
-        return card._replace(failures=[(later_headline(each), rows) for each, rows in by_step(several)])
     if result.course is not None:
         card = card._replace(gantt=fitted(partial(gantt, result.course)))
+    if several:
+        return card._replace(failures=[(later_headline(each), rows) for each, rows in by_step(several)])
     if result.metric is not None:
         card = card._replace(details=[f"Its metric is {approximately(result.metric):,.15g}."])
     if "sentences" in result.details:

@@ -45,3 +45,10 @@ def test_a_steps_words_stay_text():
     plan = [{"action": "<script>", "start": "09:00"}, {"action": "talk", "start": "08:00"}]
     shown = verify({"actions": {"talk": {}}, "goal": [], "plan": plan})._repr_html_()
     assert 'class="gantt"' in shown and "<script>" not in shown
+
+
+def test_with_all_failures_every_overlap_is_marked():
+    plan = [{"action": "talk", "start": f"{hour}:00", "duration": "90 min"} for hour in (8, 9, 12, 13, 16)]
+    result = verify({"actions": {"talk": {}}, "goal": [], "plan": plan}, all_failures=True)
+    assert [each.status for each in with_grid(result).course.stretches] == ["failed"] * 4 + ["done"]
+    assert 'class="gantt"' in result._repr_html_()
