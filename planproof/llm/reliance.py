@@ -10,7 +10,7 @@ from bmc.options import Options
 from kripke.text.diagnostics import InputError
 from planproof.plans.result import VerifyResult
 from planproof.plans.verdict import verify_task
-from translator.llm.parts.account import claim_words, sentence_words
+from translator.llm.parts.account import by_heading, claim_words, sentence_words
 from translator.llm.parts.citations import cited
 from translator.llm.parts.world import claims, keeping
 from translator.llm.schemas import Json
@@ -66,7 +66,7 @@ def account(translation: TaskTranslation, result: VerifyResult, options: Options
             if sentence.section is not None
         ],
         "assumptions": [
-            {"text": "; ".join(words), "decisive": decisive}
+            {"text": "; ".join(by_heading(words)), "decisive": decisive}
             for (_, words), decisive in zip(assumed, leaned_on, strict=True)
         ],
     }

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from translator.llm.parts.plan import KEYWORDS
 from translator.llm.parts.world import claims, keeping
@@ -19,22 +19,37 @@ if TYPE_CHECKING:
     from translator.llm.to_task import TaskTranslation
 
 
-def claim_words(translation: TaskTranslation) -> list[tuple[Json, list[str]]]:
+class Statement(NamedTuple):
+    """A line of the read-back."""
+
+    heading: str
+    words: str
+
+
+def by_heading(statements: Iterable[Statement]) -> list[str]:
+    """One text for each heading."""
+    under = defaultdict(list)
+    for heading, words in statements:
+        under[heading].append(words)
+    return [f"{heading} {'; '.join(words)}".strip() for heading, words in under.items()]
+
+
+def claim_words(translation: TaskTranslation) -> list[tuple[Json, list[Statement]]]:
     """Each claim of the world, with the lines that it adds to the read-back of the bare declarations."""
     planless = translation._replace(plan=translation.plan | {"steps": []})
 
-    def lines(claim: Json | None) -> Counter[str]:
+    def lines(claim: Json | None) -> Counter[Statement]:
         # An outcome makes sense only beside the others.
         outcomes = [action["outcomes"] for action in translation.world["actions"]]
         kept = next((group for group in outcomes if any(each is claim for each in group)), [claim])
         world = keeping(translation.world, lambda each: any(each is one for one in kept))
         return Counter(_statements(describe_task(planless._replace(world=world).task())))
 
-    def words(claim: Json) -> list[str]:
+    def words(claim: Json) -> list[Statement]:
         with suppress(Untranslatable):
             if added := lines(claim) - bare:
                 return list(added)
-        return list(claim.get("items", [claim.get("rule")]))
+        return [Statement("", item) for item in claim.get("items", [claim.get("rule")])]
 
     try:
         bare = lines(None)
@@ -44,10 +59,10 @@ def claim_words(translation: TaskTranslation) -> list[tuple[Json, list[str]]]:
 
 
 def sentence_words(
-    translation: TaskTranslation, task: Task, worded: list[tuple[Json, list[str]]]
+    translation: TaskTranslation, task: Task, worded: list[tuple[Json, list[Statement]]]
 ) -> dict[int, list[str]]:
     """By the sentence's number. Declarations are named only where a sentence became nothing else."""
-    became: dict[int, list[str]] = defaultdict(list)
+    became: dict[int, list[Statement]] = defaultdict(list)
     for claim, words in worded:
         for number in claim["sentences"]:
             became[number] += [each for each in words if each not in became[number]]
@@ -55,9 +70,9 @@ def sentence_words(
     for entry in world["facts"]:
         for number in entry["sentences"]:
             if entry["means"]:
-                became[number].append(f"{entry['signature']} means: {entry['means']}")
+                became[number].append(Statement(f"{entry['signature']} means:", entry["means"]))
             else:
-                declared[number].append(f"A fact: {entry['phrase']}")
+                declared[number].append(Statement("A fact:", entry["phrase"]))
     for line in translation.plan["steps"]:
         action, arguments = line["action"], line["arguments"]
         if action in KEYWORDS:
@@ -65,21 +80,20 @@ def sentence_words(
         else:
             said = step_words(task.domain, Step(action, tuple(arguments)))
         for number in line["sentences"]:
-            became[number].append(f"The plan: {said}")
+            became[number].append(Statement("The plan:", said))
     for entry in world["actions"]:
         for number in entry["sentences"]:
-            declared[number].append(f"An action: {entry['phrase']}")
+            declared[number].append(Statement("An action:", entry["phrase"]))
     for entry in (*world["objects"], *translation.plan["objects"]):
         for number in entry["sentences"]:
-            declared[number].append(f"Of type {entry['type']}: {', '.join(entry['names'])}")
-    return {**declared, **became}
+            declared[number].append(Statement(f"Of type {entry['type']}:", ", ".join(entry["names"])))
+    return {number: by_heading(statements) for number, statements in {**declared, **became}.items()}
 
 
-def _statements(read_back: str) -> Iterator[str]:
-    """Each indented line, after its heading."""
+def _statements(read_back: str) -> Iterator[Statement]:
     heading = ""
     for line in read_back.splitlines():
         if line.startswith(" "):
-            yield f"{heading} {line.strip().removeprefix('- ')}"
+            yield Statement(heading, line.strip().removeprefix("- "))
         else:
             heading = re.sub(r" \(where <.*\):$", ":", line)
