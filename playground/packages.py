@@ -23,6 +23,7 @@ LEFT_OUT = {
     "platformdirs": "it finds the cache of LLM replies",
     "psutil": "it measures memory, which a browser does not allow",
     "tqdm": "it draws the progress of `planproof eval`",
+    "tzdata": "it is large, and only a policy's `local` reads it",
 }
 #: These have no wheel for the browser, and work without the extension in their wheel for Linux.
 _OPTIONAL_EXTENSION = {"chardet", "markupsafe", "pyyaml"}

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from translator.expressions import Constant, Count
-from translator.task import Assign, Check, Did, Fact, ForEach, Holds, Parameter, Task
+from ltl.formula import atoms
+from translator.expressions import Constant, Count, Keys, Lookup
+from translator.task import Assign, Check, Did, Domain, Fact, ForEach, Holds, Parameter, Rule, Task
 
 
 def nodes_in(*roots: object) -> Iterator[Any]:
@@ -34,6 +35,19 @@ def uses_data(task: Task) -> bool:
 
 def counted_actions(task: Task) -> set[str]:
     return {action for node in nodes_in(*_roots(task)) if isinstance(node, Count) for action in node.actions}
+
+
+def hears_turns(rule: Rule, domain: Domain) -> bool:
+    """Whether a turn of the user may change one of the rule's conditions. Each turn is then a position of its run."""
+    told = {node.fact.predicate for node in nodes_in(domain.on_user) if isinstance(node, Assign)}
+    pending: list[object] = [atom for atom in atoms(rule.formula) if not isinstance(atom, Did)] if told else []
+    read = set[str]()
+    while pending:
+        names = {node.predicate for node in nodes_in(*pending) if isinstance(node, Fact | Lookup | Keys)} - read
+        read |= names
+        pending = [each.condition for each in domain.derivations if each.predicate in names]
+        pending += [domain.data[name].means for name in names & domain.data.keys()]
+    return not told.isdisjoint(read)
 
 
 def _roots(task: Task) -> list[object]:

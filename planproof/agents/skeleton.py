@@ -6,6 +6,7 @@ import json
 import re
 import textwrap
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import NamedTuple
 
 from kripke.text.source import Source
@@ -26,6 +27,7 @@ _KINDS = {
 _FORMATS = {"date": "date", "date-time": "datetime"}
 #: A name that a condition can use as it is.
 _WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
 _BOUNDS = {"minimum": ">=", "exclusiveMinimum": ">", "maximum": "<=", "exclusiveMaximum": "<"}
 _LENGTHS = {"minItems": ">=", "minLength": ">=", "maxItems": "<=", "maxLength": "<="}
 _WIDTH = 110
@@ -154,6 +156,8 @@ def _argument(name: str, written: Node, root: Node, required: bool) -> _Argument
     if kind == "string":
         kind = _FORMATS.get(_type(schema.get("format") or NOTHING), kind)
     conditions = list(_conditions(name, kind, schema, types)) if _is_usable(name) and len(typed) < 2 else []
+    if not _is_usable(name) and any(_conditions(name, kind, schema, types)):
+        return _Argument(name, kind, optional, "Its limits are not checked, since no condition can use its name.", [])
     if optional:
         conditions = [f"not defined({name}) or {condition}" for condition in conditions]
     return _Argument(name, kind, optional, _description(written) or _description(schema), conditions)
@@ -167,8 +171,8 @@ def _conditions(name: str, kind: str, schema: Node, types: set[str]) -> Iterator
         yield f"is_integer({name})"
     limits = _BOUNDS if kind == "number" else _LENGTHS if kind in ("string", "list") else {}
     for key, relation in limits.items():
-        if (bound := schema.get(key)) and re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", str(bound.value)):
-            yield f"{name if kind == 'number' else f'len({name})'} {relation} {bound.text()}"
+        if (bound := schema.get(key)) and _NUMBER.fullmatch(str(bound.value)):
+            yield f"{name if kind == 'number' else f'len({name})'} {relation} {Decimal(bound.text()):f}"
 
 
 def _resolved(schema: Node, root: Node) -> Node:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -16,7 +17,8 @@ from planproof.reports.text.decision import warning_text
 from planproof.reports.text.feedback import failure_line, shortened
 from translator.failure import Failure
 from translator.task import Check, Rule, Task, Untranslatable
-from translator.values import Undefined
+from translator.tool_calls.results import knows_failure
+from translator.values import Undefined, Unknown
 
 _LISTED_AT_MOST = 12
 #: A letter or two apart. Tools of one family, such as `get_user` and `get_user_details`, are less alike.
@@ -30,7 +32,7 @@ def with_findings(result: VerifyResult, options: Options, all_failures: bool) ->
         result = replace(result, failures=(result.failure,) if result.failure else ())
     if task is None or result.interrupted:
         return result
-    result = _noted(result, [*_unanswered(task), *_nearly_declared(task)])
+    result = _noted(result, [*_unanswered(task), *_nearly_declared(task), *_presumed(task, result)])
     wants_more = all_failures and result.verdict == "invalid"
     if not (wants_more or _warning_names(task)):
         return result
@@ -89,6 +91,17 @@ def _unanswered(task: Task) -> Iterator[Notice]:
         yield Notice("no-result", f"the log holds no result for {steps} {listed}, so {each} is taken to have failed")
 
 
+def _presumed(task: Task, result: VerifyResult) -> Iterator[Notice]:
+    """`test` and then `commit` keeps "no commit before a test" only if the test passes."""
+    if result.valid and any(
+        isinstance(step.result, Unknown) and not step.failed and knows_failure(step.action, task.domain)
+        for step in task.plan
+    ):
+        yield Notice(
+            "unknown-result", "calls that have not run are taken to succeed; the guard judges a run in which one fails"
+        )
+
+
 def _nearly_declared(task: Task) -> Iterator[Notice]:
     """Where any tool is allowed, a slip in a name, in the plan or in the policy, takes a call past all its rules."""
     if not task.domain.other_tools:
@@ -96,7 +109,11 @@ def _nearly_declared(task: Task) -> Iterator[Notice]:
     called = dict.fromkeys(step.action for step in task.plan if not step.fault)
     unused = [name for name in task.domain.actions if name not in called]
     for name in called:
-        if name not in task.domain.actions and (meant := nearest(name, unused, _ALIKE)):
+        if name in task.domain.actions:
+            continue
+        # Clients put a server's name in front, as in `mcp__files__delete`.
+        own = re.split(r"__|[./:]", name)[-1]
+        if meant := own if own in task.domain.actions else nearest(name, unused, _ALIKE):
             yield Notice("undeclared-tool", f"{name!r} is not declared, so no rule on {meant!r} applies to it")
 
 

@@ -27,6 +27,11 @@ class VerifyResult(PlanData):
     def __reduce__(self) -> tuple[Any, ...]:
         return VerifyResult, tuple(getattr(self, each.name) for each in fields(PlanData))
 
+    def __str__(self) -> str:
+        from planproof.reports.text.plan import result_text
+
+        return result_text(self, "the plan")
+
     def _repr_html_(self) -> str:
         from planproof.reports.html.page import fragment
 

@@ -124,6 +124,7 @@ def test_the_dependencies_are_those_in_use(imports):
     )
     owners = packages_distributions()
     outside = {name for _, name in imports} - set(PACKAGES) - sys.stdlib_module_names
+    outside |= {"tzdata" for _, name in imports if name == "zoneinfo"}
     assert {owners.get(name, [name])[0].lower() for name in outside} - optional == required
 
 

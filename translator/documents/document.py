@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
 from enum import Enum
 from numbers import Number
 
@@ -55,7 +56,7 @@ def _try_json(source: Source, text: str) -> Node | InputError:
 
 
 def data_document(data: object, name: str) -> Node:
-    """Read Python's lists, mappings and scalars, and objects with a `model_dump` method, as LLM SDKs return."""
+    """Read Python's lists, mappings and scalars, dataclasses, and objects with `model_dump`, as LLM SDKs return."""
     source = Source("", name)
     remaining, deepest = limit("yaml_nodes"), document_depth()
     root = Node(None, source)
@@ -69,6 +70,8 @@ def data_document(data: object, name: str) -> Node:
             raise too_deep(root)
         if hasattr(value, "model_dump"):
             value = value.model_dump()
+        elif is_dataclass(value) and not isinstance(value, type):
+            value = {field.name: getattr(value, field.name) for field in fields(value)}
         if isinstance(value, Mapping):
             node.value = {}
             for key, item in value.items():

@@ -21,6 +21,7 @@ _QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|“[^“”]*”|‘[^‘’
 _CALL = re.compile(rf"({_QUOTED}|[^\s(),]++)\s*\((.*)\)", re.DOTALL)
 _ARGUMENT = re.compile(rf"""\s*+(?:([\w-]++)\s*(?:=|:\s)\s*+)?({_QUOTED}|[^,()"'=]++)\s*+(?:,|\Z)""", re.DOTALL)
 _WORD = re.compile(rf"{_QUOTED}|\S+", re.DOTALL)
+_TOOL = re.compile(r"[^\W\d][\w.:-]*+")
 _KEYWORD = re.compile(r"\s*+([\w-]++)\s*+(?:=|:\s)")
 _PIECE = re.compile(rf"{_QUOTED}|\w++(?:['’]\w++)*+|.", re.DOTALL)
 
@@ -68,7 +69,7 @@ def step_from_text(text: str, domain: Domain) -> Step:
     if not words:
         return Step("", text=text, fault="the step is empty")
     name = _bare(words[0])
-    if name not in domain.actions and domain.other_tools and words[1:]:
+    if name not in domain.actions and domain.other_tools and (words[1:] or not _TOOL.fullmatch(name)):
         return Step(name, text=text, fault=f"there is no action {name!r}; write another tool's call as `name(...)`")
     if takes_values(name, domain):
         return _with_values(name, words[1:], domain)._replace(text=text)

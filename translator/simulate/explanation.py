@@ -63,7 +63,8 @@ def standing(state: State, condition: Condition, binding: Binding) -> str:
         condition = condition.condition
     words, truth = condition_words(state.world.task.domain, condition, binding), state.truth(condition, binding)
     values = _values_read(state, condition, binding)
-    return f"'{words}' is {show(truth)}" + (f" ({values})" if values and isinstance(truth, bool) else "")
+    says_more = values and isinstance(truth, bool) and values != f"{words} is {show(truth)}"
+    return f"'{words}' is {show(truth)}" + (f" ({values})" if says_more else "")
 
 
 def arguments_read(state: State, condition: Condition, binding: Binding) -> list[str]:
@@ -147,6 +148,8 @@ class _Explainer:
                 relation = function if wanted else _OPPOSITE[function]
                 if isinstance(left, Constant) and relation in _MIRRORED:
                     left, right, relation = right, left, _MIRRORED[relation]
+                if isinstance(left, Constant):
+                    return f"{self._is(right, binding)}, and must {'not ' * (not wanted)}hold {brief(left.value)}"
                 limit, value = self._words(right, binding), brief(self._value(right, binding))
                 limit += f" ({value})" * (not isinstance(right, Constant) and value != limit)
                 return f"{self._is(left, binding)}, and {_MUST[relation]} {limit}"

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from ltl import formula as ltl
+from translator.data_use import hears_turns
 from translator.simulate.analysis import parts_of
 from translator.simulate.evaluation import Truth
 from translator.simulate.monitor import FALSE, TRUE, Monitor, Reading
@@ -55,12 +57,17 @@ class Monitors:
         self._watchers: dict[Hashable, Watcher] = {}
         #: The atoms about steps: by action, then by the places of the arguments that they name, then by those.
         self._patterns: defaultdict[str, _Patterns] = defaultdict(dict)
+        #: The rules for which each turn of the user is a position.
+        self._hearing: dict[Instance, None] = {}
         for rule in rules:
             monitor = Monitor(rule.formula, rule.name, state.world.spend)
+            hears = hears_turns(rule, state.world.task.domain)
             for binding in state.world.bindings(rule.parameters):
                 instance = Instance(len(self._instances), rule, binding, monitor, monitor.start)
                 instance.watchers = [self._atom(instance, at, atom) for at, atom in enumerate(monitor.atoms)]
                 self._instances.append(instance)
+                if hears:
+                    self._hearing[instance] = None
         #: The rest stay as they are for as long as they see no step, and their conditions stay as they are.
         self._awake = dict.fromkeys(self._instances)
         self._open: dict[Instance, None] = {}
@@ -86,6 +93,28 @@ class Monitors:
         touched = {instance: None for watcher in self.look_again() for instance in watcher.instances}
         due = {**self._awake, **touched, **dict.fromkeys(seen)}
         self._awake = {} if remember else due
+        return self._position(due, touched, seen, remember)
+
+    def hear(self) -> list[Instance]:
+        """The rules that a turn of the user breaks, which has just changed the state."""
+        if not self._hearing:
+            return []
+        touched = {instance: None for watcher in self.look_again() for instance in watcher.instances}
+        self._awake.update(self._hearing)
+        return self._position(self._hearing, touched, {}, True)
+
+    @contextmanager
+    def forgetting_turns(self) -> Iterator[None]:
+        before = [(each, each.memory, each.broken, each in self._open) for each in self._hearing]
+        try:
+            yield
+        finally:
+            for each, memory, broken, is_open in before:
+                self._remember(each, memory, broken, is_open)
+
+    def _position(
+        self, due: Iterable[Instance], touched: Container[Instance], seen: Sightings, remember: bool
+    ) -> list[Instance]:
         broken, self.supposed = [], {}
         for each in due:
             self._state.world.spend(2 + len(each.watchers))
@@ -100,18 +129,21 @@ class Monitors:
             if remember:
                 if steps or memory != each.memory or (is_broken and reads_steps):
                     self._awake[each] = None
-                each.memory, each.broken = memory, is_broken
-                self._open.pop(each, None)
-                if unfulfilled:
-                    self._open[each] = None
+                self._remember(each, memory, is_broken, unfulfilled)
             else:
                 self.supposed[each] = unfulfilled
-        return _in_order(broken)
+        return in_order(broken)
+
+    def _remember(self, instance: Instance, memory: Hashable, broken: bool, is_open: bool) -> None:
+        instance.memory, instance.broken = memory, broken
+        self._open.pop(instance, None)
+        if is_open:
+            self._open[instance] = None
 
     def unfulfilled(self, supposed: Mapping[Instance, bool] | None = None) -> list[Instance]:
         """The rules that fail if the run ends here."""
         standing = {**dict.fromkeys(self._open, True), **(supposed or {})}
-        return _in_order([each for each, is_open in standing.items() if is_open])
+        return in_order([each for each, is_open in standing.items() if is_open])
 
     def look_again(self) -> Sequence[Watcher]:
         stale, self._state.stale = list(self._state.stale), {}
@@ -150,5 +182,5 @@ def _names_in(condition: Condition, binding: Binding) -> Iterator[object]:
             yield from part.arguments if isinstance(part, Fact) else binding if isinstance(part, Holds) else [part]
 
 
-def _in_order(instances: Iterable[Instance]) -> list[Instance]:
-    return sorted(instances, key=lambda each: each.number)
+def in_order(instances: Iterable[Instance]) -> list[Instance]:
+    return sorted(set(instances), key=lambda each: each.number)

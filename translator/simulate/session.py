@@ -12,11 +12,11 @@ from translator.failure import Cause, Failure, FailureKind
 from translator.objects import Objects
 from translator.simulate.assignments import assign_in_order
 from translator.simulate.explanation import arguments_read, reasons, standing, unmet
-from translator.simulate.rules import Instance, Monitors
+from translator.simulate.rules import Instance, Monitors, in_order
 from translator.simulate.state import Start, State, initial_state
 from translator.simulate.steps import Choose, StepEffects
 from translator.simulate.world import GroundFact, World
-from translator.task import Action, Binding, Did, Domain, FactValue, Problem, Step, Task, Untranslatable
+from translator.task import NOT_RUN, Action, Binding, Did, Domain, FactValue, Problem, Step, Task, Untranslatable
 from translator.values import Answer, Unknown
 from translator.wording.faults import step_fault
 from translator.wording.phrasing import step_words
@@ -43,15 +43,17 @@ class Run:
         self._monitors = Monitors((*domain.rules, *problem.rules), self.state)
         #: What went wrong in the user's turns since the last step. It is held against the next.
         self._heard: list[Cause] = []
+        self._broken_in_turns: list[Instance] = []
         #: The rules that the initial state breaks.
         self.start = self._broken(self._monitors.start, Failure("rule", 0))
 
     def user(self, text: str) -> None:
         self.state.author = None
         self._heard += assign_in_order(self.state, self._domain.on_user, {TEXT: text})
+        self._broken_in_turns += self._monitors.hear()
 
     def take(self, step: Step, number: int, choose: Choose, *, forced: bool = False, trial: bool = False) -> Taken:
-        """A step that is `forced` takes effect, as far as it can, whatever it lacks. A `trial` has no result yet."""
+        """A step that is `forced` takes effect, as far as it can, whatever it lacks. No rule remembers a `trial`."""
         state = self.state
         for text in step.turns:
             self.user(text)
@@ -64,7 +66,7 @@ class Run:
         effects = StepEffects(state, action, binding)
         causes = [*heard, *unmet(state, action.precondition, binding), *effects.faults]
         seen = self._monitors.sight(step, binding)
-        told = None if trial or step.failed else _told(step, number, binding)
+        told = None if step.failed else _told(step, number, binding)
         state.author = number, step
         if effects.forks or step.failed or not forced:
             causes += self._faults_on_data(effects, action, told)
@@ -74,29 +76,31 @@ class Run:
             causes += faults
         if causes:
             failures.append(_with_causes(self._at("precondition", step, number), causes))
-        if changes is not None and (broken := self._monitors.advance(seen, not (trial or step.failed))):
+        if changes is not None:
+            broken = in_order([*self._broken_in_turns, *self._monitors.advance(seen, not (trial or step.failed))])
+            self._broken_in_turns = []
             named = {each.rule for each in failures if not each.warning}
             failures += self._broken(broken, self._at("rule", step, number), named, binding)
         return Taken(failures, changes)
 
     def finish(self, turns: Sequence[str] = ()) -> list[Failure]:
         """The goal, after the user's last turns, and then the rules that are left open. It changes nothing."""
-        left = self._broken(self._monitors.unfulfilled(), Failure("rule"))
         with self._supposing():
             for text in turns:
                 self.user(text)
             causes = [*self._heard, *unmet(self.state, self._world.task.problem.goal, {})]
+            left = self._broken(in_order([*self._broken_in_turns, *self._monitors.unfulfilled()]), Failure("rule"))
         return [_with_causes(Failure("goal"), causes), *left] if causes else left
 
     @contextmanager
     def _supposing(self) -> Iterator[None]:
-        heard, stale = list(self._heard), dict(self.state.stale)
+        heard, broken, stale = list(self._heard), list(self._broken_in_turns), dict(self.state.stale)
         try:
-            with self.state.trial():
+            with self.state.trial(), self._monitors.forgetting_turns():
                 yield
         finally:
             self._monitors.look_again()
-            self._heard, self.state.stale = heard, stale
+            self._heard, self._broken_in_turns, self.state.stale = heard, broken, stale
 
     def _checked(self, step: Step, number: int, binding: Binding) -> list[Failure]:
         broken: dict[str, Failure] = {}
@@ -167,8 +171,12 @@ class Session(Run):
 
     def check(self, step: Step) -> list[Failure]:
         """What the step would break, whatever its result. It changes nothing."""
-        with self._supposing():
-            return self.take(step, self.steps + 1, _no_choice, forced=True, trial=True).failures
+        number = self._world.awaited = self.steps + 1
+        try:
+            with self._supposing():
+                return self.take(step._replace(result=NOT_RUN), number, _no_choice, forced=True, trial=True).failures
+        finally:
+            self._world.awaited = None
 
     def owed(self, after: Step | None = None) -> list[str]:
         """The rules that would be unfulfilled if the run ended here, or just after that step. It changes nothing."""

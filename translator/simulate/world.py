@@ -35,6 +35,8 @@ class World:
     def __init__(self, task: Task, hopeful: bool = True, is_compiled: bool = True) -> None:
         self.task = task
         self._hopeful = hopeful
+        #: A step that is only being considered. Any world is hopeful of its result.
+        self.awaited: int | None = None
         #: Whether the compiler has accepted the task, so that no fact that lacks a value can matter.
         self.is_compiled = is_compiled
         #: The first unknown value that a condition was let pass on.
@@ -77,7 +79,7 @@ class World:
 
     def passes(self, doubt: Undefined | Unknown) -> bool:
         """A hopeful world lets a condition on an unknown value pass, so that every failure that it finds is real."""
-        if not (self._hopeful and isinstance(doubt, Unknown)):
+        if not (isinstance(doubt, Unknown) and (self._hopeful or doubt.origin == self.awaited)):
             return False
         self.doubt = self.doubt or doubt
         return True

@@ -42,7 +42,8 @@ def with_result(step: Step, result: ToolResult, domain: Domain, failed: bool | N
         answer = evaluate(fails, {TEXT: text, RESULT: value}, domain)
         if not isinstance(answer, bool):
             why = answer.why if isinstance(answer, Undefined) else f"{show(answer)} is neither true nor false"
-            raise doubt(result.node, f"it is not known whether this call of {step.action} failed: {why}")
+            advice = "make `fails` true or false for every tool's result, as with `default(..., false)`"
+            raise doubt(result.node, f"it is not known whether this call of {step.action} failed: {why}; {advice}")
         failed = answer
     return step._replace(failed=bool(failed), result=value, result_text=text)
 

@@ -22,7 +22,7 @@ from translator.values.kinds import Answer, Record, Undefined, Unknown, Value, i
 SPECIAL = {"and": (0, None), "or": (0, None), "if": (3, 3), "defined": (1, 1), "default": (2, 2)}
 
 #: These can be undefined even where a result has the fields and the types that are expected of it.
-_PARTIAL = {"[]", "number", "date", "time", "datetime", "json", "range"}
+_PARTIAL = {"[]", "number", "date", "time", "datetime", "json", "range", "local"}
 #: One value of each kind.
 _SAMPLES: tuple[Value, ...] = (
     1,
@@ -141,6 +141,8 @@ def _subtract(left: Any, right: Any) -> Value:
         return _held(left - right)
     if kinds[1] == "duration":
         return _add(left, -right)
+    if kinds[0] == kinds[1]:
+        _need_alike_zones(left, right)
     if kinds[0] == kinds[1] in _MOMENTS:
         return left - right  # type: ignore[no-any-return]
     if kinds == ("time", "time"):
@@ -189,9 +191,13 @@ def _equal(left: Value, right: Value) -> bool:
         return len(left) == len(right) and not _some(False, zip(left, right, strict=True))
     if isinstance(left, Record) and isinstance(right, Record):
         return left.keys() == right.keys() and not _some(False, [(left[name], right[name]) for name in left])
-    if isinstance(left, datetime | time) and (left.tzinfo is None) != (right.tzinfo is None):  # type: ignore[union-attr]
-        raise ValueError("a time with a zone cannot be compared with one without")
+    _need_alike_zones(left, right)
     return left == right
+
+
+def _need_alike_zones(left: Any, right: Any) -> None:
+    if isinstance(left, datetime | time) and (left.tzinfo is None) != (right.tzinfo is None):
+        raise ValueError(f"only one of {show(left)} and {show(right)} has a time zone; `local` takes it away")
 
 
 def _some(equal: bool, pairs: Iterable[tuple[Value, Value]]) -> bool:
@@ -212,12 +218,13 @@ def _order(relation: Callable[[Any, Any], bool], left: Value, right: Value) -> b
     kind = kind_of(left)
     if kind != kind_of(right) or kind not in _ORDERED:
         raise ValueError(f"{_described(left)} cannot be compared with {_described(right)}")
+    _need_alike_zones(left, right)
     return relation(left, right)
 
 
 def _contains(item: Value, whole: Value) -> bool:
     if isinstance(whole, tuple):
-        if type(item) is str and (item in whole or set(map(type, whole)) <= {str}):
+        if (type(item) is str and item in whole) or (type(item) in (str, int) and {*map(type, whole)} <= {type(item)}):
             return item in whole
         return _some(True, ((item, each) for each in whole))
     return _need(item, "string") in _need(whole, "list", "record", "string")
@@ -297,7 +304,20 @@ def _moment(kind: type[date | time], form: str, value: Value, written: Value = N
             return _moment(kind, form, found)
     except (ValueError, re.error):
         pass
+    if written is None and re.fullmatch(f"{_DAY}[T ]{_CLOCK}", text) and kind is not datetime:
+        raise ValueError(f"{brief(text)} is not a {kind.__name__} alone; write `{kind.__name__}(datetime(...))`")
     raise ValueError(f"{brief(text)} is not a {kind.__name__}" + f" of the form {written}" * (written is not None))
+
+
+def _local(moment: datetime, zone: str) -> Value:
+    """What the clocks of a zone show. A moment with no zone is taken to be theirs already."""
+    from zoneinfo import ZoneInfo
+
+    try:
+        clocks = ZoneInfo(zone)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f'{brief(zone)} is not a time zone that is known here, as "Europe/Paris" is') from None
+    return moment.astimezone(clocks).replace(tzinfo=None) if moment.tzinfo else moment
 
 
 def _is(kind: str, value: Value) -> bool:
@@ -354,6 +374,7 @@ FUNCTIONS: Mapping[str, Function] = {
     "upper": _typed(str.upper, "string"),
     "trim": _typed(str.strip, "string"),
     "split": _typed(lambda text, separator: tuple(text.split(separator)), "string", "string"),
+    "lines": _typed(lambda text: tuple(text.splitlines()), "string"),
     "join": _typed(_join, "list", "string"),
     "replace": _typed(_replace, "string", "string", "string"),
     "text": Function(_text, 1, 2),
@@ -362,6 +383,7 @@ FUNCTIONS: Mapping[str, Function] = {
     "date": Function(partial(_moment, date, _DAY), 1, 2),
     "time": Function(partial(_moment, time, _CLOCK), 1, 2),
     "datetime": Function(partial(_moment, datetime, f"{_DAY}[T ]{_CLOCK}"), 1, 2),
+    "local": _typed(_local, "datetime", "string"),
     "weekday": Function(lambda day: _WEEKDAYS[_need(day, "date", "datetime").weekday()]),
     **{
         unit: _typed(partial(_multiply, timedelta(**{unit: 1})), "number")

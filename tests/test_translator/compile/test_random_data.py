@@ -5,7 +5,8 @@ from collections import Counter
 from dataclasses import replace
 
 from planproof.plans.verdict import verify_task
-from tests.support.data_tasks import DataTasks
+from tests.support.data_tasks import NAMES, DataTasks
+from translator.data_use import hears_turns
 from translator.flow import FlowGraph
 from translator.simulate import runs
 from translator.simulate.flow import FlowRun
@@ -13,7 +14,7 @@ from translator.simulate.play import starts
 from translator.simulate.session import Session, all_failures, first_of
 from translator.simulate.steps import Odometer
 from translator.simulate.world import World
-from translator.task import NOT_RUN
+from translator.task import NOT_RUN, AllOf
 
 #: A longer search multiplies the number of seeds.
 MORE = int(os.environ.get("PLANPROOF_MORE_SEEDS", "1"))
@@ -56,9 +57,27 @@ def test_a_trace_gets_one_verdict_from_the_guard_the_simulator_and_the_checker()
                 assert [(each.kind, each.rule) for each in foreseen] == [(each.kind, each.rule) for each in recorded], (
                     seed
                 )
+            assert {each.rule for each in foreseen if each.rule} <= {each.rule for each in recorded}, seed
         assert guarded + guard.finish(task.last_turns) == audit, seed
         kinds[run.kind] += 1
     assert min(kinds[kind] for kind in (None, "rule", "precondition", "goal")) >= 5
+
+
+def test_rules_on_what_turns_set():
+    verdicts = Counter()
+    for seed in range(90 * MORE):
+        maker = DataTasks(seed, forks=seed % 3 == 0)
+        maker.turns = lambda maker=maker: maker.some(2, lambda: maker.choice(NAMES))
+        task = maker.task(3)
+        actions = {name: action._replace(precondition=AllOf()) for name, action in task.domain.actions.items()}
+        domain = replace(task.domain, actions=actions, checks=(), rules=(maker.rule(),))
+        task = replace(task, domain=domain, problem=replace(task.problem, goal=AllOf()))
+        if hears_turns(domain.rules[0], domain):
+            task = maker.branching(task) if seed % 4 == 0 else task
+            failures = runs_through(task) if task.flow else [run.failure for run in runs(task)]
+            failure = agree(task, failures, seed).failure
+            verdicts[failure and failure.kind] += 1
+    assert min(verdicts[None], verdicts["rule"]) >= 5
 
 
 def test_outcomes_and_unknown_starts():

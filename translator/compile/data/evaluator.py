@@ -171,6 +171,14 @@ class Evaluator:
                     return each(given, lambda one: self.value(arguments[1], binding) if one is False else found)
 
                 return each(self.value(arguments[0], binding), or_else)
+            case "in" | "occurs_in" if function not in self._domain.functions and isinstance(arguments[1], data.Keys):
+                item, keys = self.value(arguments[0], binding), self.value(arguments[1], binding)
+                found = self.call(function, [item, keys])
+                if not isinstance(keys, Unknown) or keys.obstacle:
+                    return found
+                # Whatever else a result adds, a key that is there already decides.
+                sure = self._store.surely_listed(arguments[1].predicate)
+                return either(where(item, lambda one: call(function, [one, sure]) is True), True, found)
         return self.call(function, [self.value(part, binding) for part in arguments])
 
     def _is_given(self, value: Answer) -> Guarded:

@@ -206,8 +206,9 @@ class Labelling:
 
     def _hear(self, index: int, turns: Sequence[str]) -> Assigner:
         assigner = Assigner(self._facts, self.evaluator, self._store, index)
-        for text in turns:
+        for place, text in enumerate(turns):
             assigner.in_order(self._task.domain.on_user, {TEXT: text})
+            self.watching.hear(index, place)
         return assigner
 
     def _have_effects(

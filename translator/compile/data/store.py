@@ -97,10 +97,13 @@ class Store:
             more = [
                 listing.keys[entry] for entry, own in zip(listing.doubtful, values[1:], strict=True) if _is_set(own)
             ]
-            rows = sorted(listing.sure + more, key=place) if more else listing.sure
-            return tuple([row[0] for row in rows] if rows and len(rows[0]) == 1 else rows)
+            return _as_keys(sorted(listing.sure + more, key=place) if more else listing.sure)
 
         return combined([self.own(Entry(predicate, None)), *[self._values[entry] for entry in listing.doubtful]], keys)
+
+    def surely_listed(self, predicate: str) -> Value:
+        """Those of the `listed` keys that no run and no result can take away."""
+        return _as_keys(self._listings[predicate].sure)
 
     def write(self, entry: Entry, value: Guarded) -> None:
         self._before.setdefault(entry, self._values.get(entry, UNDEFINED))
@@ -243,6 +246,10 @@ class SharedStore(Store):
             numbers[key] = len(values)
             values.append(value)
         return numbers[key]
+
+
+def _as_keys(rows: Sequence[tuple[Value, ...]]) -> Value:
+    return tuple([row[0] for row in rows] if rows and len(rows[0]) == 1 else rows)
 
 
 def _is_set(value: Guarded) -> bool:

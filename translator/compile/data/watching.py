@@ -12,6 +12,7 @@ from ltl.formula import atoms
 from translator.compile.data.evaluator import Evaluator, Sides
 from translator.compile.draft import BOOLEANS
 from translator.compile.grounding.facts import FactVariables
+from translator.data_use import hears_turns
 from translator.task import Binding, Condition, Did, Rule, Step
 from translator.values import Unknown
 from translator.wording.phrasing import condition_words
@@ -39,13 +40,19 @@ class Watching:
         self._rule_names: defaultdict[_Atom, list[str]] = defaultdict(list)
         #: For each rule that reads a value which is not known, such a value.
         self.doubts: dict[str | None, Unknown] = {}
+        #: How each condition of a rule that hears turns stands after each: by the step that follows, and its place.
+        self.hearings: dict[_Atom, defaultdict[int, dict[int, Sides]]] = {}
         for rule in rules:
-            names = [parameter.name for parameter in rule.parameters]
-            for atom in filter(evaluator.has_data, atoms(rule.formula)):
+            names, hears = [parameter.name for parameter in rule.parameters], hears_turns(rule, facts.task.domain)
+            for atom in atoms(rule.formula) if hears else filter(evaluator.has_data, atoms(rule.formula)):
                 for row in product(*[facts.objects.members(parameter.types) for parameter in rule.parameters]):
                     facts.draft.spend(1)
                     key = atom, tuple(zip(names, row, strict=True))
                     self._rule_names[key].append(rule.name)
+                    if hears and not isinstance(atom, Did):
+                        self.hearings[key] = defaultdict(dict)
+                    if not evaluator.has_data(atom):
+                        continue
                     if isinstance(atom, Did):
                         self._patterns[atom.action][key] = atom
                     elif in_order and key not in self._numbers:
@@ -60,6 +67,12 @@ class Watching:
             if did.where is not None and all(name is None or own.get(name, name) == got for name, got in wanted):
                 self.sightings[key][index] = self._evaluator.sides(did.where, {**binding, **own})
                 self._note_doubt(key)
+
+    def hear(self, index: int, place: int) -> None:
+        for key, found in self.hearings.items():
+            assert not isinstance(key[0], Did)
+            found[index][place] = self._evaluator.sides(key[0], dict(key[1]), bool(key[1]))
+            self._note_doubt(key)
 
     def changed(self, index: int, written: Iterable[Hashable]) -> None:
         if self._readers:

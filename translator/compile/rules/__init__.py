@@ -1,1 +1,4 @@
-"""Temporal rules: `instances` binds a rule's parameters, and `monitors` turns each instance into variables."""
+"""Temporal rules: `instances` binds a rule's parameters, and `monitors` turns each instance into variables.
+
+`turns` fits the user's turns in between the steps.
+"""

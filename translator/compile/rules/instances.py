@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property, partial
 from itertools import product
 from math import prod
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,11 +14,13 @@ from translator.compile.control.sequencers import Schedule
 from translator.compile.grounding.conditions import ConditionGrounder, Requirement
 from translator.compile.grounding.objects import BoundStep
 from translator.compile.rules.monitors import Bounds, Monitor
-from translator.data_use import has_data
+from translator.compile.rules.turns import Position, TurnMonitor
+from translator.data_use import has_data, hears_turns
 from translator.patterns import RuleFormula
 from translator.task import Binding, Condition, Did, Rule
 
 if TYPE_CHECKING:
+    from translator.compile.data.evaluator import Sides
     from translator.compile.data.watching import Watching
 
 
@@ -73,10 +75,16 @@ class RuleCompiler:
 
         objects = ", ".join(f"{name[1:]} = {value}" for name, value in binding.items())
         title = f"{rule.name} ({objects})" if objects else rule.name
-        rests = self._schedule.over if self._failed is FALSE else any_of([self._schedule.over, self._failed])
-        broken, unfulfilled = Monitor(title, rule.formula, atom, rests, self._draft).status
-        if self._failed is not FALSE and unfulfilled is not FALSE:
-            unfulfilled = self._before_failure(unfulfilled, title)
+        if self._data is not None and hears_turns(rule, self._conditions.facts.task.domain):
+            monitor = TurnMonitor(title, rule.formula, self._draft)
+            turns, last_turns = self._turns(self._data, binding)
+            step = negate(self._failed), cache(atom)
+            broken, unfulfilled = monitor.status([*turns, step], last_turns, self._schedule.over)
+        else:
+            rests = self._schedule.over if self._failed is FALSE else any_of([self._schedule.over, self._failed])
+            broken, unfulfilled = Monitor(title, rule.formula, atom, rests, self._draft).status
+            if self._failed is not FALSE and unfulfilled is not FALSE:
+                unfulfilled = self._before_failure(unfulfilled, title)
         if broken is not FALSE:
             broken = self._draft.define("rule broken", broken, f"'{title}' is broken")
         if unfulfilled is not FALSE:
@@ -96,13 +104,38 @@ class RuleCompiler:
         value = self._draft.next_values[memory] = case([(self._failed, memory), (TRUE, unfulfilled)])
         return value
 
+    def _turns(self, data: Watching, binding: Binding) -> tuple[list[Position], list[Position]]:
+        """The turns that came before the last step, whichever it was, and those that follow the plan."""
+        task, does = self._conditions.facts.task, self._schedule.does
+
+        def read(steps: Sequence[int] | None, place: int, value: Condition | Did) -> Bounds:
+            if isinstance(value, Did):
+                return FALSE, FALSE
+            heard = data.hearings[value, tuple(binding.items())]
+            if steps is None:
+                true, false = heard[len(task.plan)][place]
+                return true, negate(false)
+            found = {at: heard[at][place] for at in steps}
+            return self._latched("heard", f"after turn {place + 1} before the last step, a condition was", found)
+
+        turns: list[Position] = []
+        steps = [at for at, call in enumerate(self._calls) if call is not None]
+        while steps := [at for at in steps if len(task.plan[at].turns) > len(turns)]:
+            comment = f"the last step followed {len(turns) + 1} or more turns of the user"
+            turns.append((self._flag("turn", comment, [does[at] for at in steps]), partial(read, steps, len(turns))))
+        return turns, [(TRUE, partial(read, None, place)) for place in range(len(task.last_turns))]
+
     def _on_data(self, data: Watching, value: Condition | Did, binding: Binding) -> Bounds:
         does = self._schedule.does
         if not isinstance(value, Did):
             true, false = data.label(value, binding, does)
             return true, negate(false)
-        sightings = data.sightings[value, tuple(binding.items())].items()
-        name, comment = f"did {value.action}", f"the last step was {value.action}, and its condition was"
+        comment = f"the last step was {value.action}, and its condition was"
+        return self._latched(f"did {value.action}", comment, data.sightings[value, tuple(binding.items())])
+
+    def _latched(self, name: str, comment: str, by_step: Mapping[int, Sides]) -> Bounds:
+        """How a condition stood just before the last step. It is false for a step that is not listed."""
+        does, sightings = self._schedule.does, by_step.items()
         flag = self._flag(name, f"{comment} true", [all_of([does[at], sides[0]]) for at, sides in sightings])
         undefined = [all_of([does[at], negate(any_of(sides))]) for at, sides in sightings]
         return flag, any_of([flag, self._flag(name, f"{comment} undefined", undefined)])

@@ -54,6 +54,8 @@ class Monitor:
         self._now: dict[RuleFormula, Expr] = {}
         #: When each of them is not false.
         self._at_most: dict[RuleFormula, Expr] = {}
+        #: What each of its variables is to remember of this state.
+        self.memory: dict[Var, Expr] = {}
         draft.spend(len(self._nodes))
         for node in self._nodes:
             if isinstance(node, ltl.Atom):
@@ -199,6 +201,7 @@ class Monitor:
         return self._draft.variable(f"rule {kind}", f"for '{self._title}': {meaning}", initial=const(initial))
 
     def _follow(self, variable: Var, value: Expr) -> None:
+        self.memory[variable] = value
         self._draft.next_values[variable] = case([(self._over, variable), (TRUE, value)])
 
 

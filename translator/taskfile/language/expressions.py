@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from datetime import datetime
 from typing import Literal, cast
 
 from kripke.text.suggestions import did_you_mean, nearest
@@ -242,6 +244,8 @@ class Expressions:
 
     def _comparison(self, syntax: Syntax) -> Expression:
         operator = syntax.kind
+        if operator == "in":
+            self._refuse_escape(syntax.parts[0])
         left = self.value(syntax.parts[0])
         right = self.collection(syntax.parts[1]) if operator == "in" else self.value(syntax.parts[1])
         if fault := comparison_fault(operator, self.kind(left), self.kind(right)):
@@ -282,7 +286,17 @@ class Expressions:
             raise self.error(parts[-1], fault, "value")
         if name in ("matches", "find_all") and isinstance(first[0], Constant) and not isinstance(last, Constant):
             raise self.error(syntax, f"the text comes first, and the pattern second: `{name}(text, 'pattern')`")
+        if name in ("split", "starts_with", "ends_with"):
+            self._refuse_escape(parts[-1])
+        if name == "local" and isinstance(last, Constant):
+            self._apply(parts[-1], name, Constant(datetime.min), last)
         return self._apply(syntax, name, *first, last)
+
+    def _refuse_escape(self, syntax: Syntax) -> None:
+        """A text would never hold these two characters, so that a rule against them would always be kept."""
+        if syntax.kind == "quoted" and re.fullmatch(r"(\\[nrt])+", syntax.text):
+            advice = f"write `lines(text)`, or a pattern, as in `matches(text, '{syntax.text}')`"
+            raise self.error(syntax, f"in a string, a backslash is itself; {advice}", "value")
 
     def _values_of(self, keys: Keys) -> Expression:
         key, arity = Variable("?key"), len(self.symbols.data[keys.predicate].parameters)

@@ -11,16 +11,18 @@ _RESULTS = {
     " is_boolean is_number is_string is_list is_record is_integer",
     "number": "len mod round floor ceil number",
     "string": "lower upper trim text weekday join replace",
-    "list": "list keys values items set flatten find_all split sorted range",
+    "list": "list keys values items set flatten find_all split lines sorted range",
     "duration": "weeks days hours minutes seconds",
-    **{kind: kind for kind in ("date", "time", "datetime", "record")},
+    "datetime": "datetime local",
+    **{kind: kind for kind in ("date", "time", "record")},
 }
 _RESULT_OF = {name: kind for kind, names in _RESULTS.items() for name in names.split()}
 _ARGUMENTS = {
-    "string string": "matches find_all starts_with ends_with split lower upper trim",
+    "string string": "matches find_all starts_with ends_with split lines lower upper trim",
     "string string string": "replace json",
     "string list": "occurs_in",
     "list string": "join",
+    "datetime string": "local",
     "number number": "range mod round floor ceil weeks days hours minutes seconds",
     "list": "sum set sorted flatten",
     "record": "keys values",
