@@ -20,6 +20,8 @@ TIME_KEYS = ("start", "duration", "end")
 
 _WEEKDAYS = {name[:length].lower(): place for place, name in enumerate(WEEK) for length in (3, None)}
 _WINDOW = re.compile(r"(?P<days>[a-z][a-z ,–-]*+)?(?P<start>(?:\d{4}-\d\d-\d\d)?[^–-]+?)(?:[–-]| to )(?P<end>.+)")
+_BETWEEN_WINDOWS = re.compile(r"(?:(?<=\d)|(?<=[ap]m)|(?<=noon)|(?<=night)) ?[,;] *")
+_HALF_DAY = re.compile(r"[1-9]:\d\d")
 _A_DURATION = "a duration such as 90 min or 1h 30m"
 
 
@@ -76,6 +78,7 @@ def with_time(step: Step, node: Node, domain: Domain) -> Step:
     if end is not None and duration is not None:
         start = end - duration
     elif end is not None and start is not None:
+        _refuse_half_days(given["start"].text(), given["end"].text(), given["end"])
         duration = (_next_after(start, end, given["end"]) if domain.case_sensitive else end) - start
     if min(start or 0, duration or 0) < 0:
         raise given.get("end", node).error("this step ends before it starts, or starts before the first day", "value")
@@ -110,21 +113,45 @@ def _next_after(start: Number, end: Number, node: Node) -> Number:
     """An end with no date is the next such time, so 22:00 to 06:00 is a night."""
     if has_date(end) and not has_date(start):
         raise node.error("the end has a date and the start has none; give the start its date", "value")
-    if has_date(end):
+    if has_date(end) or (end > DAY and not has_date(start)):
         return end
     end += start // DAY * DAY
     return end + DAY if end < start else end
 
 
+def _refuse_half_days(start: str, end: str, node: Node) -> None:
+    """9:00 to 5:00 is hardly twenty hours."""
+    first, last = read_time(start), read_time(end)
+    if _HALF_DAY.fullmatch(end.strip()) and first is not None and last is not None and last < first % DAY < 13 * 60:
+        raise node.error(f"{end.strip()} may be in the morning or the afternoon; add am or pm", "value")
+
+
 def read_windows(fact: Fact, node: Node) -> Iterator[Window]:
+    """In `Mon 09:00-12:00, 13:00-17:00`, the day goes for both."""
     for item in node.items():
-        match = _WINDOW.fullmatch(item.text().strip().lower())
-        start, end = [read_time(match[part]) if match else None for part in ("start", "end")]
-        if match is None or start is None or end is None or (match["days"] and has_date(start)):
-            raise item.error("write hours as 09:00-17:00, Mon-Fri 09:00-17:00 or 2026-05-04 09:00-17:00", "value")
-        if (end := _next_after(start, end, item)) <= start:
-            raise item.error("these hours end no later than they start; a whole day is 00:00-24:00", "value")
-        yield Window(fact, start, end, None if has_date(start) else _days(match["days"] or "mon-sun", item))
+        days = None
+        for text in _BETWEEN_WINDOWS.split(item.text().strip().lower()):
+            match = _WINDOW.fullmatch(text)
+            start, end = _ends(match["start"].strip(), match["end"].strip(), item) if match else (None, None)
+            if match is None or start is None or end is None or (match["days"] and has_date(start)):
+                raise item.error("write hours as 09:00-17:00, Mon-Fri 09:00-17:00 or 2026-05-04 09:00-17:00", "value")
+            if (end := _next_after(start, end, item)) <= start:
+                raise item.error("these hours end no later than they start; a whole day is 00:00-24:00", "value")
+            if days == "" and not has_date(start) and not match["days"]:
+                raise item.error("give each of these hours its date", "value")
+            days = "" if has_date(start) else match["days"] or days or "mon-sun"
+            yield Window(fact, start, end, _days(days, item) if days else None)
+
+
+def _ends(start: str, end: str, node: Node) -> tuple[Number | None, Number | None]:
+    """The `pm` of 1:00-5:00pm goes for both ends, and that of 9-5pm does not."""
+    _refuse_half_days(start, end, node)
+    last = read_time(end)
+    if last is not None and end.endswith(("am", "pm")):
+        halves = [time for half in ("am", "pm") if (time := read_time(f"{start} {half}")) is not None]
+        if halves and not re.search(r"(?:^| )0\d(?::\d\d)*$", start):
+            return min(halves, key=lambda time: (last - time) % DAY or DAY), last
+    return read_time(start), last
 
 
 def _days(text: str, node: Node) -> frozenset[int]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from translator.failure import Cause, Failure
 from translator.objects import Objects
-from translator.task import Fact, Number, Task
+from translator.task import Fact, Not, Number, Task
 from translator.timing.clock_time import time_words
 from translator.timing.detect import in_clock_time
 from translator.timing.events import Event, Happenings, Limit, Moment
@@ -48,9 +48,9 @@ class Blame:
                 for event in [self._most_likely(self._moments[outcome.step - 1], outcome.effects)]
             ]
             failure = failure._replace(scenario=failure.scenario._replace(outcomes=tuple(outcomes)))
-        if not failure.step:
+        if not (place := failure.step):
             return failure._replace(time=None if failure.step is None or self._clock else 0)
-        moment = self._moments[failure.step - 1]
+        moment = self._moments[place - 1]
         event = self._most_likely(moment, " ".join([*failure.unmet, failure.message or ""]))
         if moment.role == "interference":
             event, other = sorted(moment.events, key=lambda each: each.step, reverse=True)
@@ -60,6 +60,9 @@ class Blame:
         elif event.snap is not None and failure.causes:
             limits = {condition_words(self._domain, limit, {}): words for limit, words in event.snap.limits.items()}
             causes = dict.fromkeys([_of_duration(each, limits.get(each.condition)) for each in failure.causes])
+            if moment.role == "condition" and not self._clock:
+                happening = next(each for each in self._moments[place:] if each.role == "happening")
+                causes = dict.fromkeys([self._too_late(each, event, happening) for each in causes])
             failure = failure._replace(causes=tuple(causes), unmet=tuple([cause.condition for cause in causes]))
         return failure._replace(
             step=event.step or None,
@@ -68,6 +71,17 @@ class Blame:
             time=time_words(moment.time) if self._clock else moment.time,
             phase=event.part if moment.role in ("happening", "condition") else moment.role,
         )
+
+    def _too_late(self, cause: Cause, needing: Event, happening: Moment) -> Cause:
+        """The commonest slip in a timed plan is to leave no gap after the step that supplies a condition."""
+        for event in [each for each in happening.events if each is not needing]:
+            for (name, *arguments), verb, guard in self._footprints.of(event.snap).writes:
+                if verb in ("adds", "deletes") and not guard:
+                    fact = Fact(name, tuple(arguments))
+                    if cause.condition == condition_words(self._domain, fact if verb == "adds" else Not(fact), {}):
+                        who = f"step {event.step}" if event.step else "a timed literal"
+                        return cause._replace(found=f"{who} supplies it only at this same instant, so leave a gap")
+        return cause
 
     def _overlap(self, failure: Failure, moment: Moment) -> Failure:
         ends = {each.events[0].step: each.time for each in self._moments if each.events[0].part == "end"}

@@ -23,6 +23,7 @@ _TIME = re.compile(
     r"(?::(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?|(?= ?[ap]m))(?: ?(?P<half>[ap]m))?",
     re.ASCII,
 )
+_DAY = re.compile(r"day (?P<number>[1-9]\d{0,3}),? +(?P<time>.+)", re.ASCII)
 _UNITS: dict[str, Number] = {
     "w(?:eeks?)?": 7 * DAY,
     "d(?:ays?)?": DAY,
@@ -34,9 +35,11 @@ _DURATION = re.compile("".join([rf"(?:(\d{{1,9}}(?:\.\d{{1,4}})?) ?{unit} ?)?" f
 
 
 def read_time(text: str) -> Number | None:
-    """`09:30`, `9:30 pm`, `24:00` or `2026-05-04 09:30`."""
-    match = _TIME.fullmatch(text.strip().lower())
-    if match is None:
+    """`09:30`, `9:30 pm`, `noon`, `24:00`, `day 2 09:30` or `2026-05-04 09:30`."""
+    text = text.strip().lower().replace("noon", "12:00").replace("midnight", "12 am")
+    day = _DAY.fullmatch(text)
+    match = _TIME.fullmatch(day["time"] if day else text)
+    if match is None or (day and match["date"]):
         return None
     hour = int(match["hour"])
     if match["half"]:
@@ -48,7 +51,9 @@ def read_time(text: str) -> Number | None:
         midnight = date.fromisoformat(match["date"]).toordinal() * DAY if match["date"] else 0
     except ValueError:
         return None
-    return midnight + minutes if minutes <= DAY and (not midnight or _FIRST <= midnight < _LAST) else None
+    if minutes > DAY or (midnight and not _FIRST <= midnight < _LAST):
+        return None
+    return minutes + ((int(day["number"]) - 1) * DAY if day else midnight)
 
 
 def read_duration(text: str) -> Number | None:

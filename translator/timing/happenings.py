@@ -21,6 +21,7 @@ from translator.timing.clock import Clock
 from translator.timing.events import Event, Happenings, Moment, events_of, stamped
 from translator.timing.interference import Footprints, Key
 from translator.values import show
+from translator.wording.faults import step_fault
 
 _NOTHING = AllOf()
 
@@ -31,10 +32,14 @@ def happenings(task: Task) -> Happenings:
     rules = tuple(map(clock.watching, (*domain.rules, *problem.rules)))
     preferences = tuple([each._replace(rules=tuple(map(clock.watching, each.rules))) for each in problem.preferences])
     objects, steps = Objects(domain, problem.objects), stamped(task)
+    events = events_of(task, steps, objects)
+    for index in [event.step - 1 for event in events if event.snap is None]:
+        # Worded now, while the domain has only its own actions.
+        steps[index] = steps[index]._replace(fault=step_fault(steps[index], domain, objects))
     plan = _PlainPlan(steps, Footprints(domain, objects), clock)
-    for group in _simultaneous(events_of(task, steps, objects), Fraction(task.problem.tolerance, 10)):
+    for group in _simultaneous(events, Fraction(task.problem.tolerance, 10)):
         plan.add(group)
-    # The domain's own actions stay, by name and parameters, for what is said about a malformed step.
+    # The domain's own actions stay, by name and parameters, for the wording of a malformed step.
     actions = {name: Action(name, action.parameters) for name, action in domain.actions.items()} | plan.actions
     domain = replace(domain, actions=actions, rules=(), data={**domain.data, **clock.facts})
     problem = replace(problem, rules=rules, preferences=preferences, timed=())

@@ -2,7 +2,7 @@
 
 Each start and each end is a step of its own. At one instant, first steps end, then opening hours end and begin, and
 then steps start, each in the order of the plan. So a step may start at the very time at which another ends. Once an
-instant is over, the conditions of the steps that are running are checked, and so are rules of the form `G p`.
+instant is over, the conditions of the steps that are running are checked, and so are rules, as `instants` says.
 
 A step's start keeps its action, so rules about steps mean what they do in any plan.
 """
@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from graphlib import TopologicalSorter
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from kripke.deadline import check_time
 from kripke.text.limits import deep_recursion
@@ -40,17 +40,18 @@ from translator.task import (
 )
 from translator.timing.clock_time import DAY, LONGEST, as_duration, as_minutes, as_moment, has_date, time_words
 from translator.timing.events import Event, Happenings, Moment, Snap, check_timeable
-from translator.timing.substitution import substituted
+from translator.timing.instants import SETTLE, between_instants
+from translator.timing.interference import Footprints
+from translator.timing.substitution import rewritten, substituted
 from translator.values import Record
+from translator.wording.faults import step_fault
 from translator.wording.phrasing import condition_words, fact_words, step_words
 
 _NOTHING = AllOf()
-_SETTLE = "the instant is over"
 #: A name for the duration that no parameter can hide.
 _LENGTH = "its duration"
 #: The order of what happens at one instant.
 _ENDS, _HOURS, _STARTS, _DEADLINES = range(4)
-_CONNECTIVES = (ltl.Atom, ltl.Truth, ltl.Not, ltl.And, ltl.Or, ltl.Implies, ltl.Iff)
 
 
 @deep_recursion()
@@ -62,22 +63,25 @@ def scheduled(task: Task) -> Happenings:
     plan = _PlainPlan(task, with_times(task))
     for _, group in groupby(sorted(plan.agenda, key=lambda entry: entry[:2]), lambda entry: entry[0]):
         plan.add_instant([entry[1:] for entry in group])
+    plan.reopen_for_the_goal()
     every = tuple(domain.actions)
     checks = [check._replace(actions=check.actions or every) for check in (*domain.checks, *problem.checks)]
     domain = replace(
         domain, actions=plan.actions, predicates={**domain.predicates, **plan.resources}, rules=(), checks=()
     )
-    rules = (*map(_judged_between_instants, (*task.domain.rules, *problem.rules)), *plan.deadlines)
+    derived = {each.predicate for each in domain.derivations}
+    rules = (*[between_instants(each, derived) for each in (*task.domain.rules, *problem.rules)], *plan.deadlines)
     problem = replace(problem, rules=rules, checks=tuple(checks), hours=(), deadlines=())
     return Happenings(replace(task, domain=domain, problem=problem, plan=tuple(plan.steps)), plan.moments)
 
 
 def with_times(task: Task) -> list[Step]:
-    """A step with no start begins when those before it have ended, and one with no duration takes what it must."""
+    """A step with no start begins when those that it follows have ended, and one with no duration takes what it must."""
     steps = list(task.plan)
     if len({has_date(step.start) for step in steps if step.start is not None}) > 1:
         raise Untranslatable("some steps start on a date and some at a bare time; give all of them a date, or none")
     first = min([step.start for step in steps if step.start is not None], default=0)
+    from_zero = all(step.start is None for step in steps) and not _minds_the_clock(task)
     waits = {
         index: [] if step.start is not None else [each - 1 for each in _before(step, index) if each]
         for index, step in enumerate(steps)
@@ -87,7 +91,8 @@ def with_times(task: Task) -> list[Step]:
         action = task.domain.actions.get(step.action)
         if step.start is None:
             ends = [(steps[each].start or 0) + (steps[each].duration or 0) for each in waits[index]]
-            fault = None if ends else "it has no start; add one, such as `start: 09:30`"
+            if not ends and not from_zero:
+                fault = "it has no start; add one, such as `start: 09:30`, or `start: 0 min` to count from there"
             step = step._replace(start=max(ends, default=first))
         if step.duration is None and action and action.span:
             match action.span.limits:
@@ -105,28 +110,13 @@ def _before(step: Step, index: int) -> Sequence[int]:
     return (index,) if step.after is None else step.after
 
 
-def _judged_between_instants(rule: Rule) -> Rule:
-    """So that one shift can hand over to the next. A rule that counts steps would count the checks too."""
-    for node in ltl.subformulas(rule.formula):
-        if isinstance(node, ltl.Next | ltl.Yesterday | ltl.WeakYesterday) and not _is_strictness(node.operands[0]):
-            reason = (
-                f"the rule '{rule.name}' speaks of the next or the previous step, and a timed plan has no such thing"
-            )
-            raise Untranslatable(reason, "unsupported")
-    if isinstance(rule.formula, ltl.Always):
-        (body,) = rule.formula.operands
-        parts = ltl.subformulas(body)
-        if all(isinstance(part, _CONNECTIVES) for part in parts) and Did not in map(type, ltl.atoms(body)):
-            return rule._replace(formula=ltl.And((body, ltl.Always(ltl.Implies(ltl.Atom(Did(_SETTLE)), body)))))
-    return rule
-
-
-def _is_strictness(formula: ltl.Formula[object]) -> bool:
-    """Whether a step to the formula only makes "later" or "earlier" strict, or asks if there is such a state."""
-    while isinstance(formula, ltl.Not):
-        (formula,) = formula.operands
-    lasting = ltl.Always, ltl.Eventually, ltl.Until, ltl.Release, ltl.Once, ltl.Historically, ltl.Since
-    return isinstance(formula, (ltl.Truth, *lasting))
+def _minds_the_clock(task: Task) -> bool:
+    """Whether anything depends on the time at which the plan begins."""
+    found = []
+    parts = [(each.precondition, each.effects, *(each.span or ())) for each in task.domain.actions.values()]
+    rewritten(tuple(parts), lambda part: found.append(part.name) if isinstance(part, Variable) else None)
+    problem = task.problem
+    return bool(problem.hours or problem.deadlines or {"?start", "?end"}.intersection(found))
 
 
 class _PlainPlan:
@@ -135,7 +125,7 @@ class _PlainPlan:
         self.steps: list[Step] = []
         self.moments: list[Moment] = []
         self.actions = {name: action._replace(span=None) for name, action in task.domain.actions.items()}
-        self.actions[_SETTLE] = Action(_SETTLE)
+        self.actions[SETTLE] = Action(SETTLE)
         #: For whatever steps use, the fact that it is in use.
         self.resources: dict[str, Predicate] = {}
         self.deadlines: list[Rule] = []
@@ -143,19 +133,29 @@ class _PlainPlan:
         self.agenda: list[tuple[Number, int, Event, list[tuple[Step, Moment]]]] = []
         self._invariants: dict[int, tuple[Step, Event]] = {}
         self._running: dict[int, None] = {}
+        #: Steps with no duration that another such follows. The two are in turn, though the clock stands still.
+        self._in_turn: set[int] = set()
         self._users = Counter[str]()
-        objects = Objects(task.domain, task.problem.objects)
+        self._objects = objects = Objects(task.domain, task.problem.objects)
         for number, step in enumerate(written, 1):
             check_time()
             self._add_step(number, step, objects)
+        for index, (one, other) in enumerate(pairwise(written), 1):
+            if not (one.duration or other.duration) and task.plan[index].start is None:
+                self._in_turn.add(index)
         stretches = [(step.start or 0, (step.start or 0) + (step.duration or 0)) for step in written]
+        self._finish = max([end for _, end in stretches], default=0)
+        self._open_at_the_finish: list[Fact] = []
         self._add_hours(stretches)
         self._add_deadlines(sorted([start for start, _ in stretches]))
 
     def add_instant(self, entries: Sequence[tuple[int, Event, list[tuple[Step, Moment]]]]) -> None:
         time, events = entries[0][1].time, [event for place, event, _ in entries if place != _DEADLINES]
-        done = [pair for place, _, pairs in entries if place != _DEADLINES for pair in pairs]
-        done = [(step, moment) for step, moment in done if self._counts(moment)]
+        done: list[tuple[Step, Moment]] = []
+        for place, event, pairs in entries:
+            done += [pair for pair in pairs if place != _DEADLINES and self._counts(pair[1])]
+            if event.step in self._in_turn:
+                done.append((Step(SETTLE), Moment(time, "condition", [event])))
         for event in events:
             if event.part == "start" and event.step in self._invariants:
                 self._running[event.step] = None
@@ -163,14 +163,23 @@ class _PlainPlan:
                 self._running.pop(event.step, None)
         for step, start in map(self._invariants.__getitem__, self._running if events else ()):
             done.append((step, Moment(time, "over all", [start])))
-        done += [(Step(_SETTLE), Moment(time, "condition", events))] if events else []
+        done += [(Step(SETTLE), Moment(time, "condition", events))] if events else []
         done += [pair for place, _, pairs in entries if place == _DEADLINES for pair in pairs]
         for step, moment in done:
             check_time()
-            what = step.action if step.action == _SETTLE else moment.events[0].words
-            check = "" if moment.role == "happening" or step.action == _SETTLE else f"checking ({moment.role}) "
+            what = step.action if step.action == SETTLE else moment.events[0].words
+            check = "" if moment.role == "happening" or step.action == SETTLE else f"checking ({moment.role}) "
             self.steps.append(step._replace(text=f"{check}{what}, at {time_words(time)}", start=None, duration=None))
             self.moments.append(moment)
+
+    def reopen_for_the_goal(self) -> None:
+        """Hours run on after the last step, for the rules. The goal reads them as they were when that step ended."""
+        goal = Footprints(self._task.domain, self._objects).of(Snap(self._task.problem.goal, ())).reads
+        for fact in self._open_at_the_finish:
+            if (fact.predicate, *fact.arguments) in goal:
+                event = Event(self._finish, 0, "instant", "the end of the plan", Snap(_NOTHING, ()))
+                self.steps.append(self._setting(fact, True)._replace(text=event.words))
+                self.moments.append(Moment(self._finish, "condition", [event]))
 
     def _counts(self, moment: Moment) -> bool:
         """Steps may go on past an overlap, for `--all-failures`. Then only the last to end frees what they use."""
@@ -184,7 +193,8 @@ class _PlainPlan:
         call = bind_step(step, self._task.domain, objects)
         if call is None:
             event = Event(start, number, "instant", words, None)
-            self.agenda.append((start, _STARTS, event, [(step, Moment(start, "happening", [event]))]))
+            refused = step._replace(fault=step_fault(step, self._task.domain, objects))
+            self.agenda.append((start, _STARTS, event, [(refused, Moment(start, "happening", [event]))]))
             return
         action, end = call.action, start + duration
         if action.span is None:
@@ -243,6 +253,8 @@ class _PlainPlan:
         for fact, rows in windows.items():
             words = fact_words(self._task.domain, fact)
             for start, end in _merged(rows):
+                if start <= self._finish < end:
+                    self._open_at_the_finish.append(fact)
                 for time, value, edge in ((start, True, "start"), (end, False, "end")):
                     snap = Snap(_NOTHING, (Set(fact, value),))
                     event = Event(time, 0, "instant", f"the {edge} of the hours of '{words}'", snap)
@@ -264,9 +276,10 @@ class _PlainPlan:
                 Event(time, 0, "instant", f"the deadline of '{words}'", Snap(_NOTHING, ())),
             )
             self.actions[name] = Action(name)
-            self.deadlines.append(
-                Rule(title, ltl.Always(ltl.Implies(ltl.Atom(Did(name)), ltl.Once(ltl.Atom(condition)))))
-            )
+            # One who must be home by seven is not on time just for having set out from there.
+            holds = ltl.Atom(condition)
+            met = ltl.Once(holds & ltl.Once(~holds)) | ltl.Historically(holds)
+            self.deadlines.append(Rule(title, ltl.Always(ltl.Implies(ltl.Atom(Did(name)), met))))
             self.agenda.append((time, _DEADLINES, event, [(Step(name), Moment(time, "happening", [event]))]))
 
 

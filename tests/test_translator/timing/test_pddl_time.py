@@ -178,3 +178,13 @@ def test_the_tolerance_reaches_the_command_line_and_batches():
     command = "verify", "--domain", domain, "--problem", problem, plan, "--tolerance"
     assert [run_cli(*command, tolerance).code for tolerance in ("0.01", "0.1", "nan")] == [0, 1, 2]
     assert verify_many([plan], domain=domain, problem=problem, tolerance=0.1)[0].failure.time == Fraction("1.25")
+
+
+def test_a_condition_that_is_supplied_at_the_same_instant_says_so():
+    assert "step 1 supplies it only at this same instant" in run("0: (light) [5], 0: (look)").feedback()
+    assert "a timed literal supplies it" in run("2: (look)", "(at 2 (lit))").feedback()
+    assert "supplies" not in run("0: (look), 0: (blow)").feedback()
+
+
+def test_an_unknown_action_is_told_from_the_domains_own():
+    assert run("0: (light) [5], 1: (zzz)").failure.message.endswith("read, look, blow")

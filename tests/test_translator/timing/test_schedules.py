@@ -56,6 +56,14 @@ def test_steps_overlap_only_if_they_use_different_things():
         ("09:01", "09:00-09:30", "09:30"),
         ("08:59", "9am - 5pm", "08:59"),
         ("11:45", ["09:00-12:00", "12:00-13:00"], None),
+        ("11:45", "09:00-12:00, 13:00-17:00", "12:00"),
+        ("11:30", "1:00-5:00pm", "11:30"),
+        ("11:30", "9-5pm", None),
+        ("21:00", "10-2am", "21:00"),
+        ("11:30", "09:00-10:00pm", None),
+        ("day 3 11:30", "9am-noon", None),
+        ("2026-05-05 13:00", "Mon 9am-noon, 1-5pm; Tue 09:00-12:00", "2026-05-05 13:00"),
+        ("2026-05-04 13:00", "Mon 9am-noon, 1-5pm; Tue 09:00-12:00", None),
         ("23:45", "00:00-24:00", None),
         ("01:00", "22:00-02:00", None),
         ("2026-05-04 10:00", "Mon-Fri 09:00-17:00", None),
@@ -74,6 +82,86 @@ def test_a_rota_has_no_gap(handover, expected):
     assert failure("shift(ann), 08:00, 14:00", f"shift(bo), {handover}, 20:00", **rota) == expected
 
 
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "not F (open and on_duty = 0)",
+        "(always (open -> on_duty >= 1)) and (never talk)",
+        "always (open -> on_duty >= 1) after shift(ann)",
+        "always on_duty >= 1 after shift(ann) until done(bo)",
+        "(open -> on_duty >= 1) U done(bo)",
+        "G (done(bo) -> H (open -> on_duty >= 1))",
+        "(G (open -> on_duty >= 1)) <-> (F done(bo))",
+    ],
+)
+def test_a_handover_is_no_gap_however_the_rule_is_put(rule):
+    rota = {"hours": {"open": "08:00-20:00"}, "rules": {"staffed": rule}}
+    assert failure("shift(ann), 08:00, 14:00", "shift(bo), 14:00, 20:00", **rota) is None
+    assert failure("shift(ann), 08:00, 14:00", "shift(bo), 14:01, 20:00", **rota)[0] == "rule"
+
+
+TOWN = {
+    "objects": {"place": ["home", "docks", "park"]},
+    "facts": {"here(place)": None},
+    "actions": {"walk(a in place, b in place)": {"takes": "1 h", "at_start": "not here(a)", "effects": "here(b)"}},
+    "initial": "here(home)",
+    "goal": [],
+    "plan": [{"action": "walk(home, docks)", "start": "09:00"}, "walk(docks, park)", "walk(park, home)"],
+}
+
+
+@pytest.mark.parametrize(
+    ("problem", "verdict"),
+    [
+        ({"rules": "never here(docks)"}, "invalid"),
+        ({"rules": "never here(docks) before here(park)"}, "invalid"),
+        ({"rules": "always not (here(docks) or here(park))"}, "invalid"),
+        ({"rules": "never any(here(p) for p in place)", "initial": []}, "invalid"),
+        ({"rules": "eventually here(docks)"}, "valid"),
+        ({"deadlines": {"here(docks)": "10:00"}}, "valid"),
+        ({"deadlines": {"here(home)": "12:00"}}, "valid"),
+        ({"deadlines": {"here(home)": "11:59"}}, "invalid"),
+        ({"deadlines": {"not here(park)": "10:30"}}, "valid"),
+    ],
+)
+def test_passing_through_counts_and_setting_out_does_not(problem, verdict):
+    assert verify({**TOWN, **problem}).verdict == verdict
+
+
+@pytest.mark.parametrize(("end", "verdict"), [("16:59", "valid"), ("17:00", "invalid")])
+def test_the_goal_is_judged_when_the_last_step_ends(end, verdict):
+    plan = [{"action": "talk", "start": "16:00", "end": end}]
+    assert verify({**WARD, "hours": {"open": "09:00-17:00"}, "goal": "open", "plan": plan}).verdict == verdict
+
+
+def test_a_plan_needs_no_start_if_nothing_reads_the_clock():
+    assert verify({**TOWN, "plan": TOWN["plan"][1:]}).valid
+    assert verify({**TOWN, "plan": TOWN["plan"][1:], "deadlines": {"here(park)": "10:00"}}).failure.kind == "malformed"
+    late = {"actions": {"eat": {"takes": "1 h", "requires": "end <= 20:00"}}, "goal": [], "plan": ["eat"]}
+    assert verify(late).failure.kind == "malformed"
+
+
+def test_steps_with_no_duration_that_follow_one_another_are_judged_in_turn():
+    till = {
+        "facts": {"cash": "-5..5"},
+        "actions": {"pay": {"effects": "cash -= 1"}, "earn": {"effects": "cash += 1"}},
+        "initial": "cash = 0",
+        "rules": "always cash >= 0",
+        "goal": [],
+    }
+    pay = {"action": "pay", "start": "09:00"}
+    assert verify({**till, "plan": [pay, "earn"]}).failure.step == 1
+    assert verify({**till, "plan": [pay, {**pay, "action": "earn"}]}).valid
+
+
+def test_an_unknown_action_is_told_from_the_domains_own():
+    assert run("visit, 09:00", "zzz, 10:00", hours={"open": "9am-5pm"}).failure.message.endswith("visit, soak, talk")
+
+
+def test_an_end_may_be_on_a_later_day():
+    assert failure("shift(ann), day 2 22:00, day 3 06:00", "shift(ann), 60 h, 62 h") is None
+
+
 @pytest.mark.parametrize(("deadline", "expected"), [("14:00", None), ("13:59", ("rule", None, "13:59"))])
 def test_a_deadline(deadline, expected):
     assert failure("shift(ann), 08:00, 14:00", deadlines={"done(ann)": deadline}) == expected
@@ -89,7 +177,7 @@ def test_a_step_with_no_start_follows_the_one_before():
 
 def test_durations_are_limited_and_needed():
     assert failure("shift(ann), 08:00, 20:01") == ("precondition", 1, "08:00")
-    assert failure("shift(ann), 08:00")[0] == failure("visit")[0] == "malformed"
+    assert failure("shift(ann), 08:00")[0] == failure("visit", hours={"open": "9am-5pm"})[0] == "malformed"
 
 
 def test_rules_see_steps_in_the_order_of_time():
@@ -116,6 +204,9 @@ def test_what_is_unclear_is_unknown(plan, problem, reason):
     ("step", "problem", "message"),
     [
         ("talk, 25:00", {}, "not a time"),
+        ("talk, 9:00, 5:00", {}, "add am or pm"),
+        ("talk, 09:00", {"hours": {"open": "9:00-5:00"}}, "add am or pm"),
+        ("talk, 09:00", {"hours": {"open": "2026-05-04 09:00-10:00, 11:00-12:00"}}, "its date"),
         ("talk, 2026-02-30 09:00", {}, "not a time"),
         ("talk, 2026-05-04T09:00Z", {}, "one zone"),
         ("talk, 2026-05-04 09:00, 2026-05-03 09:00", {}, "ends before it starts"),
