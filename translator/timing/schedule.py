@@ -76,7 +76,7 @@ def scheduled(task: Task) -> Happenings:
 
 
 def with_times(task: Task) -> list[Step]:
-    """A step with no start begins when those that it follows have ended, and one with no duration takes what it must."""
+    """A step with no start begins when those it follows have ended, and one with no duration takes what it must."""
     steps = list(task.plan)
     if len({has_date(step.start) for step in steps if step.start is not None}) > 1:
         raise Untranslatable("some steps start on a date and some at a bare time; give all of them a date, or none")

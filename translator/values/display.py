@@ -10,7 +10,7 @@ from fractions import Fraction
 from translator.values.kinds import Answer, Record, Undefined, Unknown
 
 _UNITS = {"day": timedelta(days=1), "hour": timedelta(hours=1), "minute": timedelta(minutes=1)}
-_BRIEF = 120
+_BRIEF, _LONGEST_FRACTION = 120, 40
 
 
 def show(value: Answer) -> str:
@@ -39,6 +39,8 @@ def show(value: Answer) -> str:
 def brief(value: Answer) -> str:
     """As `show`, but cut short for a message."""
     text = show(value)
+    if isinstance(value, int | Fraction) and len(text) > (_BRIEF if value.denominator == 1 else _LONGEST_FRACTION):
+        return f"about {Decimal(value.numerator) / value.denominator:.15g}"
     return text if len(text) <= _BRIEF or isinstance(value, Undefined) else f"{text[: _BRIEF - 3]}..."
 
 

@@ -10,7 +10,8 @@ from translator.values.functions import call
 from translator.values.kinds import Undefined, Value
 
 _NUMBER = r"-?[0-9]+(?:\.[0-9]+)?"
-_SPAN = rf"({_NUMBER}) +(week|day|hour|minute|second)s?\b *"
+_SPAN = rf"({_NUMBER}) +(week|day|hour|minute|second|h|min)s?\b *"
+_SHORT_UNITS = {"h": "hour", "min": "minute"}
 _DAY = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _CLOCK = r"[0-9]{2}:[0-9]{2}(?::[0-9]{2})?(?:Z|[-+][0-9]{2}:[0-9]{2})?"
 _FORMS = {
@@ -39,6 +40,7 @@ def literal(text: str) -> Value | Undefined:
 
 
 def _span(count: str, unit: str) -> timedelta:
+    unit = _SHORT_UNITS.get(unit, unit)
     span = call(f"{unit}s", [number(count)])
     if not isinstance(span, timedelta):
         raise ValueError(f"{count} {unit}s is too long or too fine for a duration")

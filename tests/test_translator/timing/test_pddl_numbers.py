@@ -182,3 +182,8 @@ def test_a_derived_predicate_may_read_numbers(plan, failure):
 def test_but_not_a_recursive_one():
     with pytest.raises(InputError, match="recursive derived predicates that read numbers"):
         load_domain(TANKS.replace("({} ?y)", "(or (low ?y) (starved ?y))"))
+
+
+def test_a_long_fraction_is_shown_rounded_and_not_cut_off():
+    result = run(does="(scale-down (x) 1.07)", goal="(> (x) 1)", steps=100)
+    assert result.failure.causes[0].found.startswith(f"x is about {5 / 1.07**100:.8f}"[:-1])

@@ -158,6 +158,13 @@ def test_an_unknown_action_is_told_from_the_domains_own():
     assert run("visit, 09:00", "zzz, 10:00", hours={"open": "9am-5pm"}).failure.message.endswith("visit, soak, talk")
 
 
+@pytest.mark.parametrize(("end", "verdict"), [("10:30", "valid"), ("10:31", "invalid")])
+def test_a_condition_takes_the_short_units(end, verdict):
+    work = {"uses": [], "requires": "duration <= 1 h 30 min"}
+    plan = [{"action": "work", "start": "09:00", "end": end}]
+    assert verify({"actions": {"work": work}, "goal": [], "plan": plan}).verdict == verdict
+
+
 def test_an_end_may_be_on_a_later_day():
     assert failure("shift(ann), day 2 22:00, day 3 06:00", "shift(ann), 60 h, 62 h") is None
 
