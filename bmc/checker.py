@@ -20,15 +20,15 @@ from bmc.sanity.checks import UNSETTLED, SanityChecks, budget
 from bmc.sat.solver import OutOfTime
 from bmc.strategy.decision import Decision
 from bmc.strategy.schedule import Slot, next_outcome
-from bmc.strategy.table import strategy_named
+from bmc.strategy.table import SMALL_MODEL, labellers, strategy_named
 from kripke.deadline import MemoryLimitReached, TimeLimitReached, job_deadline, time_limit
-from kripke.expr import Expr
+from kripke.expr import Const, Expr
 from kripke.model import Model, Spec
 from kripke.text.diagnostics import PlanproofError
 from kripke.text.limits import deep_recursion
 from kripke.trace import Trace
 from kripke.values import size_of
-from ltl.formula import Always, Atom, Formula, Not
+from ltl.formula import Always, Atom, Formula, Not, Truth, map_atoms
 
 if TYPE_CHECKING:
     from bmc.evidence.reference import Reference
@@ -66,7 +66,7 @@ class Checker:
                 self._lower_by(deadline := job_deadline())
                 if spec.kind in ("ctl", "compute"):
                     return self._check_branching(spec, bounds, deadline)
-                return self._check_linear(spec, spec, bounds, deadline, {})
+                return self._check_with_shortcuts(spec, bounds, deadline)
             except (MemoryLimitReached, MemoryError) as error:
                 self._forget()
                 return _undecided(spec, str(MemoryLimitReached() if isinstance(error, MemoryError) else error), bounds)
@@ -110,6 +110,20 @@ class Checker:
         for shared in ("_spaces", "_sanity", "_reference"):
             vars(self).pop(shared, None)
 
+    def _check_with_shortcuts(self, spec: Spec, bounds: list[BoundStats], deadline: float) -> SpecResult:
+        """Where several specs can be proved on the reachable states, finding those once may beat a proof of each."""
+        is_one_of_many = sum(bool(each.formulas) for each in self.model.specs) > 1
+        is_large = len(self.lowered.system.latches) > SMALL_MODEL
+        if not (is_one_of_many and is_large and labellers(self._options.engine)) or self._options.bound is not None:
+            return self._check_linear(spec, spec, bounds, deadline, {})
+        from bmc.strategy.labelling import Answered
+
+        try:
+            return self._check_linear(spec, spec, bounds, deadline, self._spaces.shortcuts(spec))
+        except Answered as answered:
+            result = self._from_labelling(spec, answered.answer, bounds, deadline)
+            return replace(result, warnings=self._sanity.vacuity_warnings(spec, deadline))
+
     def _check_linear(
         self, spec: Spec, linear: Spec, bounds: list[BoundStats], deadline: float, rivals: Mapping[str, Slot]
     ) -> SpecResult:
@@ -149,6 +163,7 @@ class Checker:
             return SpecResult(
                 spec, "unsupported", reason="in CTL, each of X, F, G and U comes right after an A or an E"
             )
+        formula = formula and map_atoms(formula, _constant_as_truth)
         universal = formula and ltl_equivalent(formula)
         opposite = formula and not universal and ltl_equivalent(Not(formula))
         linear = spec._replace(kind="ltl", formula=universal)
@@ -172,7 +187,7 @@ class Checker:
                 assert isinstance(outcome, GaveUp)
                 result = _undecided(spec, outcome.reason, bounds)
         except Answered as answered:
-            result = self._from_labelling(spec, answered.answer, bounds)
+            result = self._from_labelling(spec, answered.answer, bounds, deadline)
             if universal and result.verdict == "true":
                 return replace(result, warnings=self._sanity.vacuity_warnings(linear, deadline))
             if universal and result.bound and not _is_invariant(universal):
@@ -197,11 +212,14 @@ class Checker:
             case GaveUp(reason):
                 return SpecResult(spec, "unknown", reason=reason)
 
-    def _from_labelling(self, spec: Spec, answer: Answer, bounds: list[BoundStats]) -> SpecResult:
-        value, argument, run, shown, is_complete = answer
+    def _from_labelling(self, spec: Spec, answer: Answer, bounds: list[BoundStats], deadline: float) -> SpecResult:
+        value, argument, space, run, shown, is_complete, evidence = answer
+        self._sanity.known.space = space
         trace = None if run is None else self._replayed(run, None if shown is None else Spec("ltl", Not(shown)))
-        by_reference = self._by_reference(spec, value)
+        by_reference = self._by_reference(spec, value, fewest_states=space.count(space.reachable))
         confirmed_by = "replay" if is_complete else by_reference
+        if confirmed_by is None and evidence is not None:
+            confirmed_by = self._by_evidence(Proved(argument, evidence), deadline)
         if not isinstance(value, bool):
             return SpecResult(spec, "computed", proof=argument, confirmed_by=confirmed_by, witness=trace, value=value)
         result = SpecResult(spec, "true", _last_searched(bounds), bounds=tuple(bounds), confirmed_by=confirmed_by)
@@ -234,8 +252,9 @@ class Checker:
 
         return Reference(self.model)
 
-    def _by_reference(self, spec: Spec, answer: bool | DelayValue) -> str | None:
-        return "the reference checker" if self._options.confirm and self._reference.confirms(spec, answer) else None
+    def _by_reference(self, spec: Spec, answer: bool | DelayValue, fewest_states: int = 0) -> str | None:
+        is_confirmed = self._options.confirm and self._reference.confirms(spec, answer, fewest_states)
+        return "the reference checker" if is_confirmed else None
 
     def _by_evidence(self, proof: Proved, deadline: float) -> str | None:
         if not self._options.confirm and proof.certificate is None:
@@ -276,6 +295,10 @@ def _undecided(spec: Spec, why: str, bounds: list[BoundStats]) -> SpecResult:
 
 def _without(slots: Mapping[str, Slot], name: str) -> dict[str, Slot]:
     return {each: slot for each, slot in slots.items() if each != name}
+
+
+def _constant_as_truth(atom: Expr) -> Formula[Expr]:
+    return Truth(bool(atom.value)) if isinstance(atom, Const) else Atom(atom)
 
 
 def _is_invariant(formula: Formula[Expr]) -> bool:

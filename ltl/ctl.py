@@ -42,6 +42,11 @@ def ltl_equivalent(formula: Formula[A]) -> Formula[A] | None:
                 pass
             case ltl.And() | ltl.Next() | ltl.Always():
                 pass
+            # Specs are judged only in states that have a fair path, so there `EX TRUE` holds.
+            case ltl.SomePath(ltl.Next(ltl.Truth() as truth) | ltl.Always(ltl.Truth() as truth)):
+                about_one_state.add(node)
+                linear[node] = truth
+                continue
             case ltl.AllPaths(path_formula):
                 linear[node] = linear[path_formula]
                 continue
@@ -49,3 +54,13 @@ def ltl_equivalent(formula: Formula[A]) -> Formula[A] | None:
                 return None
         linear[node] = ltl.with_operands(node, [linear[operand] for operand in node.operands])
     return linear[normal]
+
+
+def ctl_equivalent(formula: Formula[A]) -> Formula[A] | None:
+    """The other way round: an LTL formula with an A before each operator, if that is known to say the same."""
+    normal = negation_normal_form(formula)
+    branching: dict[Formula[A], Formula[A]] = {}
+    for node in subformulas(normal):
+        rebuilt = ltl.with_operands(node, [branching[operand] for operand in node.operands]) if node.operands else node
+        branching[node] = ltl.AllPaths(rebuilt) if isinstance(node, ltl.FUTURE_OPERATORS) else rebuilt
+    return None if ltl_equivalent(branching[normal]) is None else branching[normal]

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from bmc.circuit.gates import FALSE
+from bmc.circuit.system import System
 from bmc.encodings.tableau import Reachability
 from bmc.engines.liveness.stabilising_constraints import SuffixProof
 from bmc.sat.cnf import Cnf, CnfSolver
@@ -69,3 +71,19 @@ class Certificate(NamedTuple):
             step.cnf.add(-step.same_state(*pair))
         if CnfSolver(step.cnf).solve([-step.at(invariant, self.depth)], deadline):
             raise InternalError("a proof failed its check: the step case does not hold")
+
+
+class SharedInvariant:
+    """An invariant that many specs follow from. That it is inductive is checked once."""
+
+    def __init__(self, system: System, literal: int) -> None:
+        self._certificate = Certificate(Reachability(system.without_fairness(), FALSE), ((literal,),))
+        self._inside: Query | None = None
+
+    def check_excludes(self, bad: int, deadline: float) -> None:
+        """Raises InternalError unless it is an invariant, and rules out `bad`."""
+        if self._inside is None:
+            self._certificate.check(deadline)
+            self._inside = Query(self._certificate.question.system.circuit, self._certificate.conjuncts())
+        if self._inside.satisfiable([bad], deadline):
+            raise InternalError("a proof failed its check: the invariant has a bad state")

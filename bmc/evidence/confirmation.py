@@ -32,6 +32,6 @@ def confirm(evidence: Evidence, deadline: float) -> str | None:
         if isinstance(evidence, Fixpoint):
             if evidence.invariant is None:
                 return None
-            evidence.invariant.check(deadline)
+            evidence.invariant.check_excludes(evidence.bad, deadline)
         return "an invariant"  # no certificate leaves a `Decision` unchecked
     return None

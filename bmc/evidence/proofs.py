@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from bmc.circuit.gates import TRUE
+
 if TYPE_CHECKING:
     from bmc.circuit.system import System
     from bmc.engines.explicit.lassos import Graph
-    from bmc.evidence.certificate import Certificate
+    from bmc.evidence.certificate import Certificate, SharedInvariant
     from ltl.formula import Formula
 
 
@@ -42,7 +44,9 @@ class StateList(NamedTuple):
 class Fixpoint(NamedTuple):
     """A search with BDDs came to an end. If the reachable states have a small diagram, they are the `invariant`."""
 
-    invariant: Certificate | None
+    invariant: SharedInvariant | None
+    #: What no reachable state satisfies.
+    bad: int = TRUE
 
 
 Evidence: TypeAlias = "Certificate | OnlyRun | AtRest | StateList | Fixpoint"

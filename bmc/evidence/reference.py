@@ -24,8 +24,10 @@ class Reference:
     def __init__(self, model: Model) -> None:
         self._model = model
 
-    def confirms(self, spec: Spec, claimed: bool | int | str) -> bool:
+    def confirms(self, spec: Spec, claimed: bool | int | str, fewest_states: int = 0) -> bool:
         """False if the question is too large. Raises InternalError if the answer is another one."""
+        if fewest_states * sum(variable.role != "input" for variable in self._model.variables) > self._work:
+            return False
         with suppress(TooLarge):
             answer = None if self._graph is None else _answer(self._graph, spec)
             if answer is not None and answer != claimed:
@@ -35,12 +37,16 @@ class Reference:
         return False
 
     @cached_property
-    def _graph(self) -> StateGraph | None:
+    def _work(self) -> int:
         variables = len(self._model.variables) + 1
         if variables > _MOST_VARIABLES or (size := len(subexpressions(self._model.expressions()))) > _MOST_EXPRESSIONS:
-            return None
+            return 0
+        return _WORK // (1 + size // (variables * _EXPRESSIONS_PER_VARIABLE))
+
+    @cached_property
+    def _graph(self) -> StateGraph | None:
         with suppress(TooLarge):
-            return StateGraph(self._model, Budget(_WORK // (1 + size // (variables * _EXPRESSIONS_PER_VARIABLE))))
+            return StateGraph(self._model, Budget(self._work)) if self._work else None
         return None
 
 

@@ -9,12 +9,14 @@ from math import inf
 from time import monotonic
 from typing import TYPE_CHECKING
 
+from bmc.circuit.gates import TRUE
 from bmc.circuit.initial import initial_state
 from bmc.circuit.system import Run, cone_of_influence
 from bmc.engines.engine import Proved
 from bmc.lowering.model import LoweredModel
 from bmc.options import Options
 from bmc.result import Notice
+from bmc.sanity.known_states import KnownStates
 from bmc.sat.solver import OutOfTime
 from bmc.strategy.decision import Decision, any_fair_path
 from kripke.deadline import job_deadline
@@ -38,6 +40,7 @@ _DEAD_END = (
 class SanityChecks:
     def __init__(self, lowered: LoweredModel) -> None:
         self._lowered = lowered
+        self.known = KnownStates()
 
     def model_warnings(self, timeout: float | None, replayed: Callable[[Run], Trace]) -> list[Notice]:
         system, warnings = self._lowered.system, []
@@ -47,14 +50,13 @@ class SanityChecks:
         except OutOfTime:
             return [UNSETTLED]
         try:
-            if system.trans and (run := self._dead_ends.run_to_dead_end(budget(_WARNING_BUDGET, timeout))):
+            if system.trans and (run := self._run_to_dead_end(budget(_WARNING_BUDGET, timeout))):
                 warnings.append(Notice("dead-end", _DEAD_END, replayed(run)))
         except OutOfTime:
             warnings.append(UNSETTLED)
         if warnings or system.fairness:
             with suppress(OutOfTime):
-                outcome = any_fair_path(cone_of_influence(system, ()), Options(), budget(_WARNING_BUDGET, timeout))
-                if isinstance(outcome, Proved):
+                if self._has_no_fair_path(budget(_WARNING_BUDGET, timeout)):
                     kind = "fair" if system.fairness else "infinite"
                     message = f"the model has no {kind} path, so every LTL and CTL spec holds"
                     warnings.append(Notice("no-fair-path", message))
@@ -63,20 +65,34 @@ class SanityChecks:
     def vacuity_warnings(self, spec: Spec, deadline: float) -> tuple[Notice, ...]:
         """A true spec of the form "whenever p, then ..." says nothing if p never holds."""
         if (premise := _premise(spec)) is not None:
-            never = Atom(negate(premise))
-            question = self._lowered.violations(spec._replace(formula=never if spec.kind == "invar" else Always(never)))
-            never_stops = None if spec.kind == "invar" else self.never_stops
             with suppress(OutOfTime):
-                decision = Decision(*question, Options(), never_stops, wants_shortest=False)
-                if isinstance(decision.settle(min(deadline, monotonic() + _VACUITY_BUDGET)), Proved):
+                if self._never_holds(premise, spec, min(deadline, monotonic() + _VACUITY_BUDGET)):
                     return (Notice("vacuous", "this holds only because the left side of its '->' never does"),)
         return ()
 
     def never_stops(self, deadline: float) -> bool:
         """Whether it is known by the deadline that no dead end can be reached."""
         with suppress(OutOfTime):
-            return self._dead_ends.run_to_dead_end(deadline) is None
+            return self._run_to_dead_end(deadline) is None
         return False
+
+    def _run_to_dead_end(self, deadline: float) -> Run | None:
+        return None if self.known.has_dead_end(deadline) is False else self._dead_ends.run_to_dead_end(deadline)
+
+    def _has_no_fair_path(self, deadline: float) -> bool:
+        if (has_one := self.known.can_hold(TRUE, True, deadline)) is not None:
+            return not has_one
+        return isinstance(any_fair_path(cone_of_influence(self._lowered.system, ()), Options(), deadline), Proved)
+
+    def _never_holds(self, premise: Expr, spec: Spec, deadline: float) -> bool:
+        is_invar = spec.kind == "invar"
+        can = None if premise.reads else self.known.can_hold(self._lowered.literal(premise), not is_invar, deadline)
+        if can is not None:
+            return not can
+        never = Atom(negate(premise))
+        question = self._lowered.violations(spec._replace(formula=never if is_invar else Always(never)))
+        decision = Decision(*question, Options(), None if is_invar else self.never_stops, wants_shortest=False)
+        return isinstance(decision.settle(deadline), Proved)
 
     @cached_property
     def _dead_ends(self) -> DeadEndSearch:

@@ -11,19 +11,26 @@ from bmc.sat.solver import OutOfTime, check_clock
 #: A step is charged at least this, so that small problems get the same schedule on every machine.
 _LEAST_CHARGE = 0.004
 _SHORTEST_TURN = 0.15
+#: What an engine's weight is multiplied by while it gains ground: in its first second, and from then on.
+_FIRST_FAVOUR, _LATER_FAVOUR = 10, 3
 
 
 class Slot:
     """An engine, made at its first turn. `delay` is the time that the others get before that.
 
-    A `breadth_first` engine tries shorter paths first.
+    A `breadth_first` engine tries shorter paths first. `gains_ground` is asked after each turn.
     """
 
     def __init__(
-        self, make: Callable[[], Engine], weight: float = 1.0, delay: float = 0.0, breadth_first: bool = False
+        self,
+        make: Callable[[], Engine],
+        weight: float = 1.0,
+        delay: float = 0.0,
+        breadth_first: bool = False,
+        gains_ground: Callable[[], bool] = lambda: False,
     ) -> None:
         self.breadth_first = breadth_first
-        self._make, self._weight = make, weight
+        self._make, self._weight, self._gains_ground = make, weight, gains_ground
         self._engine: Engine | None = None
         self._spent = 0.0
         self.priority = delay
@@ -40,7 +47,9 @@ class Slot:
         finally:
             elapsed = monotonic() - started
             self._spent += elapsed
-            self.priority += max(elapsed, _LEAST_CHARGE / (1 + self._spent * 10)) / self._weight
+            favour = _FIRST_FAVOUR if self._spent < 1 else _LATER_FAVOUR
+            weight = self._weight * (favour if self._gains_ground() else 1)
+            self.priority += max(elapsed, _LEAST_CHARGE / (1 + self._spent * 10)) / weight
 
 
 def next_turn(slots: list[Slot], deadline: float) -> Outcome | None:

@@ -62,6 +62,8 @@ class Labeller(NamedTuple):
     delay: float = 0.0
     #: A further delay, where the engines for LTL can take the spec too.
     deference: float = 0.1
+    #: On a system with this many latches it is the likeliest winner, and hardly waits.
+    suits: range = range(0)
 
 
 class Strategy(NamedTuple):
@@ -156,6 +158,8 @@ def _on_lassos(engine: Callable[[Reachability, Options], Engine]) -> Callable[[Q
 _AUTO, _BOTH = ("auto",), ("auto", "sat")
 #: Bounded search goes first, for about ten easy bounds: what it finds is shortest.
 _HEAD_START = 0.042
+#: With no more latches, every engine is quick.
+SMALL_MODEL = 24
 
 STRATEGIES: dict[str, Strategy] = {
     "auto": Strategy("all in turns", CompleteSearch, certifies_with="k-liveness"),
@@ -199,7 +203,7 @@ STRATEGIES: dict[str, Strategy] = {
             "safety": Prover(_bdd_safety, _AUTO, weight=2.5, delay=0.3, breadth_first=True),
             "liveness": Prover(_bdd_liveness, _AUTO, weight=2.5, delay=0.3),
         },
-        labels=Labeller(_symbolic_states, weight=10, delay=0.1),
+        labels=Labeller(_symbolic_states, weight=3, delay=0.1, suits=range(SMALL_MODEL + 1, 300)),
         library="oxidd",
     ),
 }

@@ -5,11 +5,9 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future, wait
 from functools import reduce
 from itertools import chain
 from operator import and_
-from threading import Thread
 
 from oxidd.bcdd import BCDDFunction, BCDDManager
 from oxidd.util import BooleanOperator
@@ -35,7 +33,8 @@ _BYTES_PER_NODE, _FEWEST_BYTES = 50, 20_000_000
 _FIRST_COLLECTION = 1_000_000
 _FIRST_SIFTING = 3_000
 #: Sifting waits until the work since the last one is this many times the diagrams' size, or they are far too large.
-_SIFTING_COST, _OVERDUE = 10, 8
+#: It waits less for a set of states, which stays, than for a product on the way to an image.
+_COST_FOR_SETS, _COST_FOR_PRODUCTS, _OVERDUE = 5, 60, 12
 _ALWAYS_MEASURED = 100_000
 #: An operation takes at worst the product of its operands' sizes. Above this it may outlast a time limit.
 _LONG_OPERATION = 200_000_000
@@ -60,6 +59,8 @@ class Diagrams:
         self.variables: dict[int, Sequence[int]] = {}
         #: Diagrams that will be needed to the end, and that a new order has to suit.
         self.lasting: list[Bdd] = []
+        #: The most nodes that an operand was seen to have.
+        self.largest = 0
         self.leaves = {TRUE: self.true}
         self._blocks: list[Block] = []
         self._collect_at, self._sift_at = _FIRST_COLLECTION, _FIRST_SIFTING
@@ -152,6 +153,15 @@ class Diagrams:
             return (yield from _in_background(lambda: operation(*operands)))
         return operation(*operands)
 
+    def suit_order_to(self, states: Bdd) -> Work[None]:
+        has_worked = self._made() - self._sifted_at > _COST_FOR_SETS * self._sift_at
+        if has_worked and self._repays_sifting(states.node_count(), _COST_FOR_SETS):
+            yield from self._sift([states])
+
+    def _repays_sifting(self, nodes: int, cost: int) -> bool:
+        work = self._made() - self._sifted_at
+        return nodes > self._sift_at and work > cost * (nodes + sum(each.node_count() for each in self.lasting))
+
     def _made(self) -> int:
         """How many nodes there have been, which measures the work so far."""
         return self._collected + self.manager.num_inner_nodes()
@@ -159,14 +169,13 @@ class Diagrams:
     def _tidy(self, operands: Sequence[Bdd]) -> Work[int]:
         """Sifts and collects garbage if either is due. Gives a bound on the work of an operation on `operands`."""
         *_, second, largest = sorted([1, *(operand.node_count() for operand in operands)])
-        if largest > self._sift_at:
-            nodes = largest + second + sum(diagram.node_count() for diagram in self.lasting)
-            if largest > _OVERDUE * self._sift_at or self._made() - self._sifted_at > _SIFTING_COST * nodes:
-                yield from self._sift(operands)
+        self.largest = max(self.largest, largest)
+        if largest > _OVERDUE * self._sift_at or self._repays_sifting(largest, _COST_FOR_PRODUCTS):
+            yield from self._sift(operands)
         if self.manager.num_inner_nodes() > self._collect_at:
             self._collected += self.manager.gc()
             self._collect_at = max(self._collect_at, 2 * self.manager.num_inner_nodes())
-        self._measure_at = self._made() + (_FIRST_SIFTING if largest < _ALWAYS_MEASURED else 0)
+        self._measure_at = self._made() + (max(_FIRST_SIFTING, largest) if largest < _ALWAYS_MEASURED else 0)
         return largest * second
 
     def _sift(self, operands: Sequence[Bdd]) -> Work[None]:
@@ -179,6 +188,9 @@ class Diagrams:
 
 def _in_background(operation: Callable[[], Bdd]) -> Work[Bdd]:
     """The library cannot be interrupted. So that a time limit or Ctrl-C can end the wait, a thread makes the call."""
+    from concurrent.futures import Future, wait
+    from threading import Thread
+
     result: Future[Bdd] = Future()
 
     def work() -> None:

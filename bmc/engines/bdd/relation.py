@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from functools import reduce
-from operator import or_
+from operator import and_, or_
 from typing import NamedTuple
 
 from bmc.circuit.system import System
@@ -32,7 +32,7 @@ _Schedule = list[tuple[Bdd, Bdd]]
 
 class Relation:
     def __init__(self, diagrams: Diagrams, clusters: Sequence[_Part]) -> None:
-        self._diagrams = diagrams
+        self._diagrams, self._clusters = diagrams, clusters
         manager, primed = diagrams.manager, diagrams.primed
         variables = set(range(manager.num_vars()))
         self._forward = self._schedule(clusters, variables - set(primed.values()))
@@ -47,7 +47,17 @@ class Relation:
     def preimage(self, states: Bdd, condition: Bdd) -> Work[Bdd]:
         return self._product(states.substitute(self._prime) & condition, self._backward)
 
+    def narrow_to(self, reachable: Bdd) -> Work[None]:
+        """From now on a preimage is right only within `reachable`, and so need not tell the other states apart."""
+        diagrams, narrowed = self._diagrams, []
+        for cluster, support in self._clusters:
+            unread = diagrams.all_true(diagrams.primed.keys() - support)
+            shadow = yield from diagrams.and_exists(reachable, diagrams.true, unread)
+            narrowed.append(_Part((yield from diagrams.apply(and_, cluster, shadow)), support))
+        self._backward = self._schedule(narrowed, set(range(diagrams.manager.num_vars())) - diagrams.primed.keys())
+
     def _product(self, product: Bdd, schedule: _Schedule) -> Work[Bdd]:
+        yield from self._diagrams.suit_order_to(product)
         for cluster, finished in schedule:
             product = yield from self._diagrams.and_exists(product, cluster, finished)
         return product

@@ -9,11 +9,16 @@ from __future__ import annotations
 from dataclasses import dataclass
 from operator import and_
 
-from bmc.circuit.gates import TRUE
+from bmc.circuit.gates import FALSE, TRUE
 from bmc.engines.bdd.diagrams import Bdd, Diagrams
 from bmc.engines.bdd.relation import relation_of
 from bmc.engines.branching.space import Space
 from bmc.engines.engine import Work
+
+#: Diagrams that have grown past this seldom stop, and a search of more layers is likely following a counter.
+_MODEST_NODES, _MODEST_LAYERS = 100_000, 1_000
+#: A solver is asked to check a set only if its diagram has no more nodes.
+_LARGEST_CHECKED = 1_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +40,13 @@ class States:
 
 class SymbolicStates(Space[States]):
     method = "BDD fixpoints"
+
+    diagrams: Diagrams
+
+    @property
+    def gains_ground(self) -> bool:
+        is_modest = not hasattr(self, "diagrams") or self.diagrams.largest < _MODEST_NODES
+        return is_modest and (self.is_explored or self.layers < _MODEST_LAYERS)
 
     def prepare(self) -> Work[None]:
         """Builds the initial states and the relation, after which steps can be taken from any set."""
@@ -59,6 +71,7 @@ class SymbolicStates(Space[States]):
             self.begin_layer()
             frontier = (yield from self.successors(frontier)) - reached
             reached |= frontier
+        yield from self._relation.narrow_to(reached.diagram)
         self.reachable, self.is_explored = reached, True
         self.diagrams.lasting.append(reached.diagram)
 
@@ -108,6 +121,20 @@ class SymbolicStates(Space[States]):
         return frozenset(
             latch for latch in self.system.latches if (state.diagram & self.diagrams.leaves[latch]).satisfiable()
         )
+
+    def as_literal(self, states: States) -> int | None:
+        """One if-then-else gate for each node."""
+        diagrams, circuit = self.diagrams, self.system.circuit
+        literals = {diagrams.true: TRUE, diagrams.false: FALSE}
+
+        def literal(diagram: Bdd) -> int:
+            if diagram not in literals:
+                variable, branches = diagram.node_var(), diagram.cofactors()
+                assert variable is not None and branches is not None
+                literals[diagram] = circuit.ite(circuit.any_of(diagrams.latches_of[variable]), *map(literal, branches))
+            return literals[diagram]
+
+        return literal(states.diagram) if states.diagram.node_count() <= _LARGEST_CHECKED else None
 
     def count(self, states: States) -> int:
         variables = self.diagrams.manager.num_vars()

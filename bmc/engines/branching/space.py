@@ -64,6 +64,11 @@ class Space(ABC, Generic[S]):
     def _explore(self) -> Work[None]:
         """Sets `initial`, `reachable`, `layers` and at last `is_explored`."""
 
+    @property
+    def gains_ground(self) -> bool:
+        """Whether the work so far suggests that it will soon be done."""
+        return self.is_explored
+
     def begin_layer(self) -> None:
         if self.most_steps is not None and self.layers > self.most_steps:
             raise OutOfReach(f"the search stops at bound {self.most_steps}")
@@ -104,10 +109,14 @@ class Space(ABC, Generic[S]):
     @abstractmethod
     def count(self, states: S) -> int: ...
 
+    def as_literal(self, states: S) -> int | None:
+        """The set as a gate of the circuit, for a solver to check. None if it would be too large."""
+        return None
+
     def reaching(self, goal: S, within: S) -> Work[S]:
         """The least fixpoint of Z = goal ∨ (within ∧ EX Z)."""
         reached, frontier = goal | self.nothing, goal
-        while frontier:
+        while frontier and reached != within:
             frontier = (yield from self.predecessors(frontier, within)) - reached
             reached |= frontier
         return reached
