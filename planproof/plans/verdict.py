@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
 
-from bmc.checker import Checker
+from bmc.engines.only_run import walk_only_run
 from bmc.options import Options
 from bmc.result import Notice, SpecResult
 from kripke.deadline import TimeLimitReached, time_limit
@@ -21,6 +21,8 @@ from planproof.plans.quantitative import verdict_in_full
 from planproof.plans.result import NO_START, VerifyResult, unknown
 from translator.compile import CompiledTask, compile_task
 from translator.compile.compiler import FEW_VALUES, MANY_VALUES
+from translator.compile.control.sequencers import StageSequencer
+from translator.simulate.state import Start
 from translator.task import Task, Untranslatable
 
 _DEFAULT = Options()
@@ -70,11 +72,15 @@ def _judged(known: VerifyResult, compiled: CompiledTask, options: Options) -> Ve
 
 
 def _checked(result: VerifyResult, compiled: CompiledTask, options: Options) -> VerifyResult:
-    task = compiled.facts.task
     if compiled.flow is not None:
         from planproof.plans.branching.verdict import branching_verdict
 
         return branching_verdict(result, compiled, compiled.flow, options)
+    if (walked := _walked(compiled, options)) is not None:
+        result = replace(result, bounds=walked.bounds)
+        return _invalid(result, compiled, walked, options) if walked.trace else _valid(result, compiled, walked, {})
+    from bmc.checker import Checker
+
     # The simulator settles a plan with one run, so the checker need not seek a second opinion of its own.
     options = replace(options, confirm=not compiled.one_run)
     # Bounded search tries each order in which amounts can add up, where the other engines visit each total once.
@@ -99,6 +105,25 @@ def _checked(result: VerifyResult, compiled: CompiledTask, options: Options) -> 
         if control.trace is None:
             return _undecided(result, control)
         start = start_of(compiled, control.trace)
+    return _valid(result, compiled, answer, start)
+
+
+def _walked(compiled: CompiledTask, options: Options) -> SpecResult | None:
+    """The answer for a plan with one run, if a walk through its model gives it."""
+    if not (options.simplify and compiled.one_run and isinstance(compiled.sequencer, StageSequencer)):
+        return None
+    try:
+        answer = walk_only_run(compiled.model, compiled.spec, compiled.sequencer.stage, compiled.horizon)
+    except TimeLimitReached:
+        return None
+    if answer is not None and options.progress is not None:
+        for row in answer.bounds:
+            options.progress(row)
+    return answer
+
+
+def _valid(result: VerifyResult, compiled: CompiledTask, answer: SpecResult, start: Start) -> VerifyResult:
+    task = compiled.facts.task
     of_the_model = answer.confirmed_by and f"{answer.confirmed_by} on the compiled model"
     confirmed_by = ", and ".join(filter(None, [confirm_valid(task, start), of_the_model])) or None
     return replace(result, verdict="valid", proof=answer.proof, cost=compiled.cost, confirmed_by=confirmed_by)
@@ -121,6 +146,8 @@ def _invalid(result: VerifyResult, compiled: CompiledTask, answer: SpecResult, o
     # A rule that step n breaks in one run ties, in length, with a step n + 1 that another run cannot do.
     as_long = replace(options, engine="bmc", bound=trace.steps, progress=None)
     while spec := spec_against_earlier(compiled, failure):
+        from bmc.checker import Checker
+
         answer = Checker(compiled.model, as_long).check(spec)
         if answer.trace is None:
             break

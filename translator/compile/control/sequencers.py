@@ -67,16 +67,16 @@ class StageSequencer:
         self._draft = draft
         self._symbols = [draft.symbol(f"s{number}") for number in range(steps + 1)]
         domain = _enum(self._symbols)
-        self._stage = draft.variable("stage", "how many steps are done", domain, initial=self._symbols[0])
+        self.stage = draft.variable("stage", "how many steps are done", domain, initial=self._symbols[0])
 
     def schedule(self, applicable: Sequence[Expr], titles: Sequence[str]) -> Schedule:
         define, does = self._draft.define, []
-        at = [apply("=", self._stage, symbol) for symbol in self._symbols]
+        at = [apply("=", self.stage, symbol) for symbol in self._symbols]
         for index, title in enumerate(titles):
             can = define(f"can_{index + 1}", applicable[index], title)
             does.append(define(f"do_{index + 1}", apply("&", at[index], can)))
         moves = zip(does, self._symbols[1:], strict=True)
-        self._draft.next_values[self._stage] = case([*moves, (TRUE, self._stage)])
+        self._draft.next_values[self.stage] = case([*moves, (TRUE, self.stage)])
         advances = define("advances", any_of(does), "the step whose turn it is can be done")
         finished = define("finished", at[-1], "every step is done")
         return Schedule(at[:-1], does, finished, finished, any_of([advances, finished]))
