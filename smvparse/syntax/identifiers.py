@@ -34,6 +34,7 @@ SPEC_KEYWORDS: dict[SpecKind, str] = {
 PROCESS_SELECTOR = "_process_selector_"
 
 _MISLEADING = frozenset({"main", "running", "true", "false", PROCESS_SELECTOR})
+_PLAIN_WORD = re.compile("[A-Za-z0-9_]+")
 _LONGEST = 200
 _PART = r'(?:[A-Za-z_][A-Za-z0-9_$#-]*|"[^"\n]+")'
 _PATH = rf"{_PART}(?:\.{_PART}|\.[0-9]+|\[-?[0-9]+\])*"
@@ -78,7 +79,7 @@ class NameTable:
 def _stem(words: str) -> str:
     if not words.isascii():
         words = "".join(map(_ascii, unicodedata.normalize("NFKD", words.replace("ß", "ss"))))
-    stem = "_".join(re.findall("[A-Za-z0-9_]+", words))[:_LONGEST] or "unnamed"
+    stem = "_".join(_PLAIN_WORD.findall(words))[:_LONGEST] or "unnamed"
     if stem[0].isdigit():
         return f"_{stem}"
     return f"{stem}_" if stem in RESERVED or stem in RESERVED_ONCE or stem in _MISLEADING else stem

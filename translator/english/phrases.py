@@ -41,7 +41,7 @@ class Phrasebook:
 
     def __init__(self, phrases: Iterable[Phrase], namer: Namer, longest_name: int) -> None:
         self.phrases = tuple(phrases)
-        self.namer = lru_cache(maxsize=1024)(namer)
+        self.namer = lru_cache(maxsize=50_000)(namer)
         self._longest_name = longest_name
         #: Cached, since the tasks of one domain repeat their facts and steps.
         self.readings = lru_cache(maxsize=50_000)(self._readings)
@@ -70,6 +70,8 @@ class Phrasebook:
         return list(found)
 
     def _fit(self, pattern: Pattern, words: list[str]) -> list[tuple[str, ...]]:
+        if len(words) <= len(pattern) and "the" not in words:
+            return self._fit_word_for_word(pattern, words) if len(words) == len(pattern) else []
         # For each number of words that the pattern so far can use up, the names that it then has found.
         reached: dict[int, list[tuple[str, ...]]] = {0: [()]}
         for part in pattern:
@@ -92,6 +94,19 @@ class Phrasebook:
             reached = following
         order = [part.argument for part in pattern if isinstance(part, Slot)]
         return [tuple(name for _, name in sorted(zip(order, way, strict=True))) for way in reached.get(len(words), ())]
+
+    def _fit_word_for_word(self, pattern: Pattern, words: list[str]) -> list[tuple[str, ...]]:
+        """Each part takes at least one word, so with none to spare there is nothing to search."""
+        names = []
+        for part, word in zip(pattern, words, strict=True):
+            if isinstance(part, str):
+                if word != part:
+                    return []
+            elif set(part.types).isdisjoint(self.namer(word)):
+                return []
+            else:
+                names.append((part.argument, word))
+        return [tuple([name for _, name in sorted(names)])]
 
 
 def literals(pattern: Pattern) -> list[str]:

@@ -17,6 +17,7 @@ from translator.task import Fact, Step
 _SEVERAL = re.compile(r"\d-\D*\d|\+\w|\b[a-z]-[a-z]$")
 _DETERMINER = re.compile(r"(?:the|this|that|my|our|your|their|its)[-_]")
 _PLURAL = re.compile(r"[^\W\d]{2}[^\W\dsui]s$")
+_COMPOUNDS = [word + end for word in ("no", "any", "every", "some") for end in ("one", "body", "thing", "where")]
 _WORD = re.compile(r"[^ ,;:']+(?:'\w+)?")
 
 
@@ -94,5 +95,4 @@ def _points_elsewhere(name: str) -> bool:
     letters = re.sub(r"[\W_]", "", name)
     if len(parts(name)) > 1 and parts(name)[0] in QUANTIFIERS and not is_code(name):
         return True
-    compounds = (word + end for word in ("no", "any", "every", "some") for end in ("one", "body", "thing", "where"))
-    return any(letters == word or (len(word) > 5 and is_slip(letters, word)) for word in compounds)
+    return letters in _COMPOUNDS or any(is_slip(letters, word) for word in _COMPOUNDS if 5 < len(word) <= len(letters) + 1)
