@@ -95,4 +95,6 @@ def _points_elsewhere(name: str) -> bool:
     letters = re.sub(r"[\W_]", "", name)
     if len(parts(name)) > 1 and parts(name)[0] in QUANTIFIERS and not is_code(name):
         return True
-    return letters in _COMPOUNDS or any(is_slip(letters, word) for word in _COMPOUNDS if 5 < len(word) <= len(letters) + 1)
+    return letters in _COMPOUNDS or any(
+        is_slip(letters, word) for word in _COMPOUNDS if 5 < len(word) <= len(letters) + 1
+    )
