@@ -81,7 +81,7 @@ class Guard:
         step, _ = self._read(call)
         with self._lock, _as_input_error():
             found = self._session.check(step)
-            return _decision(found, self._session.owed(step if all(each.warning for each in found) else None))
+            return _decision(found, self._session.owed(not step.failed and all(each.warning for each in found)))
 
     def record(self, call: object, result: object = None, *, failed: bool | None = None) -> Decision:
         """Note that a call was made, allowed or not, and judge it.

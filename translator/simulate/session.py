@@ -178,12 +178,9 @@ class Session(Run):
         finally:
             self._world.awaited = None
 
-    def owed(self, after: Step | None = None) -> list[str]:
-        """The rules that would be unfulfilled if the run ended here, or just after that step. It changes nothing."""
-        self._monitors.supposed = {}
-        if after is not None and not after.failed:
-            self.check(after)
-        return [each.title for each in self._monitors.unfulfilled(self._monitors.supposed)]
+    def owed(self, after_check: bool = False) -> list[str]:
+        """The rules that would be unfulfilled if the run ended here, or with the step that has just passed `check`."""
+        return [each.title for each in self._monitors.unfulfilled(self._monitors.supposed if after_check else {})]
 
     def record(self, step: Step) -> list[Failure]:
         """The step was taken. It takes effect whatever it breaks, unless it failed or is malformed."""

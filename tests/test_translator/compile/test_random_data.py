@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import replace
 
 from planproof.plans.verdict import verify_task
-from tests.support.data_tasks import NAMES, DataTasks
-from translator.data_use import hears_turns
+from tests.support.data_tasks import NAMES, DataTasks, apply
+from translator.expressions import TEXT, Constant, Lookup, Variable
 from translator.flow import FlowGraph
 from translator.simulate import runs
 from translator.simulate.flow import FlowRun
@@ -14,7 +14,7 @@ from translator.simulate.play import starts
 from translator.simulate.session import Session, all_failures, first_of
 from translator.simulate.steps import Odometer
 from translator.simulate.world import World
-from translator.task import NOT_RUN, AllOf
+from translator.task import NOT_RUN, AllOf, Assign, Holds
 
 #: A longer search multiplies the number of seeds.
 MORE = int(os.environ.get("PLANPROOF_MORE_SEEDS", "1"))
@@ -64,20 +64,25 @@ def test_a_trace_gets_one_verdict_from_the_guard_the_simulator_and_the_checker()
 
 
 def test_rules_on_what_turns_set():
+    said = [Holds(Lookup("seen", (Constant(name),))) for name in NAMES]
+    on_user = tuple(
+        Assign(each.expression, apply("=", Variable(TEXT), Constant(name)))
+        for each, name in zip(said, NAMES, strict=True)
+    )
     verdicts = Counter()
-    for seed in range(90 * MORE):
-        maker = DataTasks(seed, forks=seed % 3 == 0)
+    for seed in range(120 * MORE):
+        maker = DataTasks(seed, forks=seed % 3 == 0, sloppy=False)
         maker.turns = lambda maker=maker: maker.some(2, lambda: maker.choice(NAMES))
         task = maker.task(3)
+        others = [maker.condition({}, 1)]
+        maker.condition = lambda scope, depth, maker=maker, others=others: maker.choice([*said, *others])
         actions = {name: action._replace(precondition=AllOf()) for name, action in task.domain.actions.items()}
-        domain = replace(task.domain, actions=actions, checks=(), rules=(maker.rule(),))
+        domain = replace(task.domain, actions=actions, checks=(), rules=(maker.rule(),), on_user=on_user)
         task = replace(task, domain=domain, problem=replace(task.problem, goal=AllOf()))
-        if hears_turns(domain.rules[0], domain):
-            task = maker.branching(task) if seed % 4 == 0 else task
-            failures = runs_through(task) if task.flow else [run.failure for run in runs(task)]
-            failure = agree(task, failures, seed).failure
-            verdicts[failure and failure.kind] += 1
-    assert min(verdicts[None], verdicts["rule"]) >= 5
+        task = maker.branching(task) if seed % 4 == 0 else task
+        failure = agree(task, runs_through(task) if task.flow else [run.failure for run in runs(task)], seed).failure
+        verdicts[failure and failure.kind] += 1
+    assert min(verdicts[None], verdicts["rule"]) >= 15
 
 
 def test_outcomes_and_unknown_starts():
