@@ -341,6 +341,11 @@ class Domain:
         """An undeclared action, where that is allowed, takes nothing, needs nothing and does nothing."""
         return self.actions.get(name) or (Action(name) if self.other_tools else None)
 
+    def knows_failure(self, name: str) -> bool:
+        """Whether the domain says how a failed call of this tool is recognised."""
+        action = self.action(name)
+        return action is not None and (action.fails or self.fails) is not None
+
 
 @dataclass(frozen=True, slots=True)
 class Problem:

@@ -49,8 +49,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         # The process is ours, and Python's last collection of garbage would be a fifth of a small job's time.
         atexit.register(gc.freeze)
-        # Imports and readers make many objects and little garbage.
-        gc.set_threshold(20_000)
+        # Imports and readers make many objects and little garbage, so a small job is spared every collection.
+        gc.set_threshold(100_000, 4, 4)
     terminal.prepare_streams()
     try:
         return _run(list(sys.argv[1:] if argv is None else argv))

@@ -17,7 +17,6 @@ from planproof.reports.text.decision import warning_text
 from planproof.reports.text.feedback import failure_line, shortened
 from translator.failure import Failure
 from translator.task import Check, Rule, Task, Untranslatable
-from translator.tool_calls.results import knows_failure
 from translator.values import Undefined, Unknown
 
 _LISTED_AT_MOST = 12
@@ -94,7 +93,7 @@ def _unanswered(task: Task) -> Iterator[Notice]:
 def _presumed(task: Task, result: VerifyResult) -> Iterator[Notice]:
     """`test` and then `commit` keeps "no commit before a test" only if the test passes."""
     if result.valid and any(
-        isinstance(step.result, Unknown) and not step.failed and knows_failure(step.action, task.domain)
+        isinstance(step.result, Unknown) and not step.failed and task.domain.knows_failure(step.action)
         for step in task.plan
     ):
         yield Notice(

@@ -18,7 +18,7 @@ from translator.taskfile.schedule import TIME_KEYS, with_time
 from translator.timing.detect import has_spans
 from translator.tool_calls.agent_text import check_agent_text
 from translator.tool_calls.reader import TranscriptReader, is_bare_call, is_foreign
-from translator.tool_calls.results import NO_RESULT, knows_failure, with_result
+from translator.tool_calls.results import NO_RESULT, with_result
 from translator.tool_calls.shapes import ARGUMENT_KEYS, IN_REQUEST, check_keys, doubt, is_log_entry, text_at
 from translator.tool_calls.transcript import Call, ToolResult, Transcript
 
@@ -235,7 +235,7 @@ class _Plan:
             step = self.steps[index]
             if call.result:
                 self.steps[index] = with_result(step, call.result, self.domain)
-            elif is_log and call.expects_result and knows_failure(step.action, self.domain):
+            elif is_log and call.expects_result and self.domain.knows_failure(step.action):
                 self.steps[index] = step._replace(failed=True, result=NO_RESULT)
 
     def _add_turns(self, transcript: Transcript, in_a_row: bool) -> None:

@@ -20,12 +20,6 @@ _BARE_BLOCKS = ("text", "json", "image", "document", "video")
 _BLOCK_KINDS = shapes.TEXTS | shapes.NO_CALLS | {"json", "resource", "resource_link"}
 
 
-def knows_failure(name: str, domain: Domain) -> bool:
-    """Whether the domain says how a failed call of this tool is recognised."""
-    action = domain.action(name)
-    return action is not None and (action.fails or domain.fails) is not None
-
-
 def with_result(step: Step, result: ToolResult, domain: Domain, failed: bool | None = None) -> Step:
     """Raises Untranslatable if the result does not show whether the call failed, and `failed` does not say."""
     action = domain.action(step.action)

@@ -7,7 +7,6 @@ from typing import NamedTuple, Protocol, assert_never
 
 from kripke.expr import FALSE, TRUE, Expr, all_of, any_of, const, negate
 from kripke.text.diagnostics import InputError
-from translator.compile.derived.fixpoints import DerivedFacts
 from translator.compile.grounding.bindings import substituted
 from translator.compile.grounding.facts import FactVariables
 from translator.compile.grounding.terms import TermGrounder
@@ -50,7 +49,11 @@ class ConditionGrounder:
         #: None if the task has none.
         self.data: Data | None = None
         self._spend = facts.draft.spend
-        self._derived = DerivedFacts(facts, self.ground)
+        self._derived = None
+        if facts.task.domain.derivations:
+            from translator.compile.derived.fixpoints import DerivedFacts
+
+            self._derived = DerivedFacts(facts, self.ground)
 
     def requirements(self, condition: Condition, binding: Binding) -> list[Requirement]:
         """The condition split at its conjunctions and universal quantifiers."""
@@ -109,7 +112,7 @@ class ConditionGrounder:
     def _fact(self, fact: Fact, fold: bool) -> Expr:
         if self.facts.predicate(fact).values is not None:
             raise InputError.at(None, f"'{self.facts.words(fact)}' is not true or false; compare it to a value", "type")
-        if self._derived.defines(fact.predicate):
+        if self._derived is not None and self._derived.defines(fact.predicate):
             return self._derived.expr(fact, fold)
         fixed = self.facts.fixed_value(fact) if fold else None
         return self.facts.variable(fact) if fixed is None else const(fixed)
