@@ -36,7 +36,7 @@ _GALLERY = [
     ("An upgrade that is safe on every branch", "task", "rolling-upgrade/valid.yaml"),
     ("Two agents that deadlock", "task", "two-locks/invalid.yaml"),
     ("Two agents that take their locks in order", "task", "two-locks/valid.yaml"),
-    ("A support agent that refunds too much", "trace", "refunds/trace.json", "refunds/policy.yaml"),
+    ("A support agent that refunds without asking", "trace", "refunds/trace.json", "refunds/policy.yaml"),
     ("A PDDL plan that fails", "pddl", "pddl/invalid.plan", "pddl/domain.pddl", "pddl/problem.pddl"),
     ("A PDDL plan that works", "pddl", "pddl/valid.plan", "pddl/domain.pddl", "pddl/problem.pddl"),
 ]

@@ -101,15 +101,18 @@ def _check(path: Path, context: Json, options: Json, emit: Emit) -> Downloads:
     emit(_specs(model))
     graph = small_graph(model)
 
+    def marks_states(spec: CheckedSpec) -> bool:
+        return bool(spec.trace or spec.witness or spec.subformulas)
+
     def answered(spec: CheckedSpec) -> None:
         emit({"type": "verdict", "number": spec.number, "verdict": spec.verdict})
-        emit(_cards(cards=[spec_card(spec, graph if spec.trace or spec.witness else None)]))
+        emit(_cards(cards=[spec_card(spec, graph if marks_states(spec) else None)]))
         if spec.line is not None:
             emit({"type": "mark", "file": source.name, "line": spec.line, "verdict": spec.verdict})
 
     search = {"engine": options["engine"], "bound": options["bound"], "progress": _progress(emit)}
     result = planproof.check(path, **search, subformulas=graph is not None, answered=answered)
-    if graph is not None and not any(spec.trace or spec.witness for spec in result.specs):
+    if graph is not None and not any(map(marks_states, result.specs)):
         emit(_cards(graph=drawing(graph, None)))
     if result.warnings:
         emit(_cards(cards=[], warnings=result.warnings) | {"first": True})

@@ -62,13 +62,20 @@ def _format(kinds: set[str], current: str) -> str:
 
 
 def _kind(source: Source) -> str:
-    def has_key(key: str) -> bool:
-        return bool(re.search(rf'(?m)^{key}\s*:|"{key}"\s*:', source.text))
-
     if is_smv(source):
         return "smv"
     if defined := re.search(r"(?i)\(\s*define\s*\(\s*(domain|problem)\b", source.text):
         return defined[1].lower()
     if looks_like_task_file(source) or source.name.lower().endswith((".json", ".jsonl")):
-        return "task" if has_key("plan") or has_key("goal") else "rules" if has_key("actions") else "calls"
+        keys = _top_keys(source.text)
+        return "task" if keys & {"plan", "goal"} else "rules" if keys & {"actions", "facts", "rules"} else "calls"
     return "steps" if re.match(r"(?:\s*;.*\n)*\s*(?:[\d.]+:\s*)?\(", source.text) else "prose"
+
+
+def _top_keys(text: str) -> set[str]:
+    """Not those inside: a tool may well have an argument called `plan`."""
+    try:
+        top = json.loads(text)
+    except ValueError:
+        return set(re.findall(r"(?m)^(\w+)\s*:", text))
+    return set(top) if isinstance(top, dict) else set()

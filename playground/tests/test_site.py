@@ -8,9 +8,13 @@ import pytest
 
 import planproof
 from playground.gallery import EXAMPLES, OPTIONS, events_of, examples
+from translator.values.text_search import find_all
 
 DOOR = "A lift door that may never close"
 MARKUP = "</script></textarea><img src=x onerror=\"document.title='run'\"><b id='made'>"
+#: Where ports of a pattern engine are apt to differ: empty matches, case, classes, lines, and characters beyond U+FFFF.
+PATTERNS = ["", "a*", r"(?i)\byes\b", "(?i)é|ß|k", r"\w+", r"\pL+", r"\d+", r"\s", ".", "(?m)^.|.$", "a|ab", "[^a]+?$"]
+TEXTS = ["", "Yes, ab baa 12\nyes\n", "Éé ẞ \u212a ٣\u00a0😀a"]
 #: The second spec says that a prime has no factors, which a SAT solver takes very long to show.
 ENDLESS = """MODULE main
 FROZENVAR a : unsigned word[64]; b : unsigned word[64];
@@ -48,6 +52,42 @@ def test_every_example_gets_the_verdicts_that_it_gets_outside_the_browser(page):
         )
         page.choose("work", work["title"])
         assert page.verdicts == native != [], work["title"]
+        assert page.texts("#fault p") == [], work["title"]
+
+
+def test_a_policy_points_at_the_call_that_breaks_it(page):
+    page.choose("work", "A support agent that refunds without asking")
+    assert "must match '(?i)\\byes\\b'" in page.texts(".details")[0]
+    assert '"id": "c2"' in page.texts(".cm-line.bad")[0]
+    assert page.texts(".grid .failed .number") == ["2"]
+
+
+def test_patterns_find_what_they_find_outside_the_browser(page, tmp_path):
+    def open_policy(rule, calls):
+        policy = {
+            "version": 2,
+            "actions": ["say(text in string, pattern in string, found)"],
+            "rules": {"r": {"say": rule}},
+        }
+        (tmp_path / "policy.json").write_text(json.dumps(policy))
+        (tmp_path / "trace.json").write_text(json.dumps([{"name": "say", "arguments": call} for call in calls]))
+        page.upload(tmp_path / "policy.json", tmp_path / "trace.json")
+
+    calls = [
+        {"text": text, "pattern": pattern, "found": find_all(text, pattern)} for text in TEXTS for pattern in PATTERNS
+    ]
+    open_policy("find_all(text, pattern) = found and matches(text, pattern) = (len(found) > 0)", calls)
+    assert page.verdicts == ["valid"], page.texts("#results")
+    open_policy("matches(text, '(?<=a)b')", calls[:1])
+    assert "the pattern cannot be read" in page.texts("#fault")[0]
+
+
+def test_choosing_a_ctl_subformula_marks_its_states(page):
+    page.choose("work", "A kettle, in CTL")
+    assert page.texts(".subformulas small")[:3] == ["1 of 4 states", "3 of 4 states", "0 of 4 states"]
+    page.click(".subformulas label:nth-of-type(2)")
+    marks = "[...document.querySelectorAll('#cards > :first-child .node .holds')]"
+    assert page.value(f"{marks}.filter(mark => mark.checkVisibility({{visibilityProperty: true}})).length") == 3
 
 
 def test_a_check_lists_its_specs_and_marks_their_lines(page):
@@ -81,6 +121,14 @@ def test_looking_inside_steps_through_the_bounds(page):
     page.fill("2", "#bound")
     page.press("#run")
     assert page.texts("output") == ["k = 2"]
+
+
+def test_looking_inside_a_true_spec_shows_its_proofs(page):
+    page.choose("work", "A timer that counts in twos")
+    page.press("#job-explain")
+    page.choose("spec", "t != 7")
+    assert page.texts(".proof h3")[1:] == ["By k-induction", "By IC3"]
+    assert page.texts(".proof h4")[:5] == ["k = 1", "k = 2", "k = 3", "k = 4", "Round 1"]
 
 
 def test_a_model_is_stepped_through_by_clicking(page):
@@ -158,13 +206,17 @@ def test_it_works_by_keyboard(page):
     assert (page.texts("output"), page.value("document.activeElement.id")) == (["k = 5"], "job-explain")
 
 
-@pytest.mark.parametrize("job", ["check", "explain", "step"])
-def test_it_fits_a_phone(page, job):
+@pytest.mark.parametrize(
+    ("title", "job"),
+    [("The water jugs puzzle", job) for job in ("check", "explain", "step")]
+    + [("An upgrade with a loop and a wrong rollback", "verify")],
+)
+def test_it_fits_a_phone(page, title, job):
     page.resize(360)
-    page.choose("work", "The water jugs puzzle")
+    page.choose("work", title)
     page.press(f"#job-{job}")
     assert page.value("document.documentElement.scrollWidth") <= 360
-    assert page.value("results.scrollWidth <= results.clientWidth")
+    assert page.value("[...document.querySelectorAll('#results, .story')].every(e => e.scrollWidth <= e.clientWidth)")
 
 
 def test_it_follows_light_and_dark(page):

@@ -39,6 +39,12 @@ def test_one_file_joins_the_work_that_is_open():
     assert [file["text"][:12] for file in work["files"]] == ["version: 1\nf", "# A release "]
 
 
+def test_a_trace_is_not_taken_for_a_task_by_the_names_of_its_arguments(tmp_path):
+    (trace := tmp_path / "log.json").write_text('[{"name": "subscribe", "arguments": {"plan": "gold", "goal": 1}}]')
+    work = open_files(trace, EXAMPLES / "refunds/policy.yaml")["work"]
+    assert (work["format"], [file["name"] for file in work["files"]]) == ("trace", ["log.json", "policy.yaml"])
+
+
 def test_two_models_are_not_opened_as_one():
     assert "do not make one input" in open_files(EXAMPLES / "smv/jugs.smv", EXAMPLES / "smv/retry.smv")["message"]
 
@@ -46,6 +52,13 @@ def test_two_models_are_not_opened_as_one():
 @pytest.mark.parametrize(("job", "format", "verdict"), [("check", "smv", "true"), ("verify", "task", "valid")])
 def test_new_work_starts_out_right(job, format, verdict):
     assert f'class="badge good">{verdict}<' in answers(job, new_work(format), "html")[0]["html"]
+
+
+@pytest.mark.parametrize(
+    "work", [work for work in examples() if work["format"] != "smv"], ids=lambda work: work["title"]
+)
+def test_a_plan_in_the_gallery_can_be_looked_into_unless_it_is_unreadable(work):
+    assert bool(answers("explain", work, "error", bound=2)) == ("unreadable" in work["title"])
 
 
 @pytest.mark.parametrize("job", ["check", "explain", "step"])
