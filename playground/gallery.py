@@ -36,12 +36,16 @@ _GALLERY = [
     ("An upgrade that is safe on every branch", "task", "rolling-upgrade/valid.yaml"),
     ("Two agents that deadlock", "task", "two-locks/invalid.yaml"),
     ("Two agents that take their locks in order", "task", "two-locks/valid.yaml"),
+    ("A day out that runs past closing time", "task", "timed/day_out.yaml"),
+    ("An agent's payments, against a budget", "trace", "payments/trace.json", "payments/policy.yaml"),
     ("A support agent that refunds without asking", "trace", "refunds/trace.json", "refunds/policy.yaml"),
     ("A PDDL plan that fails", "pddl", "pddl/invalid.plan", "pddl/domain.pddl", "pddl/problem.pddl"),
     ("A PDDL plan that works", "pddl", "pddl/valid.plan", "pddl/domain.pddl", "pddl/problem.pddl"),
+    ("A timed PDDL plan that is too late", "pddl", "timed/late.plan", "timed/domain.pddl", "timed/problem.pddl"),
+    ("A timed PDDL plan that works", "pddl", "timed/valid.plan", "timed/domain.pddl", "timed/problem.pddl"),
 ]
 #: Those of the page's controls when it opens.
-OPTIONS = {"engine": "auto", "bound": None, "spec": 0, "encoding": "linear", "path": [], "where": ""}
+OPTIONS: Json = {"engine": "auto", "bound": None, "spec": 0, "encoding": "linear", "path": [], "where": ""}
 
 
 def examples() -> list[Json]:

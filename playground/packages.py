@@ -23,7 +23,6 @@ LEFT_OUT = {
     "platformdirs": "it finds the cache of LLM replies",
     "psutil": "it measures memory, which a browser does not allow",
     "tqdm": "it draws the progress of `planproof eval`",
-    "tzdata": "it is large, and only a policy's `local` reads it",
 }
 #: These have no wheel for the browser, and work without the extension in their wheel for Linux.
 _OPTIONAL_EXTENSION = {"chardet", "markupsafe", "pyyaml"}
@@ -40,7 +39,8 @@ class BuildError(Exception):
 def requirements() -> dict[str, str]:
     """Each dependency that goes into the site, by its name in lower case."""
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"]
-    named = {re.split(r"[^\w.-]", requirement)[0].lower(): requirement for requirement in listed}
+    # pip would judge a marker by the machine that builds the site.
+    named = {re.split(r"[^\w.-]", requirement)[0].lower(): requirement.partition(";")[0] for requirement in listed}
     return {name: requirement for name, requirement in named.items() if name not in LEFT_OUT}
 
 

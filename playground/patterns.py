@@ -19,10 +19,11 @@ class error(Exception):
 
 
 class Match(NamedTuple):
-    text: str
+    #: The whole match, and then each group. One that took no part is None.
+    texts: list[str | None]
 
-    def group(self) -> str:
-        return self.text
+    def group(self, number: int) -> str | None:
+        return self.texts[number]
 
 
 class compile:
@@ -30,6 +31,7 @@ class compile:
         self._pattern = import_module(_ENGINE).compile(pattern)
         if isinstance(self._pattern, str):
             raise error(self._pattern)
+        self.groups: int = self._pattern.groupCount()
 
     def search(self, text: str) -> Match | None:
         return next(self.finditer(text), None)
@@ -37,4 +39,6 @@ class compile:
     def finditer(self, text: str) -> Iterator[Match]:
         matcher = self._pattern.matcher(text)
         while matcher.find():
-            yield Match(matcher.group())
+            texts = [matcher.group(number) for number in range(self.groups + 1)]
+            # JavaScript's null does not arrive as None.
+            yield Match([text if isinstance(text, str) else None for text in texts])

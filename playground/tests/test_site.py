@@ -14,6 +14,7 @@ DOOR = "A lift door that may never close"
 MARKUP = "</script></textarea><img src=x onerror=\"document.title='run'\"><b id='made'>"
 #: Where ports of a pattern engine are apt to differ: empty matches, case, classes, lines, and characters beyond U+FFFF.
 PATTERNS = ["", "a*", r"(?i)\byes\b", "(?i)é|ß|k", r"\w+", r"\pL+", r"\d+", r"\s", ".", "(?m)^.|.$", "a|ab", "[^a]+?$"]
+PATTERNS += [r"(\d)(\d)", "(x)?a", r"(?P<word>\pL+),", "(?:b)(a*)"]
 TEXTS = ["", "Yes, ab baa 12\nyes\n", "Éé ẞ \u212a ٣\u00a0😀a"]
 #: The second spec says that a prime has no factors, which a SAT solver takes very long to show.
 ENDLESS = """MODULE main
@@ -66,7 +67,7 @@ def test_patterns_find_what_they_find_outside_the_browser(page, tmp_path):
     def open_policy(rule, calls):
         policy = {
             "version": 2,
-            "actions": ["say(text in string, pattern in string, found)"],
+            "actions": ["say(text in string, pattern in string, found in list)"],
             "rules": {"r": {"say": rule}},
         }
         (tmp_path / "policy.json").write_text(json.dumps(policy))
@@ -80,6 +81,18 @@ def test_patterns_find_what_they_find_outside_the_browser(page, tmp_path):
     assert page.verdicts == ["valid"], page.texts("#results")
     open_policy("matches(text, '(?<=a)b')", calls[:1])
     assert "the pattern cannot be read" in page.texts("#fault")[0]
+
+
+@pytest.mark.parametrize(("at", "verdict"), [("2026-07-01T15:30Z", "valid"), ("2026-07-01T16:30Z", "invalid")])
+def test_time_zones_are_known(page, tmp_path, at, verdict):
+    rules = {"office hours": {"call": "time(local(at, zone)) < 18:00"}}
+    policy = {"version": 2, "actions": ["call(at in datetime, zone in string)"], "rules": rules}
+    (tmp_path / "policy.json").write_text(json.dumps(policy))
+    (tmp_path / "trace.json").write_text(
+        json.dumps([{"name": "call", "arguments": {"at": at, "zone": "Europe/Paris"}}])
+    )
+    page.upload(tmp_path / "policy.json", tmp_path / "trace.json")
+    assert page.verdicts == [verdict]
 
 
 def test_choosing_a_ctl_subformula_marks_its_states(page):
