@@ -79,7 +79,7 @@ def test_rules_on_what_turns_set():
         actions = {name: action._replace(precondition=AllOf()) for name, action in task.domain.actions.items()}
         domain = replace(task.domain, actions=actions, checks=(), rules=(maker.rule(),), on_user=on_user)
         task = replace(task, domain=domain, problem=replace(task.problem, goal=AllOf()))
-        task = maker.branching(task) if seed % 4 == 0 else task
+        task = maker.branching(task) if seed % 3 == 1 else task
         failure = agree(task, runs_through(task) if task.flow else [run.failure for run in runs(task)], seed).failure
         verdicts[failure and failure.kind] += 1
     assert min(verdicts[None], verdicts["rule"]) >= 15
