@@ -41,19 +41,19 @@ def fleet(servers: int, rule: str = "never live(server) and stale(server)") -> D
     }
 
 
-def crews(steps: int, meet: bool = False, flawed: bool = False) -> Data:
-    """Three agents each ship services of their own. If they `meet`, each takes one of three permits half way."""
+def crews(steps: int, meetings: int = 0, flawed: bool = False) -> Data:
+    """Three agents each ship services of their own. At each of the evenly spaced `meetings`, each takes a permit."""
     owned = {agent: [f"{agent}{number}" for number in range(steps // 4)] for agent in ("ann", "bob", "cy")}
     cycle = ("build", "test", "deploy", "announce")
     plans = {agent: [f"{action}({name})" for name in names for action in cycle] for agent, names in owned.items()}
     if flawed:
         plans["bob"][-3] = plans["bob"][-4]
-    if meet:
+    for meeting in range(meetings, 0, -1):
         for plan in plans.values():
-            plan.insert(steps // 2, "take_permit")
+            plan.insert(steps * meeting // (meetings + 1), "take_permit")
     return {
         "objects": {"service": [name for names in owned.values() for name in names]},
-        "facts": {f"{name}(service)": None for name in ("built", "tested", "live", "known")} | {"permits": "0..3"},
+        "facts": {f"{name}(service)": None for name in ("built", "tested", "live", "known")} | {"permits": "0..9"},
         "actions": {
             "build(service)": {"effects": ["built(service)"]},
             "test(service)": {"requires": ["built(service)"], "effects": ["tested(service)"]},
@@ -61,7 +61,7 @@ def crews(steps: int, meet: bool = False, flawed: bool = False) -> Data:
             "announce(service)": {"requires": ["live(service)"], "effects": ["known(service)"]},
             "take_permit": {"effects": ["permits -= 1"]},
         },
-        "initial": ["permits = 3"],
+        "initial": [f"permits = {3 * meetings}"],
         "goal": "known(s) for s in service",
         "rules": ["never live(service) and not tested(service)", "G (deploy(service) -> F announce(service))"],
         "plan": {"agents": plans},
@@ -80,7 +80,8 @@ def agents(args: argparse.Namespace, scratch: Path) -> None:
     cases: Cases = {
         "On separate objects": (crews, "valid"),
         "With a flaw near the end": (partial(crews, flawed=True), "invalid"),
-        "With one step each on a shared number": (partial(crews, meet=True), "valid"),
+        "With one step each on a shared number": (partial(crews, meetings=1), "valid"),
+        "With two each, a third of the plan apart": (partial(crews, meetings=2), "valid"),
     }
     _growth("Three agents, 20 to 200 steps each", cases, 20, args.runs, scratch)
 

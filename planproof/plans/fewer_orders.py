@@ -22,7 +22,7 @@ from translator.task import Did
 
 Check = Callable[[CompiledTask], VerifyResult]
 
-#: With more of the steps than this in one block, a second model does not repay its making.
+#: With more of the steps than this contending in one block, a second model does not repay its making.
 _LARGEST_SHARE = 3 / 4
 #: The least time that the search of every order gets, to find the earliest failure.
 _SECONDS_FOR_EARLIEST = 2.0
@@ -35,7 +35,9 @@ def verdict_on_fewer_orders(whole: CompiledTask, check: Check) -> VerifyResult:
     started, task = monotonic(), whole.facts.task
     reduction = Reduction(whole, ignores_idle_steps)
     series = reduction.series()
-    if max(map(len, series)) > _LARGEST_SHARE * len(task.plan):
+    if max(sum(step not in series.eager for step in block) for block in series.blocks) > _LARGEST_SHARE * len(
+        task.plan
+    ):
         return check(whole)
     result = check(compile_task(task, series=series))
     if result.valid:

@@ -21,7 +21,7 @@ from planproof.plans.quantitative import verdict_in_full
 from planproof.plans.result import NO_START, VerifyResult, unknown
 from translator.compile import CompiledTask, compile_task
 from translator.compile.compiler import FEW_VALUES, MANY_VALUES
-from translator.compile.control.sequencers import StageSequencer
+from translator.compile.control.sequencers import SeriesSequencer, StageSequencer
 from translator.simulate.state import Start
 from translator.task import Task, Untranslatable
 
@@ -83,11 +83,11 @@ def _checked(result: VerifyResult, compiled: CompiledTask, options: Options) -> 
 
     # The simulator settles a plan with one run, so the checker need not seek a second opinion of its own.
     options = replace(options, confirm=not compiled.one_run)
-    # Bounded search tries each order in which amounts can add up, where the other engines visit each total once.
-    for engine in ("auto", "exhaustive") if compiled.data and not compiled.sequencer.in_order else ("exhaustive",):
+    for engine in _engines(compiled):
         checker = Checker(compiled.model, replace(options, engine=engine, bound=None, horizon=compiled.horizon))
         answer = checker.check(compiled.spec)
-        if all(notice.kind != "not-shortest" for notice in answer.warnings):
+        gave_up = engine == "explicit" and answer.verdict == "unknown" and not answer.interrupted
+        if not gave_up and all(notice.kind != "not-shortest" for notice in answer.warnings):
             break
     result = replace(result, bounds=answer.bounds)
     if answer.verdict == "false":
@@ -106,6 +106,21 @@ def _checked(result: VerifyResult, compiled: CompiledTask, options: Options) -> 
             return _undecided(result, control)
         start = start_of(compiled, control.trace)
     return _valid(result, compiled, answer, start)
+
+
+def _engines(compiled: CompiledTask) -> tuple[str, ...]:
+    """Each is tried if the one before gives no proof and no shortest counterexample."""
+    sequencer, facts = compiled.sequencer, compiled.facts
+    # Bounded search tries each order in which amounts can add up, where the other engines visit each total once.
+    if compiled.data and not sequencer.in_order:
+        return "auto", "exhaustive"
+    # Few states and long runs are the worst case for a solver.
+    if isinstance(sequencer, SeriesSequencer) and sequencer.seldom_forks:
+        is_uncertain = any(map(facts.is_unknown, facts.variables)) or any(
+            step and step.forks for step in compiled.steps
+        )
+        return ("exhaustive",) if is_uncertain else ("explicit", "exhaustive")
+    return ("exhaustive",)
 
 
 def _walked(compiled: CompiledTask, options: Options) -> SpecResult | None:

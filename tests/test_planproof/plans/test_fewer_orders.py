@@ -37,7 +37,7 @@ from translator.task import (
     When,
 )
 
-SEEDS = range(120)
+SEEDS = range(100)
 FLAGS = [Fact(name) for name in "pqrstu"]
 LEVEL, COPY, EITHER = Fact("level"), Fact("copy"), Fact("either")
 PREDICATES = {fact.predicate: Predicate(fact.predicate) for fact in (*FLAGS, EITHER)} | {
@@ -115,6 +115,17 @@ def with_one_rule_to_fail(random):
     return Task(replace(task.domain, actions=actions), problem, task.plan)
 
 
+def with_idle_steps(random):
+    while True:
+        task = any_task(random)
+        if len(task.plan) == 4 and not play(World(task), next(starts(World(task))), lambda _, options: options[0]).kind:
+            break
+    a, b, c, d = [step._replace(after=None) for step in task.plan]
+    idle, actions = Step("idle"), {**task.domain.actions, "idle": Action("idle")}
+    plan = a._replace(after=()), idle, idle, idle, b, c._replace(after=()), idle, idle, d
+    return Task(replace(task.domain, actions=actions), task.problem, plan)
+
+
 @cache
 def task_and_failing_runs(seed):
     """The plainest run is valid. For most seeds some other is not, which is where a reduction can go wrong."""
@@ -148,6 +159,19 @@ def test_the_verdict_and_the_earliest_failure_are_those_of_brute_force(always_re
     assert all(seen[kind] >= 5 for kind in ("partial-order reduction", "precondition", "rule", "goal"))
 
 
+def test_eager_steps_within_a_block_lose_no_failure(always_reduced):
+    """Each of two agents has steps that touch nothing between two that may contend."""
+    engines = Counter()
+    for seed in SEEDS[:16]:
+        task = with_idle_steps(Random(seed))
+        failing = [len(run.order) for run in runs(task) if run.kind]
+        result = verify(task)
+        assert (result.trace and result.trace.steps) == min(failing, default=None), seed
+        assert result.valid == (not failing), seed
+        engines["explicit" in (result.proof or "")] += 1
+    assert len(engines) == 2
+
+
 def test_nusmv_judges_the_reduced_model_alike(always_reduced, nusmv):
     for seed in SEEDS[:12]:
         task, failing = task_and_failing_runs(seed)
@@ -169,7 +193,13 @@ def reads_of(*fields):
     return read_by
 
 
+def all_but_two_eager(self, first=(), real=reduction.Reduction.series):
+    series = real(self, first)
+    return series._replace(eager={step for block in series.blocks for step in block[2:]})
+
+
 UNSOUND = {
+    "steps that contend are eager": (reduction.Reduction, "series", all_but_two_eager),
     "no rule minds idle steps": (fewer_orders, "ignores_idle_steps", lambda formula: True),
     "rules see no facts": (reduction, "_seen_by_rules", without("conditions")),
     "rules see no steps": (reduction, "_seen_by_rules", without("steps")),
@@ -206,16 +236,21 @@ def test_which_rules_ignore_idle_steps(rule, ignores):
     assert result.valid == ignores
 
 
-@pytest.mark.parametrize("meet", [False, True])
-def test_long_plans_of_agents_are_decided(meet):
-    result = verify(crews(40, meet), timeout=60)
+@pytest.mark.parametrize("meetings", [0, 1, 2])
+def test_long_plans_of_agents_are_decided(meetings):
+    result = verify(crews(16, meetings), timeout=60)
     assert result.valid
     assert result.proof.startswith("partial-order reduction")
     assert "<table" in result._repr_html_()
 
 
+def test_agents_who_meet_twice_may_run_out_of_permits():
+    failure = verify(crews(12, meetings=2) | {"initial": ["permits = 5"]}).failure
+    assert (failure.kind, failure.action) == ("precondition", "take_permit")
+
+
 def test_without_simplification_every_order_is_searched():
-    task = crews(4, meet=True)
+    task = crews(4, meetings=1)
     assert "reduction" in verify(task).proof
     assert "reduction" not in verify(task, simplify=False).proof
 

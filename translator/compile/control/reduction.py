@@ -8,6 +8,9 @@ Draw an arrow from each step to those that the plan puts after it, and both ways
 open. The blocks are the strongly connected components, sorted along the arrows. Dependent steps of different blocks are
 then in the same order in every run, so swaps turn any run into one that does the blocks in series. Parts of a plan that
 share nothing fall into different blocks, so their costs add up instead of multiplying.
+
+A step that is dependent on none whose order with it is open can be swapped forward to where it first is ready. Within a
+block such a step is eager: it is an ample set by itself, and the scheduler has no choice while one is ready.
 """
 
 from __future__ import annotations
@@ -36,12 +39,13 @@ class Reduction:
         dependent = _dependent(compiled, ignores_idle_steps)
         self._into = [before | others & ~after for before, after, others in zip(earlier, later, dependent, strict=True)]
         self._out = [after | others & ~before for before, after, others in zip(earlier, later, dependent, strict=True)]
+        self._eager = {step for step in range(len(plan)) if not self._into[step] & self._out[step] & ~(1 << step)}
         self._soonest_first = sorted(range(len(plan)), key=lambda step: earlier[step].bit_count())
 
     def series(self, first: Sequence[int] = ()) -> Series:
         """The steps in `first` come as early as they can. This is Kosaraju's algorithm."""
         finished = [step for tree in _trees(self._into, [*first, *self._soonest_first]) for step in tree]
-        return [sorted(block) for block in _trees(self._out, reversed(finished))][::-1]
+        return Series([sorted(block) for block in _trees(self._out, reversed(finished))][::-1], self._eager)
 
 
 def _dependent(compiled: CompiledTask, ignores_idle_steps: Callable[[RuleFormula], bool]) -> list[int]:

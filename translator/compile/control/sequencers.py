@@ -6,7 +6,7 @@ Under each, a run does one step at a time until the plan is over or a step is no
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
 from kripke.expr import FALSE, TRUE, Const, Expr, all_of, any_of, apply, case, const, negate
@@ -44,8 +44,13 @@ class Sequencer(Protocol):
         """The step, counted from 0, that each step of the trace does. The trace has not yet come to rest."""
 
 
-#: Blocks of steps, counted from 0. A run does one block after another.
-Series = Sequence[Sequence[int]]
+class Series(NamedTuple):
+    """The orders that a reduction keeps. Steps count from 0."""
+
+    #: A run does one after another.
+    blocks: Sequence[Sequence[int]]
+    #: Where one of these is ready, the first such step comes next.
+    eager: Collection[int]
 
 
 def sequencer_for(plan: Sequence[Step], draft: ModelDraft, series: Series | None = None) -> Sequencer:
@@ -142,7 +147,7 @@ class InterleavingSequencer:
 
 
 class SeriesSequencer:
-    """One block after another, and within a block any order that the plan allows.
+    """One block after another, and within a block the eager steps first, and the others in any order.
 
     `stage` counts the turns. It alone decides a block of one step, which thus costs what a step of a sequence does.
     """
@@ -151,7 +156,7 @@ class SeriesSequencer:
 
     def __init__(self, before: Sequence[Sequence[int]], series: Series, draft: ModelDraft) -> None:
         self._before = before
-        self._series = series
+        self._blocks, self._eager = series
         self._draft = draft
         self._symbols = [draft.symbol(f"s{number}") for number in range(len(before) + 1)]
         self._stage = draft.variable(
@@ -159,17 +164,19 @@ class SeriesSequencer:
         )
         self._done = {
             index: draft.variable(f"done_{index + 1}", f"step {index + 1} is done", initial=FALSE)
-            for block in series
+            for block in series.blocks
             if len(block) > 1
             for index in block
         }
+        #: Most steps within the blocks are eager, so the runs are long and seldom part.
+        self.seldom_forks = 2 * sum(index in series.eager for index in self._done) > len(self._done)
 
     def schedule(self, applicable: Sequence[Expr], titles: Sequence[str]) -> Schedule:
         define, steps = self._draft.define, range(len(titles))
         at = [apply("=", self._stage, symbol) for symbol in self._symbols]
         can = [define(f"can_{index + 1}", applicable[index], titles[index]) for index in steps]
         turns: dict[int, tuple[Expr, Expr]] = {}
-        for block in self._series:
+        for block in self._blocks:
             now = any_of(at[len(turns) : len(turns) + len(block)])
             turns |= self._turns(block, now) if len(block) > 1 else {block[0]: (now, now)}
         due = [turns[index][0] for index in steps]
@@ -186,7 +193,7 @@ class SeriesSequencer:
 
     def order(self, trace: Trace) -> list[int]:
         index_of = {done.name: index for index, done in self._done.items()}
-        usual = [index for block in self._series for index in block]
+        usual = [index for block in self._blocks for index in block]
         return [
             next((index_of[name] for name in change if name in index_of), index)
             for index, change in zip(usual, trace.changes, strict=False)
@@ -194,18 +201,23 @@ class SeriesSequencer:
 
     def _turns(self, block: Sequence[int], now: Expr) -> dict[int, tuple[Expr, Expr]]:
         """For each step of the block, when it is ready, and when it has the turn."""
-        draft, members, ready = self._draft, set(block), []
-        names = [draft.symbol(f"step_{index + 1}") for index in block]
-        pick = draft.variable("pick", "the step that the scheduler prefers", _enum(names), role="input")
+        draft, members = self._draft, set(block)
         now = draft.define("in block", now, f"it is the turn of the block that has step {block[0] + 1}")
+        ready, turns = dict[int, Expr](), dict[int, tuple[Expr, Expr]]()
+        taken: Expr = FALSE
         for index in block:
             waited_for = [self._done[earlier] for earlier in self._before[index] if earlier in members]
-            ready.append(draft.define(f"ready_{index + 1}", all_of([now, negate(self._done[index]), *waited_for])))
-        turn = draft.define("turn", _turn(pick, ready, names), "the preferred step, or else the first that is ready")
-        return {
-            index: (is_ready, all_of([is_ready, apply("=", turn, name)]))
-            for index, is_ready, name in zip(block, ready, names, strict=True)
-        }
+            ready[index] = draft.define(f"ready_{index + 1}", all_of([now, negate(self._done[index]), *waited_for]))
+            if index in self._eager:
+                turns[index] = ready[index], all_of([ready[index], negate(taken)])
+                taken = draft.define("turn taken", any_of([taken, ready[index]]))
+        names = {index: draft.symbol(f"step_{index + 1}") for index in block if index not in self._eager}
+        pick = draft.variable("pick", "the step that the scheduler prefers", _enum([*names.values()]), role="input")
+        chosen = _turn(pick, [ready[index] for index in names], [*names.values()])
+        turn = draft.define("turn", chosen, "the preferred step, or else the first that is ready")
+        for index, name in names.items():
+            turns[index] = ready[index], all_of([ready[index], negate(taken), apply("=", turn, name)])
+        return turns
 
 
 def _turn(pick: Expr, ready: Sequence[Expr], names: Sequence[Const]) -> Expr:
