@@ -25,6 +25,7 @@ from translator.objects import Objects
 from translator.task import (
     Action,
     AllOf,
+    Condition,
     Did,
     Fact,
     Holds,
@@ -277,7 +278,7 @@ class _PlainPlan:
             )
             self.actions[name] = Action(name)
             # One who must be home by seven is not on time just for having set out from there.
-            holds = ltl.Atom(condition)
+            holds: ltl.Formula[Condition | Did] = ltl.Atom(condition)
             met = ltl.Once(holds & ltl.Once(~holds)) | ltl.Historically(holds)
             self.deadlines.append(Rule(title, ltl.Always(ltl.Implies(ltl.Atom(Did(name)), met))))
             self.agenda.append((time, _DEADLINES, event, [(Step(name), Moment(time, "happening", [event]))]))
