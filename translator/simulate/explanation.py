@@ -58,10 +58,16 @@ def unmet(state: State, condition: Condition, binding: Binding, wanted: bool = T
 
 
 def standing(state: State, condition: Condition, binding: Binding) -> str:
-    """How a condition stands, whatever is wanted of it."""
+    """How a condition stands, whatever is wanted of it. If one instance settles that, it tells of the instance."""
     while isinstance(condition, tasks.Not):
         condition = condition.condition
     words, truth = condition_words(state.world.task.domain, condition, binding), state.truth(condition, binding)
+    match condition:
+        case tasks.Quantified(quantifier, parameters, body) if truth is (quantifier == "exists"):
+            rows = ({**binding, **row} for row in state.world.bindings(parameters))
+            return standing(state, body, next(row for row in rows if state.truth(body, row) is truth))
+        case tasks.AnyOf((tasks.Not(), tasks.Quantified() as conclusion)) if truth is False:
+            return standing(state, conclusion, binding)
     values = _values_read(state, condition, binding)
     says_more = values and isinstance(truth, bool) and values != f"{words} is {show(truth)}"
     return f"'{words}' is {show(truth)}" + (f" ({values})" if says_more else "")
@@ -166,6 +172,8 @@ class _Explainer:
         """The arguments and facts that it reads, outside its loops."""
         match expression:
             case Variable() | Lookup() | Count() | Apply("." | "[]"):
+                yield self._is(expression, binding)
+            case Apply("sum" | "min" | "max", (Comprehension(),)):
                 yield self._is(expression, binding)
             case Apply("len", (Keys() as keys,)):
                 yield self._is(keys, binding)

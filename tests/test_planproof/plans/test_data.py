@@ -176,3 +176,24 @@ def test_a_function_that_changes_its_answer_gives_no_verdict(first):
     result = with_function(lambda _: (next(calls) == 0) == first).verify(["pay(1)"])
     assert result.verdict == "unknown"
     assert "(allowed) may not be pure" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("rule", "told"),
+    [
+        ("always all(load(n) <= 50 for n in node if up(n))", "load(b) is 60"),
+        ("never any(load(n) > 50 for n in node)", "load(b) is 60"),
+        ("always sum(load(n) for n in node) <= 65", "is 70"),
+    ],
+)
+def test_a_broken_rule_over_many_objects_gives_the_values_that_break_it(rule, told):
+    task = f"""
+version: 2
+objects: {{node: [a, b]}}
+facts: {{up(node): null, load(node): number}}
+actions: {{raise(n in node): {{effects: load(n) += 50}}}}
+initial: [up(_), load(_) = 10]
+rules: {{capacity: {rule}}}
+plan: [raise(b)]
+"""
+    assert told in planproof.verify(text=task).failure.message
