@@ -162,7 +162,7 @@ def test_the_verdict_and_the_earliest_failure_are_those_of_brute_force(always_re
 def test_eager_steps_within_a_block_lose_no_failure(always_reduced):
     """Each of two agents has steps that touch nothing between two that may contend."""
     engines = Counter()
-    for seed in SEEDS[:16]:
+    for seed in SEEDS[14:30]:
         task = with_idle_steps(Random(seed))
         failing = [len(run.order) for run in runs(task) if run.kind]
         result = verify(task)
