@@ -156,6 +156,10 @@ class _Effects:
     def add(self, effects: Sequence[Effect], binding: Binding, context: _Context) -> None:
         for effect in effects:
             match effect:
+                case Set(fact, bool(truth)) if not context.quantified and (
+                    declared := self._facts.declared_boolean(fact, binding)
+                ):
+                    (self.updates if truth else self.deletes).append(Update(declared, context.guard, const(truth)))
                 case Set(fact):
                     self._set(substituted(fact, binding), effect, binding, context)
                 case Increase(fact):

@@ -86,7 +86,8 @@ class ConditionGrounder:
         self._spend(1)
         match condition:
             case Fact():
-                return self._fact(substituted(condition, binding), fold)
+                declared = None if fold else self.facts.declared_boolean(condition, binding)
+                return declared or self._fact(substituted(condition, binding), fold)
             case Holds():
                 raise InputError.at(None, "a derived fact or an assumption cannot read data", "type")
             case Not(inner):

@@ -26,6 +26,7 @@ class FactVariables:
         self.task = task
         self.objects = objects
         self.variables: dict[Fact, Var] = {}
+        self._booleans: dict[tuple[str, ...], Var] = {}
         self._calls = calls
         self._in_order = in_order
         self.draft = draft
@@ -65,6 +66,10 @@ class FactVariables:
             return None
         return value
 
+    def declared_boolean(self, fact: Fact, binding: Binding) -> Var | None:
+        """A shortcut for the many mentions of a fact after its first. A plain tuple is quicker to make and to hash."""
+        return self._booleans.get((fact.predicate, *[binding.get(name, name) for name in fact.arguments]))
+
     def variable(self, fact: Fact) -> Var:
         declared = self.variables.get(fact)
         if declared is None:
@@ -76,6 +81,8 @@ class FactVariables:
                 initial=None if value is None else self.constant(value),
                 role="state" if fact.predicate in self._changed_predicates else "frozen",
             )
+            if declared.domain is BOOLEANS:
+                self._booleans[fact.predicate, *fact.arguments] = declared
         return declared
 
     def constant(self, value: FactValue) -> Const:
