@@ -14,6 +14,8 @@ from planproof.llm.audit.variants import clocked, follows
 from translator.task import Untranslatable
 
 _NAMES_SHOWN = 8
+#: Without it, a repair would settle by a guess what the plan must cope with either way.
+_UNLESS_OPEN = ", unless the text itself leaves that open: such a text needs the `llm-task` translator"
 
 
 def state_variables(model: Model) -> list[Var]:
@@ -28,7 +30,8 @@ def only_start(model: Model) -> Valuation:
         raise Untranslatable(reason, "no-initial-state")
     start = first.initial
     if loose := _loose(model, [start], lambda others: starts.reach(negate(agree(others, start)))):
-        raise Untranslatable(f"the model leaves open the initial value of {loose}; give each one", "nondeterministic")
+        reason = f"the model leaves open the initial value of {loose}; give each one"
+        raise Untranslatable(reason + _UNLESS_OPEN, "nondeterministic")
     return start
 
 
@@ -43,7 +46,7 @@ def only_run(model: Model, bound: int) -> Sequence[Valuation] | None:
     runs = Probe(timed, len(run))
     if loose := _loose(model, run, lambda others: runs.reach(negate(follows(clock, others, run)))):
         reason = f"the model leaves open the next value of {loose}; a fact that no step changes must keep its value"
-        raise Untranslatable(reason, "nondeterministic")
+        raise Untranslatable(reason + _UNLESS_OPEN, "nondeterministic")
     return run
 
 

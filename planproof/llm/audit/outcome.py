@@ -94,7 +94,7 @@ def _broken_invariant(found: Review, run: Sequence[Valuation], brief: Brief) -> 
         evaluator.update(state)
         if rules := tuple(f"G {conjunct(each)}" for each in invariants if not evaluator.value(each)):
             step = min(max(time - layout.lead, 0), len(layout.steps))
-            read = variables_in(each for each in invariants if not evaluator.value(each))
+            read = [each for each in invariants if not evaluator.value(each)]
             return Failure("rule", step, _action(brief, step), rules, rule=rules[0], message=values_in(state, read))
     return None
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from kripke.evaluation.evaluator import Evaluator
-from kripke.expr import Expr, Var, all_of, any_of, negate, next_value
+from kripke.expr import Define, Expr, Var, all_of, any_of, negate, next_value
 from kripke.trace import Valuation
-from kripke.values import BOOLEAN
+from kripke.values import BOOLEAN, Value
 from ltl.formula import Always, And, Atom, Eventually, Formula, atoms, subformulas
 from planproof.llm.audit.folding import factors
 from planproof.llm.audit.probe import agree
@@ -43,8 +43,17 @@ def unmet_by_goal(found: Review, run: Sequence[Valuation]) -> tuple[str, ...]:
     return _worded(wrong, [part for goal in goals for part in factors(parts.get(goal, goal))], state)
 
 
-def values_in(state: Valuation, variables: Iterable[Var]) -> str:
-    return ", ".join(f"{var.name} is {value_text(state[var.name])}" for var in variables)
+def values_in(state: Valuation, conditions: Iterable[Expr]) -> str:
+    """Of the names that the conditions are written with: a DEFINE has its own value, not its parts'."""
+    evaluator, waiting, seen = Evaluator(state), list(conditions)[::-1], dict[Expr, None]()
+    while waiting:
+        if (node := waiting.pop()) not in seen:
+            seen[node] = None
+            if not isinstance(node, Define) or node.sort == BOOLEAN:
+                waiting += node.operands[::-1]
+    named = [node for node in seen if isinstance(node, Var) or (isinstance(node, Define) and node.sort != BOOLEAN)]
+    values = {node.name: evaluator.value(node) for node in named}
+    return ", ".join(f"{name} is {value_text(each)}" for name, each in values.items() if isinstance(each, Value))
 
 
 def _only_asks(formula: Formula[Expr]) -> bool:
@@ -66,7 +75,7 @@ def _worded(wrong: Sequence[Var], conditions: Iterable[Expr], state: Valuation) 
         read = variables_in([condition])
         is_literal = len(read) == 1 and read[0].sort == BOOLEAN
         if read and not (is_literal or condition.reads or evaluator.value(condition)):
-            words.append(f"{conjunct(condition)} ({values_in(state, read)})")
+            words.append(f"{conjunct(condition)} ({values_in(state, [condition])})")
             told.update(read)
     for fact in wrong:
         if fact.sort != BOOLEAN and fact not in told:

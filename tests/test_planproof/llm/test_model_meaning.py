@@ -74,6 +74,8 @@ def test_a_slip_is_repaired_or_gives_unknown(ask, server):
 
 def test_a_number_is_explained_by_the_models_own_condition(with_reply):
     assert with_reply(TEXT, MODEL)["failure"]["unmet"] == ["butter >= 125 (butter is 100)"]
+    named = MODEL.replace("clean & butter >= 125;", "clean & spare >= 0; spare := butter - 125;")
+    assert with_reply(TEXT, named)["failure"]["unmet"] == ["spare >= 0 (spare is -25)"]
     missed = with_reply(TEXT, ENOUGH.replace("s2 & creamed", "s2 & creamed & butter > 30"))["failure"]
     assert (missed["kind"], missed["unmet"]) == ("goal", ["butter > 30 (butter is 25)"])
 
