@@ -203,7 +203,7 @@ def read_input_task(
     if isinstance(given, LangGraph):
         if loaded is None:
             raise TypeError("a LangGraph graph is a plan alone, so it needs domain=")
-        from translator.state_graphs import task_with_graph
+        from translator.state_graphs.reader import task_with_graph
 
         return task_with_graph(given, loaded.domain, loaded.problem or readers.no_problem(loaded.domain))
     if loaded is None or loaded.problem is None:

@@ -90,8 +90,6 @@ def domain_from_fields(
 def _routes(node: Node, symbols: SymbolTable) -> dict[str, dict[str, Condition | None]]:
     routes: dict[str, dict[str, Condition | None]] = {}
     for source, answers in node.entries():
-        if (name := source.text().partition("(")[0]) not in (*symbols.actions, "__start__"):
-            raise source.error(f"there is no action {name!r}{did_you_mean(name, symbols.actions)}", "name")
         routes[source.text()] = {
             answer.text(): None if test.value == "else" else all_of(Scope(symbols, test).conditions(test))
             for answer, test in answers.entries()

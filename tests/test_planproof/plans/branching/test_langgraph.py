@@ -1,8 +1,11 @@
 """Graphs of the real LangGraph package, as plans."""
 
+import enum
+import functools
 import operator
 import runpy
 from typing import Annotated, Literal, TypedDict
+from unittest.mock import Mock
 
 import pytest
 from langgraph.graph import END, START, StateGraph
@@ -87,17 +90,127 @@ def test_a_node_that_is_no_action_is_malformed():
     assert planproof.verify(graph_of("^a az"), domain=counting()).failure[:3] == ("malformed", 2, "z")
 
 
-def several(_) -> list[str]:
+def both(_):
     return ["b", "c"]
+
+
+async def both_by_a_helper(state):
+    chosen = both(state)
+    return chosen if state else "b"
+
+
+class Router:
+    def __call__(self, state):
+        return both(state)
+
+
+def stale(_) -> Command[Literal["b"]]:
+    return Command(goto="c", update={"ran": ["a"]})
+
+
+def may_stay(state) -> Command[Literal["b"]] | dict:
+    if state["ran"]:
+        return Command(goto="b")
+    return {"ran": ["a"]}
+
+
+def to_both(_) -> Command[Literal["b", "c"]]:
+    return Command(goto=["b", "c"], update={"ran": ["a"]})
+
+
+def routed(router, *path_map):
+    return graph_of("^a b$ c$").add_conditional_edges("a", router, *path_map)
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        routed(lambda _: ["b", "c"], ["b", "c"]),
+        routed(both, ["b", "c"]),
+        routed(both),
+        routed(functools.partial(both)),
+        routed(Router()),
+        routed(lambda state: [] if state else "b", ["b"]),
+        routed(lambda state: END if state else "b"),
+        graph_of("^a b$ c$", a=stale),
+        graph_of("^a b$", a=may_stay),
+        graph_of("^a b$ c$", a=to_both),
+        graph_of("^a ab c$", a=lambda _: Command(goto="c", update={"ran": ["a"]})),
+        graph_of("^a ab", a=lambda _: Command(update={"ran": ["a"]})),
+    ],
+)
+def test_the_run_that_langgraph_makes_is_among_those_checked(graph):
+    ran = graph.compile().invoke({"ran": []})["ran"]
+    that_run = " and ".join(f"{name}s = {ran.count(name)}" for name in "abc")
+    assert planproof.verify(graph, domain=counting(), problem={"goal": f"not ({that_run})"}).failure.kind == "goal"
+
+
+def test_nodes_that_are_only_picked_together_are_not_picked_alone():
+    def verdict(router):
+        return planproof.verify(routed(router, ["b", "c"]), domain=counting(), problem={"goal": "bs = cs"}).verdict
+
+    assert (verdict(both), verdict(both_by_a_helper)) == ("valid", "invalid")
+
+
+def test_code_that_shows_nothing_is_taken_at_its_word():
+    model = Mock()
+    graph = graph_of("^a b$ c$", a=lambda state: model(state))
+    graph.add_conditional_edges("a", lambda state: state["next"], ["b", "c"])
+    assert planproof.verify(graph, domain=counting(), problem={"goal": "bs + cs = 1"}).valid
+
+
+class Mark(enum.Enum):
+    PASS = "pass"
+
+
+@pytest.mark.parametrize(("answer", "label"), [(True, True), (True, "True"), (Mark.PASS, "pass"), (END, "end")])
+def test_an_answer_is_named_as_yaml_would_have_it(answer, label):
+    graph = routed(lambda state: state["next"], {answer: "b", "other": "c"})
+    domain = counting(routes={"a": {label: "as = 1", "other": "else"}})
+    assert planproof.verify(graph, domain=domain, problem={"goal": "bs = 1"}).valid
+
+
+def test_a_subgraph_is_spelled_out_unless_it_is_an_action():
+    def verify(inner, **more):
+        return planproof.verify(graph_of("^a as sb", s=graph_of(inner).compile()), **more)
+
+    assert verify("^c cd", domain=counting(rules=["never b before d"]), problem={"goal": "cs + ds = 2"}).valid
+    assert verify("^c cd", domain=counting(rules=["never d"])).failure.action == "d"
+    assert verify("^c cd dc", domain={"actions": list("abcd")}).failure.kind == "endless"
+    assert verify("^c cd", domain={"actions": list("abs"), "rules": ["eventually s"]}).valid
+    assert "the subgraph s, and one for its node d" in verify("^c cd", domain={"actions": list("abds")}).reason
+
+
+def several(state) -> list[str]:
+    return state["next"]
+
+
+def gathered(state):
+    chosen = ["b"]
+    if state:
+        chosen.append("c")
+    return chosen
+
+
+def sends():
+    return [Send("b", {})]
+
+
+def upward(_):
+    return Command(goto="b", graph=Command.PARENT)
 
 
 @pytest.mark.parametrize(
     ("graph", "reason"),
     [
-        (graph_of("^a b$").add_conditional_edges("a", lambda _: "b"), "does not say where it may lead"),
-        (graph_of("^a b$").add_conditional_edges("a", lambda _: [Send("b", {})], ["b"]), "several nodes at once"),
-        (graph_of("^a b$ c$").add_conditional_edges("a", several, ["b", "c"]), "several nodes at once"),
-        (graph_of("^a b$", a=lambda _: Command(goto="b")), "returns a Command"),
+        (routed(lambda state: state["next"]), "does not say where it may lead"),
+        (routed(lambda _: [Send("b", {})], ["b"]), "several nodes at once"),
+        (routed(lambda _: sends(), ["b"]), "several nodes at once"),
+        (routed(several, ["b", "c"]), "several nodes at once"),
+        (routed(gathered, ["b", "c"]), "several nodes at once"),
+        (routed(lambda state: [name for name in "bc" if state[name]], ["b", "c"]), "several nodes at once"),
+        (graph_of("^a b$", a=lambda state: Command(goto=state["next"])), "returns a Command"),
+        (graph_of("^a b$", a=graph_of("^z", z=upward).compile()), "Command.PARENT"),
         (graph_of("^a").add_node("b", several, defer=True), "is deferred"),
     ],
 )
