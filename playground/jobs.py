@@ -124,6 +124,8 @@ def _explain(path: Path, context: Json, options: Json, emit: Emit) -> Downloads:
     if path.suffix == ".smv":
         model = planproof.load_model(path).model
         emit(_specs(model))
+        if not model.specs:
+            raise InputError.at(None, "the model has no spec to look inside; add an LTLSPEC or an INVARSPEC")
         spec = options["spec"] if options["spec"] < len(model.specs) else None
     result = planproof.explain(
         path, **context, spec=spec, bound=options["bound"], encoding=options["encoding"], progress=_progress(emit)

@@ -202,9 +202,7 @@ class _Explainer:
             return spec
         linear = ltl_equivalent(spec.formula) if spec.formula is not None and spec.kind == "ctl" else None
         if linear is None:
-            message = (
-                f"this {spec.kind.upper()} spec has no known LTL equivalent, and so no ψ_k; pick another with --spec"
-            )
+            message = f"this {spec.kind.upper()} spec has no known LTL equivalent, and so no ψ_k; pick another spec"
             raise InputError.at(spec.where, message, "unsupported")
         return spec._replace(kind="ltl", formula=linear)
 

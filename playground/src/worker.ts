@@ -51,6 +51,8 @@ async function start(): Promise<(request: string) => void> {
     fetchPacked(`${base}packages.zip`).then((response) => response.arrayBuffer()),
   ]);
   python.unpackArchive(packages, "zip", { extractDir: python.runPython("import site; site.getsitepackages()[0]") });
+  // The working folder holds the user's files, and one that is named like a module must not be run as one.
+  python.runPython("import sys; sys.path.remove('')");
   python.registerJsModule("re2js", { compile });
   const jobs = python.pyimport("playground.jobs");
   jobs.warm_up();

@@ -288,6 +288,18 @@ def test_a_shared_link_stays_text_and_leaves_the_users_work_alone(page, host):
     assert ("cut short" in page.texts("#warning")[0], page.text) == (True, "# my copy of theirs")
 
 
+def test_a_shared_file_that_is_named_like_a_module_is_not_run(page, tmp_path):
+    policy = {"version": 2, "actions": ["say(text in string)"], "rules": {"r": {"say": "matches(text, 'a')"}}}
+    (tmp_path / "policy.json").write_text(json.dumps(policy))
+    (tmp_path / "re2.py").write_text('[{"name": "say", "arguments": {"text": "a"}}]')
+    # A new Python has yet to import `re2`.
+    page.choose("work", DOOR)
+    page.reload()
+    page.wait_for("document.querySelector('.verdict')")
+    page.upload(tmp_path / "policy.json", tmp_path / "re2.py")
+    assert (page.texts("#fault p"), page.verdicts) == ([], ["valid"])
+
+
 def test_work_survives_a_reload_and_a_second_visit_needs_no_host(page, host):
     text = "MODULE main VAR kept : boolean; INVARSPEC kept"
     page.write_model(text)

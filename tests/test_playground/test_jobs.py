@@ -67,6 +67,11 @@ def test_an_error_has_its_place(job):
     assert (error["file"], error["line"], error["column"]) == ("model.smv", 3, 11)
 
 
+def test_a_model_with_no_spec_is_told_to_add_one():
+    (error,) = answers("explain", new_work("smv", "MODULE main VAR on : boolean;"), "error")
+    assert "add an LTLSPEC" in error["message"]
+
+
 def test_a_name_from_a_link_cannot_leave_the_working_folder(tmp_path):
     assert answers("check", new_work("smv", name=str(tmp_path / "m.smv")), "mark")[0]["file"] == "m.smv"
     assert list(tmp_path.iterdir()) == []

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-_TOKENS = re.compile(r"( [∧∨→↔] |[()]|\bcase |; (?:esac\b)?)")
+_TOKENS = re.compile(r"( [∧∨→↔] |[()]|(?<=\)),|\bcase |; (?:esac\b)?)")
 
 
 def blocks(line: str) -> Iterator[tuple[str, str]]:
@@ -14,6 +14,20 @@ def blocks(line: str) -> Iterator[tuple[str, str]]:
     A `term` is what stands between two connectives, and holds a term for each operand in its brackets.
     A `case` holds a `branch` for each of its branches. A `sign` hangs in the margin of the block that it starts.
     """
+    closes = 0
+    for event, text in _nested(line):
+        if event == "close":
+            closes += 1
+            continue
+        # Punctuation stays with the text before it. After a block of several lines it would stand beside the first.
+        if text not in (")", ",", "; "):
+            yield from [("close", "")] * closes
+            closes = 0
+        yield event, text
+    yield from [("close", "")] * closes
+
+
+def _nested(line: str) -> Iterator[tuple[str, str]]:
     brackets: list[str] = []
     if line.startswith(("∧ ", "∨ ")):
         yield from _sign(line[:2])

@@ -94,6 +94,18 @@ def test_a_formula_in_blocks_keeps_its_text_and_closes_each_block(line):
         )
 
 
+def test_closing_brackets_stay_with_the_last_atom():
+    events = list(blocks("(a ∧ (b ∨ c)), so"))
+    last = events.index(("text", "c"))
+    assert [text for _, text in events[last : last + 4]] == ["c", ")", ")", ","]
+
+
+def test_steps_with_no_facts_have_no_key_to_facts():
+    result = planproof.verify({"version": 1, "actions": ["go"], "rules": {"stay": "never go"}, "plan": ["go"]})
+    texts = Parsed(result).texts
+    assert ("Steps" in texts, "changed by it" in texts) == (True, False)
+
+
 def test_results_show_themselves_without_a_script():
     checked = planproof.check(DOOR)
     plan = planproof.verify(ROOT / "examples" / "release" / "invalid.yaml")
