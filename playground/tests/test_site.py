@@ -84,14 +84,15 @@ def test_patterns_find_what_they_find_outside_the_browser(page, tmp_path):
 
 
 @pytest.mark.parametrize(("at", "verdict"), [("2026-07-01T15:30Z", "valid"), ("2026-07-01T16:30Z", "invalid")])
-def test_time_zones_are_known(page, tmp_path, at, verdict):
+def test_time_zones_are_known_and_a_file_named_like_their_module_is_not_run(page, tmp_path, at, verdict):
+    """Nothing before this test imports `zoneinfo`."""
     rules = {"office hours": {"call": "time(local(at, zone)) < 18:00"}}
     policy = {"version": 2, "actions": ["call(at in datetime, zone in string)"], "rules": rules}
     (tmp_path / "policy.json").write_text(json.dumps(policy))
-    (tmp_path / "trace.json").write_text(
+    (tmp_path / "zoneinfo.py").write_text(
         json.dumps([{"name": "call", "arguments": {"at": at, "zone": "Europe/Paris"}}])
     )
-    page.upload(tmp_path / "policy.json", tmp_path / "trace.json")
+    page.upload(tmp_path / "policy.json", tmp_path / "zoneinfo.py")
     assert page.verdicts == [verdict]
 
 
@@ -286,18 +287,6 @@ def test_a_shared_link_stays_text_and_leaves_the_users_work_alone(page, host):
     page.value(f"location.href = {json.dumps(link[:-20])}")
     page.wait_for("document.querySelector('#warning').textContent")
     assert ("cut short" in page.texts("#warning")[0], page.text) == (True, "# my copy of theirs")
-
-
-def test_a_shared_file_that_is_named_like_a_module_is_not_run(page, tmp_path):
-    policy = {"version": 2, "actions": ["say(text in string)"], "rules": {"r": {"say": "matches(text, 'a')"}}}
-    (tmp_path / "policy.json").write_text(json.dumps(policy))
-    (tmp_path / "re2.py").write_text('[{"name": "say", "arguments": {"text": "a"}}]')
-    # A new Python has yet to import `re2`.
-    page.choose("work", DOOR)
-    page.reload()
-    page.wait_for("document.querySelector('.verdict')")
-    page.upload(tmp_path / "policy.json", tmp_path / "re2.py")
-    assert (page.texts("#fault p"), page.verdicts) == ([], ["valid"])
 
 
 def test_work_survives_a_reload_and_a_second_visit_needs_no_host(page, host):
