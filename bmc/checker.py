@@ -112,7 +112,7 @@ class Checker:
 
     def _check_with_shortcuts(self, spec: Spec, bounds: list[BoundStats], deadline: float) -> SpecResult:
         """Where several specs can be proved on the reachable states, finding those once may beat a proof of each."""
-        is_one_of_many = sum(bool(each.formulas) for each in self.model.specs) > 1
+        is_one_of_many = any(each is spec for each in self.model.specs) and len(self.model.specs) > 1
         is_large = len(self.lowered.system.latches) > SMALL_MODEL
         if not (is_one_of_many and is_large and labellers(self._options.engine)) or self._options.bound is not None:
             return self._check_linear(spec, spec, bounds, deadline, {})

@@ -8,7 +8,7 @@ from math import inf
 
 from bmc.result import BoundStats
 
-#: `auto` starts on Glucose and moves to CaDiCaL once a problem proves hard.
+#: `auto` starts on MiniSat and moves to CaDiCaL once a problem proves hard.
 SOLVERS = ("auto", "cadical", "minisat", "glucose")
 DEFAULT_BOUND = 10
 

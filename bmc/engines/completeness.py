@@ -38,6 +38,9 @@ class CompleteSearch(BoundedSearch):
 class ExhaustiveSearch(CompleteSearch):
     """Also asks, at each bound past `Options.horizon`, whether every run is at rest."""
 
+    #: A plan has many latches, and each step touches few.
+    uses_lemmas = False
+
     def step(self, deadline: float) -> Outcome | None:
         return super().step(deadline) or self._at_rest(deadline)
 

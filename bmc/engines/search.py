@@ -8,6 +8,8 @@ An unsatisfiable bound proves nothing about longer paths. `completeness.py` has 
 
 from __future__ import annotations
 
+from collections.abc import Generator
+
 from bmc.circuit.gates import FALSE
 from bmc.circuit.system import System
 from bmc.encodings.encoding import Witness
@@ -22,6 +24,11 @@ from bmc.unroll.simplifying import SimplifyingUnroller
 from bmc.unroll.unroller import Unroller
 from ltl.formula import Formula, atoms
 
+#: Lemmas are looked for once solving costs more than encoding: so many conflicts, and one more for so many clauses.
+_CONFLICTS_BEFORE_LEMMAS, _CLAUSES_PER_CONFLICT = 1_000, 10
+#: That gets as much work as the search has had, up to this many conflicts, and then only a small share.
+_FIRST_WORK, _LATER_SHARE = 4_000, 0.03
+
 
 def next_bound(bounds: list[BoundStats]) -> int:
     """The search has ruled out every shorter counterexample."""
@@ -35,6 +42,8 @@ class BoundedSearch:
     unsatisfiable, and goes on from there.
     """
 
+    uses_lemmas = True
+
     def __init__(
         self, system: System, formula: Formula[int], options: Options, bounds: list[BoundStats] | None = None
     ) -> None:
@@ -44,6 +53,7 @@ class BoundedSearch:
         self._solver = MeasuredSolver(self._cnf, options, self.bounds)
         self._path: Unroller | None = None
         self._witness, self._witness_bound = Witness(FALSE), -1
+        self._lemmas = _Lemmas(system) if options.simplify and self.uses_lemmas else None
 
     def step(self, deadline: float) -> Outcome | None:
         """Tries one bound."""
@@ -52,6 +62,8 @@ class BoundedSearch:
             return GaveUp(f"the search stops at bound {limit}")
         solver.start_clock()
         path, witness = self._encode(k, deadline)
+        if self._lemmas is not None:
+            self._lemmas.strengthen(path, solver.effort().conflicts, deadline)
         if solver.solve_bound(k, witness.holds, deadline):
             loop_start = next((time for time, literal in witness.loops.items() if solver.holds(literal)), None)
             return Found(path.run(solver.holds, loop_start), shortest=True)
@@ -75,3 +87,35 @@ class BoundedSearch:
         if self._options.simplify:
             return SimplifyingUnroller(self._system, atoms(self._formula), self._cnf, deadline)
         return Unroller(self._system, atoms(self._formula), self._cnf)
+
+
+class _Lemmas:
+    """Clauses that hold in every reachable state rule out no path, and save the solver learning them at each time."""
+
+    def __init__(self, system: System) -> None:
+        self._place = {latch: at for at, latch in enumerate(system.latches)}
+        self._finding: Generator[float, None, list[tuple[int, int]]] | None = None
+        self._found: list[tuple[int, int]] | None = None
+        self._work, self._times = 0.0, 0
+
+    def strengthen(self, path: Unroller, conflicts: int, deadline: float) -> None:
+        if self._found is None and conflicts >= _CONFLICTS_BEFORE_LEMMAS + path.cnf.clauses / _CLAUSES_PER_CONFLICT:
+            self._look(path.system, min(conflicts, _FIRST_WORK + conflicts * _LATER_SHARE), deadline)
+        while self._found and self._times <= path.steps:
+            state = path.state(self._times)
+            literals = [
+                state[self._place[abs(each)]] * (1 if each > 0 else -1) for pair in self._found for each in pair
+            ]
+            path.cnf.add_batch(2, literals)
+            self._times += 1
+
+    def _look(self, system: System, most_work: float, deadline: float) -> None:
+        from bmc.circuit.lemmas import find_lemmas
+
+        self._finding = self._finding or find_lemmas(system)
+        try:
+            while self._work < most_work:
+                check_clock(deadline)
+                self._work += next(self._finding)
+        except StopIteration as done:
+            self._found = done.value

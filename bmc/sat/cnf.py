@@ -8,11 +8,11 @@ from math import inf
 from typing import Literal, NamedTuple
 
 from bmc.circuit.gates import FALSE, TRUE
-from bmc.sat.solver import Effort, Solver, check_clock
+from bmc.sat.solver import CONFLICTS_PER_SLICE, Effort, Solver, check_clock
 
-#: With `auto`, CaDiCaL takes over from Glucose once one question has cost this much. What Glucose has learnt is
-#: lost then, so it pays to change at the first sign of a hard problem.
-_CONFLICTS_OF_A_HARD_QUESTION = 500
+#: MiniSat is twice as quick as CaDiCaL for each conflict, but on a hard question needs many times as many. So it hands
+#: over once one question has cost half as much as all before it, which is taken to lie between these two.
+_CONFLICTS_OF_A_HARD_QUESTION, _MOST_CONFLICTS = 6_000, 50_000
 
 
 class Part(NamedTuple):
@@ -119,14 +119,14 @@ class CnfSolver:
         self._cnf = cnf
         self._name = name
         self._solver: Solver | None = None
-        self._loaded = 0
+        self._loaded = self._unanswered_for = 0
         self._earlier_effort = Effort()
         self._model = [TRUE]
 
     def load(self, deadline: float) -> Solver:
         """Hands the solver the clauses that it has not seen."""
         if self._solver is None:
-            self._solver = Solver("glucose" if self._name == "auto" else self._name)
+            self._solver = Solver("minisat" if self._name == "auto" else self._name)
         for batch in self._cnf.batches[self._loaded :]:
             if len(batch[1]) > 1_000 or not self._loaded & 0xFFF:
                 check_clock(deadline)
@@ -139,13 +139,17 @@ class CnfSolver:
         while answer is None:
             solver = self.load(deadline)
             check_clock(deadline)
-            before = self.effort()
             answer = solver.solve_slice(assumptions)
             self._model = solver.model() if answer else []
-            if self._name == "auto" and self.effort().conflicts - before.conflicts > _CONFLICTS_OF_A_HARD_QUESTION:
+            self._unanswered_for = 0 if answer is not None else self._unanswered_for + CONFLICTS_PER_SLICE
+            if self._name == "auto" and answer is None and self._is_hard():
                 self._earlier_effort = self.effort()
                 self._name, self._solver, self._loaded = "cadical", None, 0
         return answer
+
+    def _is_hard(self) -> bool:
+        before = self.effort().conflicts - self._unanswered_for
+        return self._unanswered_for >= min(max(_CONFLICTS_OF_A_HARD_QUESTION, before / 2), _MOST_CONFLICTS)
 
     def quickly_refutes(self, literal: int) -> bool:
         """Whether a short search shows that `literal` cannot hold."""

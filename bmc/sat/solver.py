@@ -30,7 +30,7 @@ _BACKENDS = {
     "glucose": ("glucose41", "Glucose4"),
     "cadical": ("cadical195", "Cadical195"),
 }
-_CONFLICTS_PER_SLICE = 2_000
+CONFLICTS_PER_SLICE = 2_000
 _ROUNDS = 3
 _UNSATISFIABLE = 20
 _LEAVE_SIGNALS_ALONE = 0
@@ -152,7 +152,7 @@ class _Direct:
             self._delete(None) if self._is_cadical else self._delete()
 
     def solve_slice(self, assumptions: Sequence[int]) -> bool | None:
-        self._budget(_CONFLICTS_PER_SLICE)
+        self._budget(CONFLICTS_PER_SLICE)
         if not self._is_cadical:
             return self._solve(assumptions, _LEAVE_SIGNALS_ALONE, False)
         status: Any = self._solve(assumptions, _LEAVE_SIGNALS_ALONE)
@@ -177,7 +177,7 @@ class _Public:
         self.add, self.model, self.counts = solver.add_clause, solver.get_model, solver.accum_stats
 
     def solve_slice(self, assumptions: Sequence[int]) -> bool | None:
-        self.solver.conf_budget(_CONFLICTS_PER_SLICE)
+        self.solver.conf_budget(CONFLICTS_PER_SLICE)
         solve: Callable[..., bool | None] = partial(self.solver.solve_limited, list(assumptions))
         # Expecting an interrupt leaves SIGINT to Python, except in CaDiCaL.
         return _off_main_thread(solve) if self._is_cadical else solve(expect_interrupt=True)

@@ -100,7 +100,7 @@ class Spaces:
                 return GaveUp("no counterexample was found within the limits")
             raise self._won(name, self._proved(labelling, branching))
 
-        wanted, slots = ("bdd", self._leader), self._slots(work, lambda _: _SHORTCUT_DELAY)
+        wanted, slots = ("bdd", self._leader), self._slots(work, lambda _: _SHORTCUT_DELAY, is_side_bet=True)
         return {f"shared {name}": slot for name, slot in slots.items() if name in wanted}
 
     def size(self, deadline: float) -> tuple[int, int] | GaveUp:
@@ -119,14 +119,17 @@ class Spaces:
         assert isinstance(outcome, GaveUp)
         return sizes[0] if sizes else outcome
 
-    def _slots(self, work: Callable[[str], Work[Outcome]], delay: Callable[[Labeller], float]) -> dict[str, Slot]:
+    def _slots(
+        self, work: Callable[[str], Work[Outcome]], delay: Callable[[Labeller], float], is_side_bet: bool = False
+    ) -> dict[str, Slot]:
+        """A side bet gets an ordinary share of the time, unless its engine leads."""
         leader, self._leader = self._leader, None
         return {
             name: Slot(
                 partial(Stepwise, work(name)),
                 labeller.weight,
                 -_LEAD if name == leader else delay(labeller),
-                gains_ground=partial(self._gains_ground, name),
+                gains_ground=partial(self._gains_ground, None if is_side_bet and name != leader else name),
             )
             for name, labeller in labellers(self._options.engine).items()
         }
@@ -136,8 +139,8 @@ class Spaces:
             return _LEAST_DELAY
         return labeller.delay + labeller.deference * beside_others
 
-    def _gains_ground(self, name: str) -> bool:
-        return name in self._in_use and self._in_use[name].gains_ground
+    def _gains_ground(self, name: str | None) -> bool:
+        return name is not None and name in self._in_use and self._in_use[name].gains_ground
 
     def _won(self, name: str, answer: Answer) -> Answered:
         """On a small model no engine leads: all are quick, and the others give shorter paths and more evidence."""

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from bmc.result import BoundStats, DelayValue, Notice, StateLabels, Verdict
 from kripke.model import SpecKind
 from kripke.trace import Trace, Valuation
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +59,14 @@ class SpecData:
     def holds(self) -> bool:
         """Whether the verdict is `true`."""
         return self.verdict == "true"
+
+    def bounds_array(self) -> NDArray[Any]:
+        """`bounds` as a structured numpy array, with a row for each bound: `spec.bounds_array()["conflicts"]`."""
+        import numpy
+
+        widest = BoundStats(0, "unknown", "simplification")
+        columns = [(name, numpy.asarray(value).dtype) for name, value in widest._asdict().items()]
+        return numpy.array(list(self.bounds), columns)
 
     def __bool__(self) -> bool:
         raise TypeError("a spec may be neither true nor false; test spec.holds or compare spec.verdict")

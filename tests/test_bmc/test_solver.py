@@ -106,7 +106,7 @@ def test_effort_adds_up_when_a_hard_problem_changes_solver():
     for clause in pigeonhole(8, switch):
         cnf.add(*clause)
     solver = CnfSolver(cnf)
-    assert solver.load(monotonic() + 60).name == "glucose"
+    assert solver.load(monotonic() + 60).name == "minisat"
     assert not solver.solve([switch], monotonic() + 600)
     last = solver.load(monotonic() + 60)
     assert last.name == "cadical"

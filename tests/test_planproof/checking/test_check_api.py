@@ -154,3 +154,11 @@ def test_threads_may_check_at_once_and_leave_python_as_it_was():
         results = list(pool.map(planproof.check, [COUNTER] * 8))
     assert [verdicts(result) for result in results] == [["true", "false", "true", "false"]] * 8
     assert (sys.getrecursionlimit(), gc.isenabled()) == before
+
+
+def test_the_statistics_of_each_bound_as_an_array():
+    text = "MODULE main VAR n : 0..9; ASSIGN init(n) := 0; next(n) := {n, (n + 1) mod 10}; INVARSPEC n < 3"
+    (spec,) = planproof.check(text=text, engine="bmc").specs
+    table = spec.bounds_array()
+    assert table["k"].tolist() == [0, 1, 2, 3]
+    assert table.tolist() == list(spec.bounds)
