@@ -34,7 +34,7 @@ def violations(body):
 def ticks(monkeypatch):
     """A clock that goes up by one each time that it is read."""
     clock = count()
-    monkeypatch.setattr("bmc.sat.solver.monotonic", clock.__next__)
+    monkeypatch.setattr("kripke.deadline.monotonic", clock.__next__)
     return clock
 
 
