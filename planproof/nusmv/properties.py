@@ -39,6 +39,19 @@ def check_property(session: Session, flags: Flags) -> None:
     decide(session, _chosen(session, flags, kinds or KINDS))
 
 
+def add_property(session: Session, flags: Flags) -> None:
+    kinds, name = [kind for flag, kind in _KIND_FLAGS.items() if flag in flags], flags.get("-n")
+    if "-p" not in flags or len(kinds) != 1:
+        raise refusal("add_property needs -p with the formula, and its kind: one of -c, -l, -i and -q")
+    if name and any(each.name == name for each in session.properties):
+        raise refusal(f'A property named "{name}" exists already')
+    [added] = _chosen(session, {"-p": flags["-p"]}, kinds)
+    # The least search there is, so that a faulty formula is refused now.
+    [read] = check(session.source, **added.selection, engine="bmc", bound=0, timeout=session.timeout).specs
+    added.text, added.instance, added.name = read.text, read.instance, name
+    session.properties.append(added)
+
+
 def check_ltlspec_bmc(session: Session, flags: Flags) -> None:
     if flags.get("-l", "*") != "*":
         raise refusal("-l is supported only as -l '*', which tries every loop")
@@ -78,7 +91,7 @@ def show_property(session: Session, flags: Flags) -> None:
     for index, each in enumerate(session.properties):
         if (picked is None or each is picked) and each.kind in kinds and (not statuses or each.status in statuses):
             columns = f"{_KIND_NAMES[each.kind]:<15}{each.status:<15}{each.trace_number or 'N/A':<7}"
-            session.say(f"{index:03} :{_subject(each)}", f"  [{columns}{_full_name(each) or 'N/A'}]")
+            session.say(f"{index:03} :{_subject(each)}", f"  [{columns}{each.name or 'N/A'}]")
 
 
 def of_kinds(session: Session, kinds: Collection[SpecKind]) -> list[Property]:
@@ -99,6 +112,8 @@ def decide(session: Session, chosen: Sequence[Property], method: Method = "compl
     """Checks each and prints its lines. The model's own specs share one call of `check`, and so one circuit."""
     engine = {"complete": "auto", "bmc": "bmc", "falsification": "bmc"}.get(method, "induction")
     pending = [each for each in chosen if each.status == "Unchecked"]
+    if session.model.model.compassion and any(engine == "bmc" or each.kind in ("ctl", "compute") for each in pending):
+        tell("planproof-nusmv: note: COMPASSION is honoured here, where NuSMV ignores it, so its answers may differ")
     own = [each for each in pending if "spec" in each.selection]
     batches: list[tuple[list[Property], dict[str, Any]]] = [(own, {"spec": [each.selection["spec"] for each in own]})]
     batches += [([each], each.selection) for each in pending if "spec" not in each.selection]
@@ -191,17 +206,13 @@ def _picked(session: Session, flags: Flags) -> Property | None:
     if "-P" not in flags:
         return None
     for each in session.properties:
-        if _full_name(each) == flags["-P"]:
+        if each.name == flags["-P"]:
             return each
     raise refusal(f'No property named "{flags["-P"]}"')
 
 
 def _bound(session: Session, flags: Flags) -> int:
     return number(flags["-k"], "-k") if "-k" in flags else session.settings.bmc_length
-
-
-def _full_name(named: Property) -> str | None:
-    return f"{named.instance}.{named.name}" if named.name and named.instance else named.name
 
 
 def _subject(shown: Property) -> str:

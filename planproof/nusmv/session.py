@@ -53,6 +53,7 @@ class Property:
     #: The arguments of `check` that select it.
     selection: dict[str, Any]
     instance: str = ""
+    #: With the path of the instance that declares it, which `IN` does not change.
     name: str | None = None
     #: How many variables it depends on, by which NuSMV orders its work.
     cone: int = 0
@@ -105,9 +106,9 @@ class Session:
         self.properties = []
         for spec in sorted(model.specs, key=lambda spec: KINDS.index(spec.kind)):
             cone = len(variables.intersection(model.cone(spec.number)))
-            self.properties.append(
-                Property(spec.kind, spec.text, {"spec": spec.number}, spec.instance, spec.name, cone)
-            )
+            depth = len(model.model.specs[spec.number].nesting) - 1
+            name = spec.name and ".".join([*spec.instance.split(".")[:depth], spec.name])
+            self.properties.append(Property(spec.kind, spec.text, {"spec": spec.number}, spec.instance, name, cone))
 
     def reset(self) -> None:
         self._loaded, self.current, self.properties, self.traces = None, None, [], []

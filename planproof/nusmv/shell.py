@@ -17,6 +17,7 @@ from planproof.cli.terminal import read_line, show_error, show_raw, tell
 from planproof.files import check_outputs, write_file
 from planproof.nusmv import properties, simulation, states
 from planproof.nusmv.session import Flags, Session, Settings, number, refusal
+from planproof.nusmv.traces import BMC_SIMULATION
 
 #: NuSMV's exit code for a bad flag, and for a failure under `on_failure_script_quits`.
 MISUSE = 255
@@ -232,12 +233,16 @@ COMMANDS = {
     "check_invar_bmc": Command(properties.check_invar_bmc, f"{_BOUNDED}a:e"),
     "check_invar_bmc_inc": Command(properties.check_invar_bmc_inc, f"{_BOUNDED}a:"),
     "check_property": Command(properties.check_property, "n:p:P:clisq"),
+    "add_property": Command(properties.add_property, "n:p:clisq"),
     "show_property": Command(properties.show_property, "mo:n:P:cliqutfs"),
     "check_fsm": Command(states.check_fsm, "mo:"),
     "print_reachable_states": Command(states.print_reachable_states, "vdo:"),
     "show_vars": Command(states.show_vars, "mo:sfivtV"),
     "pick_state": Command(simulation.pick_state, "vriac:s:S:"),
     "simulate": Command(simulation.simulate, "pvriac:t:k:S:", "[STEPS]"),
+    "bmc_pick_state": Command(partial(simulation.pick_state, description=BMC_SIMULATION), "vriac:s:"),
+    "bmc_simulate": Command(partial(simulation.simulate, whole=True), "pvrc:t:k:"),
+    "bmc_inc_simulate": Command(partial(simulation.simulate, whole=True), "pvriac:t:k:"),
     "goto_state": Command(simulation.goto_state, "", "TRACE.STATE"),
     "print_current_state": Command(simulation.print_current_state, "v"),
     "show_traces": Command(simulation.show_traces, "mo:vtadp:", "[TRACE[.FROM[:[TO]]]]"),

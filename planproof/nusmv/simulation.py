@@ -25,7 +25,7 @@ from planproof.reports.text.trace import settings
 from planproof.stepping.parts import State, Step, steps_of
 
 
-def pick_state(session: Session, flags: Flags) -> None:
+def pick_state(session: Session, flags: Flags, description: str = SIMULATION) -> None:
     model, where = session.model, flags.get("-c")
     _prepare(session, flags)
     if "-s" in flags:
@@ -39,19 +39,21 @@ def pick_state(session: Session, flags: Flags) -> None:
         state = _ask(session, lambda more: (Step({}, s) for s in model.initial_states(both(where, more))), flags).state
     else:
         state = model.random_state(where, seed=session.seeds.getrandbits(32)) if "-r" in flags else first
-    stored = _start_from(session, Trace(state))
+    stored = _start_from(session, Trace(state), description)
     if "-v" in flags:
         session.say(*stored.text(model, EVERYTHING, session.settings.traces_show_defines))
 
 
-def simulate(session: Session, flags: Flags) -> None:
+def simulate(session: Session, flags: Flags, whole: bool = False) -> None:
+    """`whole` is for the BMC forms, which print no heading, and the trace from its start."""
     model, stored, where, trans = session.model, _current(session), flags.get("-c"), flags.get("-t")
     _prepare(session, flags)
     count = flags.get("-k", flags.get(""))
     wanted = session.settings.default_simulation_steps if count is None else number(count, "-k")
     states, taken = stored.trace.states, list[Step]()
     model.successors(states[-1], where, trans)  # a faulty constraint is refused before anything is printed
-    session.say(f"********  Simulation Starting From State {stored.last_label}   ********")
+    if not whole:
+        session.say(f"********  Simulation Starting From State {stored.last_label}   ********")
     if "-r" in flags:
         taken = steps_of(model.walk(wanted, states[-1], where=where, trans=trans, seed=session.seeds.getrandbits(32)))
     while "-r" not in flags and len(taken) < wanted:
@@ -70,7 +72,7 @@ def simulate(session: Session, flags: Flags) -> None:
     stored.trace = Trace.from_states([*states, *(step.state for step in taken)], inputs)
     if taken and ("-p" in flags or "-v" in flags):
         # NuSMV too shows the step that led to the starting state.
-        shown = range(max(len(states) - 2, 0), len(states) + len(taken))
+        shown = range(0 if whole else max(len(states) - 2, 0), len(states) + len(taken))
         plugin = EVERYTHING if "-v" in flags else CHANGES
         session.say(*stored.text(model, plugin, session.settings.traces_show_defines, shown))
 
@@ -119,8 +121,8 @@ def _prepare(session: Session, flags: Flags) -> None:
         session.seeds.seed(number(flags["-S"], "-S"))
 
 
-def _start_from(session: Session, trace: Trace) -> StoredTrace:
-    session.current = StoredTrace(len(session.traces) + 1, SIMULATION, trace)
+def _start_from(session: Session, trace: Trace, description: str = SIMULATION) -> StoredTrace:
+    session.current = StoredTrace(len(session.traces) + 1, description, trace)
     session.traces.append(session.current)
     return session.current
 

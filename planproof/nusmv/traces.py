@@ -14,7 +14,7 @@ from planproof.stepping.parts import State, Step
 
 #: The numbers that `show_traces -p` takes.
 CHANGES, EVERYTHING, XML_DOCUMENT, XML_ELEMENT, NOTHING = PLUGINS = 0, 1, 4, 6, 7
-SIMULATION = "Simulation Trace"
+SIMULATION, BMC_SIMULATION = _SIMULATIONS = "Simulation Trace", "BMC Simulation"
 
 
 class _Section(NamedTuple):
@@ -64,7 +64,7 @@ class StoredTrace:
 
     def _lines(self, sections: Iterable[_Section], in_full: bool) -> Iterator[str]:
         yield f"Trace Description: {self.description} "
-        yield f"Trace Type: {'Simulation' if self.description == SIMULATION else 'Counterexample'} "
+        yield f"Trace Type: {'Simulation' if self.description in _SIMULATIONS else 'Counterexample'} "
         held: State = {}
         for tag, label, values in sections:
             if tag == "state" and label - 1 == self.trace.loop_start:
@@ -76,7 +76,7 @@ class StoredTrace:
             held |= values
 
     def _xml(self, sections: Iterable[_Section]) -> str:
-        kind = str(int(self.description == SIMULATION))
+        kind = str(int(self.description in _SIMULATIONS))
         root = ElementTree.Element("counter-example", type=kind, id=str(self.number), desc=self.description)
         node, loops = None, " "
         for tag, label, values in sections:

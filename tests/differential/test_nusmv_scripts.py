@@ -127,6 +127,8 @@ def test_batch_mode(both, nusmv, model, flags):
         "go_bmc; check_invar_bmc_inc -a falsification -k 3; show_property -i",
         'go_bmc; check_invar_bmc_inc -a zigzag -k 4 -p "floor < 2"; check_invar_bmc_inc -a zigzag -k 1 -p "floor < 3"',
         "go; pick_state -r; simulate -r -k 5; print_current_state; goto_state 1.3; simulate -k 2; print_current_state",
+        'go; add_property -c -p "EX high" -n up; add_property -l -p "open IN front"; show_property',
+        'go; add_property -c -p "EX high" -n up; check_property -P up; show_property -f',
         "go; check_ctlspec -n 0; reset; read_model -i model.smv; go; check_ctlspec -n 0; print_reachable_states",
         "set on_failure_script_quits; go; check_ctlspec -n 0; no_such_command; check_invar",
     ],
@@ -161,6 +163,35 @@ def test_a_trace_that_leaves_no_choice(both, nusmv):
     ]
     assert values[0] == values[1] != []
     assert nusmv.version < (2, 6) or ours == theirs
+
+
+def test_rarer_forms_are_spelt_alike(both, nusmv):
+    if nusmv.version < (2, 7):
+        pytest.skip("older versions lack some of these forms")
+    model = """\
+MODULE cell VAR v : boolean; SPEC NAME own := EF v
+MODULE main
+VAR a : boolean; x : 0..3; w : word[4]; s : signed word[4]; c : cell;
+SPEC !EBG 1..2 (a & x=1) | AG ABF 0..2 !a
+SPEC A[EX a BU 0..2 x=1|a] & EX E[a BU 0..2 EBF 1..1 a]
+SPEC (a ? 1 : c.v ? 2 : 3)+1 = abs(x - 1) + min(x,2) + max(x,1)
+SPEC (w+w)[1:0]=0uh2_1 & extend(w,2)=0b6_11 & s=0sb4_1111 & s >= -0sd4_8
+LTLSPEC G G[0,2] X a -> (a U[1,2] x=1)
+LTLSPEC NAME outside := v IN c
+"""
+    theirs, ours = (output.partition("PROPERTY LIST")[2] for _, output in both(model, "-lp"))
+    assert ours == theirs != ""
+
+
+def test_bounded_simulation(both, nusmv):
+    if nusmv.version < (2, 7):
+        pytest.skip("older versions word these traces otherwise")
+    model = "MODULE main VAR x : 0..7; ASSIGN next(x) := {0, (x + 1) mod 8};"
+    script = (
+        'go_bmc; bmc_pick_state -c "x = 2"; bmc_simulate -k 2 -t "next(x) > 0"; bmc_inc_simulate -k 1 -p -c "x = 0"'
+    )
+    theirs, ours = (output.partition("Trace Description")[2] for _, output in both(model, script=script))
+    assert ours == theirs != ""
 
 
 def test_random_models(both, nusmv):

@@ -69,6 +69,9 @@ def test_other_flags_are_refused_by_name(flag):
         ('check_ltlspec -p "G request', "not closed"),
         ('check_ltlspec -p "G reqest"', "request"),
         ('check_ctlspec -p "G request"', "CTL"),
+        ('add_property -c -p "EF reqest"', "request"),
+        ('add_property -p "EF request"', "its kind"),
+        ("add_property -i -p request -n r; add_property -i -p request -n r", "exists already"),
         ("check_invar -n 0", "type is CTL"),
         ("check_invar -n 3", "range [0,2]"),
         ("check_invar -P nope", '"nope"'),
@@ -99,6 +102,13 @@ def test_an_undecided_spec_is_neither_true_nor_false(flags, model, monkeypatch):
     outcome = batch(*flags)
     assert verdicts(outcome)[-3:] == ["unknown", "unsupported", "unknown"]
     assert not re.search("is (true|false)", outcome.out) and "time limit" in outcome.err
+
+
+def test_compassion_is_honoured_with_a_note_where_nusmv_ignores_it(model):
+    model.write_text(SERVER + "COMPASSION (TRUE, state = ready) SPEC AG AF state = ready\n")
+    outcome = batch()
+    assert "AG (AF state = ready)  is true" in outcome.out and "NuSMV ignores it" in outcome.err
+    assert "COMPASSION" not in batch("-is").err
 
 
 def test_a_faulty_model_is_located(model):
