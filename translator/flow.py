@@ -94,6 +94,8 @@ class FlowGraph:
         self.thread_at = [0, 0]
         #: Where each thread is done.
         self.ends = {END}
+        #: The nodes of graphs to which no edges lead from the start.
+        self.cut_off: list[Arm] = []
         self.start = START if flow else END
         self._sequence(flow, START, END, _Context(0, {"plan": (END, 0)}))
         #: For each location, the moves that its thread can make from it.
@@ -223,8 +225,15 @@ class FlowGraph:
 
     def _graph(self, graph: Graph, source: int, target: int, context: _Context) -> None:
         entries = {node.name: self._location(context.thread) if n else source for n, node in enumerate(graph.nodes)}
+        ways = {node.name: [edge.target for edge in node.edges if edge.target is not None] for node in graph.nodes}
+        reached, outer = [graph.nodes[0].name], context
+        for name in reached:
+            reached += set(ways[name]).difference(reached)
         for node in graph.nodes:
-            entry = entries[node.name]
+            entry, context = entries[node.name], outer
+            if node.name not in reached:
+                self.cut_off.append(Arm(f"the node {node.name}", graph.where, graph.origin, outer.arm))
+                context = outer._replace(arm=self.cut_off[-1])
             targets = [target if edge.target is None else entries[edge.target] for edge in node.edges]
             if node.body and [edge.condition for edge in node.edges] == [ALWAYS]:
                 self._sequence(node.body, entry, targets[0], context)

@@ -53,7 +53,10 @@ def _verdict(task: Task, options: Options, most_values: int = FEW_VALUES) -> Ver
     except Untranslatable as doubt:
         return replace(known, reason=doubt.reason, category=doubt.category)
     known = replace(known, model=compiled.model, _compiled=compiled, warnings=_rule_warnings(task))
-    result = allowing_for_doubt(known, compiled, lambda: _judged(known, compiled, options))
+    try:
+        result = allowing_for_doubt(known, compiled, lambda: _judged(known, compiled, options))
+    except TimeLimitReached as late:  # The model can still go to another checker.
+        return replace(known, reason=str(late), category="undecided")
     if result.category == "undecided" and compiled.data and compiled.data.overflows and most_values < MANY_VALUES:
         return result if result.interrupted else _verdict(task, options, MANY_VALUES)
     return result

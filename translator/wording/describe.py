@@ -35,7 +35,7 @@ from translator.timing.detect import in_clock_time, is_timed
 from translator.values import show
 from translator.values.display import brief
 from translator.wording.expressions import entry_words, expression_words, tools_words
-from translator.wording.flow import outline
+from translator.wording.flow import clause, outline
 from translator.wording.phrasing import condition_words, effect_words, fact_words, step_words
 
 _PATTERNS = {
@@ -89,7 +89,7 @@ def describe_task(task: Task) -> str:
         *_section("Preferences, which a valid plan may miss", _preferences(domain, problem)),
         *_section("The costs", (f"{fact_words(domain, fact)} is {cost}" for fact, cost in problem.costs.items())),
         "The plan:" if flow else "The plan has no steps.",
-        *(f"  {line}" for line in outline(flow, step, lambda test: condition_words(domain, test, {}))),
+        *(f"  {line}" for line in outline(flow, step, lambda test: clause(domain, test, {}))),
         *(f"  The user then says {show(turn)}" for turn in task.last_turns),
     ]
     return "\n".join(lines) + "\n"

@@ -83,7 +83,7 @@ def condition_words(domain: Domain, condition: Condition, binding: Binding, posi
         case Quantified(quantifier, parameters, body):
             opening = "for every" if (quantifier == "forall") == positive else "for some"
             words = condition_words(domain, body, _unbind(binding, parameters), positive)
-            return f"{opening} {_parameter_words(parameters)}: {words}"
+            return f"{opening} {parameter_words(parameters)}: {words}"
         case Holds(expression):
             return expression_words(domain, expression if positive else negation(expression), binding)
     assert_never(condition)
@@ -103,7 +103,7 @@ def _effect_words(domain: Domain, effect: Effect, binding: Binding) -> str:
             return f"{_term_words(domain, fact, binding)} {sign}= {_term_words(domain, amount, binding)}"
         case When(condition, effects, parameters):
             inner = _unbind(binding, parameters)
-            scope = f"for every {_parameter_words(parameters)}: " if parameters else ""
+            scope = f"for every {parameter_words(parameters)}: " if parameters else ""
             test = condition_words(domain, condition, inner)
             guard = "" if condition == AllOf() else f"if {f'({test})' if test.startswith('if ') else test} then "
             return f"({scope}{guard}{effect_words(domain, effects, inner)})"
@@ -147,7 +147,7 @@ def _phrase(declared: Predicate | Action | None, name: str, arguments: tuple[str
     return declared.phrase.format(*arguments)
 
 
-def _parameter_words(parameters: Sequence[Parameter]) -> str:
+def parameter_words(parameters: Sequence[Parameter]) -> str:
     return ", ".join(name if types == (OBJECT,) else f"{' or '.join(types)} {name}" for name, types in parameters)
 
 

@@ -43,7 +43,8 @@ def dead_branches(sequencer: FlowSequencer, seen: Iterable[int], known: Expr, ch
                 break
             for state in map(Evaluator, answer.trace.walk()):
                 doubtful = {arm: is_open for arm, is_open in doubtful.items() if not state.value(is_open)}
-    return [_notice(arm) for arm in ways if arm in dead and arm.within not in dead]
+    dead.update(cut_off := dict.fromkeys(sequencer.graph.cut_off))
+    return [_notice(arm) for arm in (*ways, *cut_off) if arm in dead and arm.within not in dead]
 
 
 def _notice(arm: Arm) -> Notice:

@@ -12,7 +12,8 @@ from planproof.reports.html.layout import Curve, Point
 from translator.failure import Failure
 from translator.flow import ALWAYS, END, FlowGraph, Move
 from translator.task import Condition, Not, Task
-from translator.wording.phrasing import condition_words, step_words
+from translator.wording.flow import clause
+from translator.wording.phrasing import step_words
 
 _MOST_MOVES = 600
 _CHARACTER, _LINE, _MARGIN = 7.3, 14, 12
@@ -137,7 +138,7 @@ def _label(task: Task, graph: FlowGraph, move: Move, target: int) -> str:
 
 
 def _words(task: Task, condition: Condition) -> str:
-    return condition_words(task.domain, condition, {})
+    return clause(task.domain, condition, {})
 
 
 def _wrapped(text: str, width: int) -> list[str]:

@@ -29,7 +29,7 @@ def layered(
     for box, row in rows.items():
         slots[row].append(box)
     above: defaultdict[_Slot, list[_Slot]] = defaultdict(list)
-    routes, upward = [], set[_Slot]()
+    routes: list[list[_Slot]] = []
     for number, (source, target, label) in enumerate(edges):
         way = 1 if rows[target] > rows[source] else -1
         route: list[_Slot] = []
@@ -42,30 +42,51 @@ def layered(
             # An edge that leads back pulls no box aside.
             if way > 0 or lower in route:
                 above[lower].append(upper)
-        upward.update(route if way < 0 and source != target else ())
         routes.append(route)
-    # An edge that leads back passes on the side where it starts, which only a first placing can tell.
-    centres = _placed(slots, size, above, dict.fromkeys(upward, -1))
-    ends = {slot: edges[number][:2] for number, route in enumerate(routes) for slot in route if slot in upward}
-    sides = {slot: 1 if centres[source].real > centres[to].real + 1 else -1 for slot, (source, to) in ends.items()}
-    centres = _placed(slots, size, above, sides)
+    loops = {
+        number: _between([slots[row] for row in range(rows[target], rows[source] + 1)], above, target, source)
+        for number, (source, target, _) in enumerate(edges)
+        if rows[target] < rows[source]
+    }
+    # An edge that leads back passes its loop on the side where it starts, which only a first placing can tell.
+    beside = {slot: (-1, loop) for number, loop in loops.items() for slot in routes[number]}
+    centres = _placed(slots, size | dict.fromkeys(beside, Point(-_GAP, 0)), above, beside)
+    for number, loop in loops.items():
+        source, target, _ = edges[number]
+        beside |= dict.fromkeys(routes[number], (1 if centres[source].real > centres[target].real + 1 else -1, loop))
+    centres = _placed(slots, size, above, beside)
     return {box: centres[box] for box in rows}, [[centres[slot] for slot in route] for route in routes]
+
+
+def _between(rows: Sequence[list[_Slot]], above: Mapping[_Slot, list[_Slot]], top: int, bottom: int) -> set[_Slot]:
+    """The slots on the ways down from one box to another, which stand on the first and the last of the rows."""
+    below, leading = set[_Slot]([top]), set[_Slot]([bottom])
+    for row in rows:
+        below.update([slot for slot in row if not below.isdisjoint(above[slot])])
+    for row in reversed(rows):
+        leading.update([upper for slot in row if slot in leading for upper in above[slot]])
+    return below & leading
 
 
 def _placed(
     slots: Mapping[int, list[_Slot]],
     size: Mapping[_Slot, Point],
     above: Mapping[_Slot, list[_Slot]],
-    sides: Mapping[_Slot, int],
+    beside: Mapping[_Slot, tuple[int, set[_Slot]]],
 ) -> dict[_Slot, Point]:
-    """Each slot stands as near as it can to those above it. Those in `sides` give way, to the left or the right."""
+    """Each slot stands as near as it can to those above it. Those in `beside` give way to a loop, on the given side."""
     centres: dict[_Slot, Point] = {}
     top = 0.0
     for _, unordered in sorted(slots.items()):
         wanted = {slot: fmean([centres[upper].real for upper in above[slot]] or [0]) for slot in unordered}
-        row = sorted(unordered, key=lambda slot: (sides.get(slot, 0), round(wanted[slot])))
+        order = {slot: (round(wanted[slot]), 0) for slot in unordered}
+        for slot in beside.keys() & order.keys():
+            side, loop = beside[slot]
+            outermost = max([side * round(wanted[inner]) for inner in unordered if inner in loop], default=0)
+            order[slot] = side * outermost, side * len(loop)
+        row = sorted(unordered, key=order.__getitem__)
         height = max(_GAP, *[size[slot].imag for slot in row])
-        weights = [1e-3 if slot in sides else 1 if isinstance(slot, int) else 0.3 for slot in row]
+        weights = [1e-3 if slot in beside else 1 if isinstance(slot, int) else 0.3 for slot in row]
         places = _spread([wanted[slot] for slot in row], [size[slot].real for slot in row], weights)
         centres |= {slot: Point(x, top + height / 2) for slot, x in zip(row, places, strict=True)}
         top += height

@@ -82,6 +82,8 @@ def _valid_lines(result: PlanData, task: Task) -> list[str]:
         ("", ", the rule is kept", ", both rules are kept")[rules] if rules < 3 else f", all {rules:,} rules are kept"
     )
     has_goal = task.problem.goal != AllOf()
+    if task.flow is not None and not (has_goal or rules):
+        done = done.replace(", ", ", and ")
     lines = [
         f"{done}{kept}, and the goal holds at the end." if has_goal else f"{done}{kept.replace(', ', ', and ', 1)}."
     ]

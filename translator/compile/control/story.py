@@ -18,7 +18,8 @@ from translator.compile.diagnosis import diagnose, outcomes_of, start_of
 from translator.failure import Event, Failure, Scenario
 from translator.flow import ALWAYS, Move
 from translator.task import Not
-from translator.wording.phrasing import condition_words, step_words
+from translator.wording.flow import clause, outcome_words
+from translator.wording.phrasing import step_words
 
 
 class StepsTaken(NamedTuple):
@@ -88,7 +89,7 @@ def _deadlock(compiled: CompiledTask, sequencer: FlowSequencer, locations: Seque
         if not moves or moves[0].kind == "join":
             continue
         who = graph.threads[graph.thread_at[location]] or ("a branch" if graph.thread_at[location] else "the plan")
-        conditions = [condition_words(domain, move.guard, {}) for move in moves]
+        conditions = [clause(domain, move.guard, {}) for move in moves]
         if moves[0].kind == "wait":
             unmet.append(f"{who} waits until {conditions[0]}")
         elif moves[0].kind == "edge":
@@ -96,7 +97,7 @@ def _deadlock(compiled: CompiledTask, sequencer: FlowSequencer, locations: Seque
             unmet.append(f"{who} has no edge to take: {'; '.join(ways)}")
         else:
             tested = moves[0].guard.condition if isinstance(moves[0].guard, Not) else moves[0].guard
-            unmet.append(f"{who} cannot tell whether {condition_words(domain, tested, {})}: a value is undefined")
+            unmet.append(f"{who} cannot tell whether {clause(domain, tested, {})}: a value is undefined")
         places.append(moves[0].where)
     return Failure("deadlock", unmet=tuple(unmet), where=places[0])
 
@@ -111,12 +112,13 @@ def _events(plain: CompiledTask, sequencer: FlowSequencer, moves: Sequence[int],
         agent = graph.threads[graph.thread_of(move)]
         for loop in move.leaves:
             del rounds[loop]
-        because = None if move.guard == ALWAYS else condition_words(task.domain, move.guard, {})
+        because = None if move.guard == ALWAYS else clause(task.domain, move.guard, {})
         if move.step is not None:
             step, ground = task.plan[move.step], plain.steps[move.step]
             evaluator.update(steps.inputs[done])
             forks = [fork for fork in (ground.forks if ground else ()) if evaluator.value(fork.guard)]
-            outcome = "; ".join(next(outcomes).effects for _ in forks) or None
+            had = [(fork.effect.outcomes[next(outcomes).number - 1], fork.binding) for fork in forks]
+            outcome = "; ".join(outcome_words(task.domain, *each) for each in had) or None
             evaluator.update(steps.changes[done])
             done += 1
             words, line = step_words(task.domain, step), step.where and step.where.line

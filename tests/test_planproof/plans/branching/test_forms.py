@@ -1,12 +1,15 @@
 """Each form of a plan that branches, its errors, and what is said of it."""
 
 import json
+import re
+from textwrap import dedent
 
 import pytest
 import yaml
 
 import planproof
 from benchmarks.branching import rolling_upgrade, workflow
+from kripke.deadline import TimeLimitReached
 from planproof.reports.html.flowchart import flowchart
 from tests.support.cli import run_cli
 from tests.support.formats import EXAMPLES
@@ -115,12 +118,71 @@ def test_the_examples(name, kind):
 def test_the_story_gives_outcomes_reasons_and_rounds():
     failure = verified("[{repeat: [gamble], until: ok, at_most: 2}, {if: ok, then: [count]}, use]").failure
     assert [(event.text, event.because or event.outcome) for event in failure.story] == [
-        ("gamble", "not ok"),
-        ("start round 2", "not ok"),
-        ("gamble", "not ok"),
-        ("leave the loop after 2 rounds", "not ok"),
-        ("skip the `if`", "not ok"),
+        ("gamble", "ok is false"),
+        ("start round 2", "ok is false"),
+        ("gamble", "ok is false"),
+        ("leave the loop after 2 rounds", "ok is false"),
+        ("skip the `if`", "ok is false"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "denial"),
+    [
+        ("the pump is running", "the pump is not running"),
+        ("the build has passed its tests", "the build has not passed its tests"),
+        ("we can ship", "we cannot ship"),
+        ("the editor has unsaved changes", "it is false that the editor has unsaved changes"),
+        ("every node is up", "it is false that every node is up"),
+        ("the disk is not full", "it is false that the disk is not full"),
+        ("the door is shut and locked", "it is false that the door is shut and locked"),
+    ],
+)
+def test_a_phrase_is_denied_in_english(phrase, denial):
+    task = {
+        "facts": {"p": {"phrase": phrase}},
+        "actions": {"try": {"effects": [{"one_of": ["p", "not p"]}]}},
+        "goal": "p",
+        "plan": ["try", {"if": "p", "then": ["try"]}],
+    }
+    assert [event.because or event.outcome for event in planproof.verify(task).failure.story] == [denial, denial]
+
+
+def test_a_reason_may_quantify_and_speak_of_data():
+    task = """
+    version: 2
+    objects: {host: [h1, h2]}
+    facts: {up(host): {phrase: "{host} is up"}, load: number = 0.5}
+    actions: [go]
+    goal: up(h1)
+    plan: [{if: all(up(h) for h in host), then: [go]}, {if: up(h2) or load > 1, then: [go]}]
+    """
+    reasons = [event.because for event in planproof.verify(dedent(task)).failure.story]
+    assert reasons == ["for some host h, h is not up", "h2 is not up and load <= 1"]
+
+
+def test_the_way_back_round_a_loop_stays_beside_that_loop():
+    loop = "[{while: ok, do: [gamble, count]}]"
+    chart = flowchart(verified(f"[{{agents: {{a: {loop}, b: {loop}}}}}]").task, None)
+    first, second = [box.corner.real for box in chart.boxes if "gamble" in box.tooltip]
+    ways_back = [arrow for arrow in chart.arrows if _rises(arrow)]
+    assert sorted(first < arrow.middle.real for arrow in ways_back) == [False, True]
+    assert first < second
+
+
+def _rises(arrow):
+    numbers = re.findall(r"-?[\d.]+", arrow.curve)
+    return float(numbers[-1]) < float(numbers[1])
+
+
+def test_the_model_outlives_the_time_limit(monkeypatch):
+    def too_late(*_):
+        raise TimeLimitReached
+
+    monkeypatch.setattr("planproof.plans.branching.verdict.every_run_ends", too_late)
+    result = verified("[{repeat: [ping], until: ok}]")
+    assert result.verdict == "unknown"
+    assert "LTLSPEC" in result.to_smv()
 
 
 def test_an_endless_run_shows_its_loop():
@@ -138,6 +200,7 @@ def test_a_branch_that_no_run_takes_is_warned_of(padding):
 
     assert warnings("{if: ok, then: [{if: ok, then: [use]}], else: [count]}") == ["no run takes `then`"]
     assert warnings("gamble, {if: ok, then: [use], else: [count]}") == []
+    assert warnings("{graph: {count: {}, use: {next: [{if: ok, to: count}]}}}") == ["no run takes the node use"]
     assert warnings("{for: h in host, do: [{if: up(h1), then: [count]}, start(h)]}") == []
 
 
