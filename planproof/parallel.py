@@ -58,6 +58,27 @@ def in_order(
         pool.close()
 
 
+def race(
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    jobs: int,
+    lost: Callable[[Item, str], Result],
+    wins: Callable[[Result], bool],
+) -> Result:
+    """The first result that `wins`, or else that of the first item. Items beyond `jobs` are left out."""
+    items = items[: jobs or _cores()]
+    if len(items) == 1:
+        return work(items[0])
+    pool = _Pool(work, items, len(items), lost)
+    try:
+        while True:
+            result = pool.result(index := pool.next_finished())
+            if index == 0 or wins(result):
+                return result
+    finally:
+        pool.close()
+
+
 def as_finished(
     work: Callable[[Item], Result],
     items: Sequence[Item],
@@ -105,18 +126,26 @@ class _Pool(Generic[Item, Result]):
         self._finished: dict[int, tuple[Result, BaseException | None]] = {}
 
     def result(self, index: int) -> Result:
-        from multiprocessing.connection import wait
-
         while index not in self._finished:
-            while self._unsent and len(self._processes) < self._jobs:
-                self._send_next(self._start())
-            # With no timeout, Windows would not deliver Ctrl-C.
-            for connection in wait(list(self._busy), timeout=0.2):
-                self._receive(connection)
+            self._advance()
         result, error = self._finished.pop(index)
         if error is not None:
             raise error
         return result
+
+    def next_finished(self) -> int:
+        while not self._finished:
+            self._advance()
+        return min(self._finished)
+
+    def _advance(self) -> None:
+        from multiprocessing.connection import wait
+
+        while self._unsent and len(self._processes) < self._jobs:
+            self._send_next(self._start())
+        # With no timeout, Windows would not deliver Ctrl-C.
+        for connection in wait(list(self._busy), timeout=0.2):
+            self._receive(connection)
 
     def wind_up(self) -> None:
         """Interrupts the work under way, and takes the results that come in time."""

@@ -83,6 +83,8 @@ class Strategy(NamedTuple):
     continues_with: str | None = None
     #: The strategy that proves a spec again when a certificate is wanted and this one's proof has none.
     certifies_with: str | None = None
+    #: The strategies that race it on spare cores, the likeliest to beat it first.
+    raced_by: tuple[str, ...] = ()
 
     @property
     def is_available(self) -> bool:
@@ -162,7 +164,7 @@ _HEAD_START = 0.042
 SMALL_MODEL = 24
 
 STRATEGIES: dict[str, Strategy] = {
-    "auto": Strategy("all in turns", CompleteSearch, certifies_with="k-liveness"),
+    "auto": Strategy("all in turns", CompleteSearch, certifies_with="k-liveness", raced_by=("bdd", "sat", "explicit")),
     "sat": Strategy("those that use a SAT solver, in turns", CompleteSearch),
     "bmc": Strategy("bounded search, which only refutes", BoundedSearch, refutes_only=True),
     "exhaustive": Strategy(

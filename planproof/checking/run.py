@@ -7,13 +7,13 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from bmc.checker import Checker
 from bmc.options import Options
 from bmc.result import BoundStats, Notice, SpecResult, StateLabels, StateSpace
-from bmc.strategy.table import strategy_named
+from bmc.strategy.table import STRATEGIES, strategy_named
 from kripke.deadline import TimeLimitReached, time_limit
 from kripke.expr import Expr
 from kripke.model import Model, Spec, SpecKind
@@ -24,10 +24,12 @@ from ltl.formula import And, Formula
 from planproof.checking.result import CheckedSpec, CheckResult
 from planproof.checking.selection import Property, Selection, load, origin_of
 from planproof.inputs import located_in
-from planproof.parallel import in_order
+from planproof.parallel import in_order, race
 
 #: Seconds for each spec when none are given. `bmc` has no limit, since it ends at its bound.
 DEFAULT_TIMEOUT = 60.0
+#: Those of `CheckRun`.
+_Arguments = tuple[Source | Model, Selection, Options, bool, bool]
 
 
 def check(
@@ -104,7 +106,7 @@ class CheckRun:
 
     def check_all(self, jobs: int = 1, answered: Callable[[CheckedSpec], None] | None = None) -> None:
         numbers = self.subject.numbers
-        work = self.check_one if jobs == 1 or len(numbers) < 2 else _Worker(self._arguments)
+        work = _Worker(self._arguments) if jobs != 1 and len(numbers) > 1 else partial(self._raced, jobs)
         try:
             for answer in in_order(work, numbers, jobs, _lost):
                 self._answers[answer.number] = answer
@@ -132,6 +134,18 @@ class CheckRun:
         if not (self._subformulas and answer.kind == "ctl" and answer.verdict in ("true", "false")):
             return answer
         return replace(answer, subformulas=self._state_labels(result.spec))
+
+    def _raced(self, jobs: int, number: int) -> CheckedSpec:
+        """Cores that have no spec of their own try other engines on this one."""
+        rivals = [name for name in self._checker.strategy.raced_by if STRATEGIES[name].is_available]
+        if jobs == 1 or not rivals or self._certificates or self._options.bound is not None:
+            return self.check_one(number)
+
+        def lost(engine: str, why: str) -> CheckedSpec:
+            return self._unreached(number, why) if engine in rivals else _lost(number, why)
+
+        work = partial(_with_engine, self._arguments, number)
+        return race(work, [self._options.engine, *rivals], jobs, lost, _is_as_good_as_any)
 
     def result(self) -> CheckResult:
         reason = f"not checked: {'interrupted' if self._interrupted else 'the run stopped at an error'}"
@@ -185,7 +199,7 @@ class CheckRun:
 class _Worker:
     """Checks specs in another process. It reads the model anew there, since expressions compare by identity."""
 
-    def __init__(self, arguments: tuple[Source | Model, Selection, Options, bool, bool]) -> None:
+    def __init__(self, arguments: _Arguments) -> None:
         self._arguments = arguments
 
     @cached_property
@@ -194,6 +208,16 @@ class _Worker:
 
     def __call__(self, number: int) -> CheckedSpec:
         return self._run.check_one(number)
+
+
+def _with_engine(arguments: _Arguments, number: int, engine: str) -> CheckedSpec:
+    origin, selection, options, certificates, subformulas = arguments
+    return CheckRun(origin, selection, replace(options, engine=engine), certificates, subformulas).check_one(number)
+
+
+def _is_as_good_as_any(answer: CheckedSpec) -> bool:
+    is_decided = answer.verdict in ("true", "false", "computed")
+    return is_decided and all(warning.kind != "not-shortest" for warning in answer.warnings)
 
 
 def _shared(origin: Spec | SpecResult) -> dict[str, Any]:

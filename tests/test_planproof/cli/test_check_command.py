@@ -235,3 +235,11 @@ def test_the_export_format_follows_the_extension(extension, start, tmp_path):
 
 def test_export_asks_for_a_format():
     assert "--format" in run_cli("export", JUGS).err
+
+
+@pytest.mark.parametrize("number", range(4))
+def test_engines_that_race_give_the_answer_of_one_process(number):
+    alone, raced = [run_cli("check", COUNTER, "--spec", number, "--json", "--jobs", jobs) for jobs in (1, 4)]
+    (expected,), (found,) = alone.json[0]["specs"], raced.json[0]["specs"]
+    assert (raced.code, found["verdict"]) == (alone.code, expected["verdict"])
+    assert found["verdict"] != "false" or found["bound"] == expected["bound"]
