@@ -15,6 +15,7 @@ from planproof.reports.json_data import trace_json
 from planproof.reports.text.errors import error_text
 from planproof.reports.text.style import Style, for_terminal
 from planproof.reports.text.trace import nusmv_trace, trace_table
+from tests.support.cli import run_cli
 
 LASSO = Trace(
     {"x": 0, "on": False, "size": Word(-3, 4, True)},
@@ -96,3 +97,9 @@ def test_csv_cells_stay_text():
     cells = ["=1+1", " @cmd", "-x < 3", 'a,"b"\nc', -3, None]
     rows = list(csv.reader(io.StringIO(csv_text(list("abcdef"), [cells]))))
     assert rows[1] == ["'=1+1", "' @cmd", "'-x < 3", 'a,"b"\nc', "-3", ""]
+
+
+def test_the_states_of_subformulas_are_not_named_like_the_models_values():
+    model = "MODULE main VAR s : {s0, s1}; INIT s = s1 TRANS next(s) = s0 SPEC AX s = s0 & s = s1"
+    out = run_cli("check", "-", "--subformulas", stdin=model).out
+    assert "#0: s = s1 (initial)" in out and "s = s0: #1" in out
