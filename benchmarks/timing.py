@@ -1,17 +1,19 @@
-"""Times whole processes, in alternation, by their CPU time and peak memory. Needs POSIX, as the peers do."""
+"""Times whole processes, in alternation, by their CPU time and peak memory. Needs Linux."""
 
 from __future__ import annotations
 
 import json
 import os
+import resource
+import signal
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
+from math import ceil
 from operator import attrgetter
 from pathlib import Path
 from statistics import median
-from threading import Timer
 from typing import Any, NamedTuple
 
 Command = Sequence[str | Path]
@@ -48,16 +50,15 @@ def nusmv_script(nusmv: Path, model: Path, commands: Sequence[str], folder: Path
 
 
 def time_once(command: Command, limit: float = 120.0) -> Timing:
+    """`limit` is in seconds of CPU time, so that a busy machine stops no process sooner."""
     with tempfile.TemporaryFile() as output:
         process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.DEVNULL)
-        timer = Timer(limit, process.kill)
-        timer.start()
+        resource.prlimit(process.pid, resource.RLIMIT_CPU, (ceil(limit), ceil(limit)))
         _, status, usage = os.wait4(process.pid, 0)
-        stopped = timer.finished.is_set()
-        timer.cancel()
         process.returncode = os.waitstatus_to_exitcode(status)
+        stopped = process.returncode == -signal.SIGKILL
         output.seek(0)
-        megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        megabytes = usage.ru_maxrss / 1e3
         return Timing(usage.ru_utime + usage.ru_stime, megabytes, output.read().decode(errors="replace"), stopped)
 
 

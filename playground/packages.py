@@ -18,7 +18,7 @@ ROOT = HERE.parent
 #: Dependencies that the site does without, and why it can.
 LEFT_OUT = {
     "google-re2": "patterns.py stands in for it",
-    "numpy": "it only speeds up the search for lemmas in large models",
+    "numpy": "only `bounds_array` needs it",
     "oxidd": "it has no wheel for a browser, and the other engines do without it",
     "openai": "nothing leaves the browser, so no LLM is called",
     "platformdirs": "it finds the cache of LLM replies",

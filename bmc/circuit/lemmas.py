@@ -21,7 +21,7 @@ from bmc.sat.solver import CONFLICTS_PER_SLICE, Solver
 from bmc.sat.tseitin import Clause, Tseitin
 
 #: The candidates grow with the square of this.
-_MOST_LATCHES = 1_500
+_MOST_LATCHES = 1_000
 _RUNS, _STEPS, _STEPS_BETWEEN_SAMPLES = 256, 128, 4
 #: Work is counted in the time that a solver takes for one conflict, which is about that of so many simple operations.
 _OPERATIONS_PER_CONFLICT = 100

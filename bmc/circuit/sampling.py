@@ -1,19 +1,16 @@
 """Random runs of a system, many at once, and which latches they never show apart.
 
 A *column* is one signal across all the runs, as the bits of an integer, so one `&` evaluates a gate for all of them.
+Up to a thousand latches that takes less time than numpy does with its import.
 """
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Collection, Sequence
 from random import Random
 
 from bmc.circuit.gates import AND, LEAF, TRUE
 from bmc.circuit.system import System
-
-#: Comparing every pair takes longer than importing numpy from here on. A browser does not have it.
-_COLUMNS_FOR_NUMPY = sys.maxsize if sys.platform == "emscripten" else 400
 
 
 class RandomRuns:
@@ -50,19 +47,6 @@ class RandomRuns:
 
 def implications(columns: Sequence[int], rows: int) -> list[int]:
     """For each column, and then each one's negation: those that are 1 wherever it is, as bits in that same order."""
-    if len(columns) >= _COLUMNS_FOR_NUMPY:
-        return _by_matrix_product(columns, rows)
     every = (1 << rows) - 1
     signed = [*columns, *(column ^ every for column in columns)]
     return [sum([1 << at for at, other in enumerate(signed) if column & other == column]) for column in signed]
-
-
-def _by_matrix_product(columns: Sequence[int], rows: int) -> list[int]:
-    import numpy
-
-    packed = numpy.frombuffer(b"".join([column.to_bytes(-(-rows // 8), "little") for column in columns]), numpy.uint8)
-    table = numpy.unpackbits(packed.reshape(len(columns), -1), axis=1, count=rows, bitorder="little")
-    signed = numpy.concatenate([table, 1 - table]).astype(numpy.float32)
-    together = signed @ signed.T
-    implied = numpy.packbits(together == together.diagonal()[:, None], axis=1, bitorder="little")
-    return [int.from_bytes(row.tobytes(), "little") for row in implied]

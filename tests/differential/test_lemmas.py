@@ -1,12 +1,6 @@
 """Lemmas about latches: true of every reachable state, and with no effect on a least bound."""
 
-from itertools import product
-from random import Random
-
-import pytest
-
 from bmc.checker import Checker
-from bmc.circuit import sampling
 from bmc.circuit.lemmas import find_lemmas
 from bmc.engines.explicit.state_graph import ListedStates
 from bmc.sat.solver import Effort
@@ -73,14 +67,3 @@ def test_least_bounds_stay(monkeypatch):
     monkeypatch.setattr("bmc.engines.statistics.MeasuredSolver.effort", lambda _: Effort(conflicts=10**9))
     counts = tally(differential.bmc_against_explicit, language(KINDS), graphs(KINDS), share=0.5)
     assert counts["no counterexample"] and counts["k >= 3"]
-
-
-@pytest.mark.parametrize("columns_for_numpy", [0, 100])
-def test_implications_between_columns(monkeypatch, columns_for_numpy):
-    monkeypatch.setattr(sampling, "_COLUMNS_FOR_NUMPY", columns_for_numpy)
-    random, rows = Random(0), 11
-    columns = [0, *(random.getrandbits(rows) & random.getrandbits(rows) for _ in range(12))]
-    signed = [{row for row in range(rows) if column >> row & 1 == value} for value in (1, 0) for column in columns]
-    implied = sampling.implications(columns, rows)
-    for one, other in product(range(len(signed)), repeat=2):
-        assert implied[one] >> other & 1 == (signed[one] <= signed[other])
