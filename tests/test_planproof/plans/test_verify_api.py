@@ -7,6 +7,7 @@ import pytest
 
 import planproof
 from benchmarks.uncertain_plans import workshop
+from bmc.checker import Checker
 from tests.support.cli import ROOT
 from tests.support.plans import RELEASE, release
 from translator.task import Step
@@ -72,7 +73,10 @@ def test_a_result_has_no_truth_value():
 @pytest.mark.parametrize("grounded", [False, True])
 def test_running_out_of_time_is_unknown(grounded, monkeypatch):
     if grounded:
-        monkeypatch.setattr("kripke.deadline.monotonic", lambda: 0.0)
+        # The clock stands still until the checker starts.
+        clock, lower = [0.0], Checker._lower_by
+        monkeypatch.setattr("kripke.deadline.monotonic", lambda: clock[0])
+        monkeypatch.setattr(Checker, "_lower_by", lambda *given: clock.insert(0, 0.1) or lower(*given))
     result = planproof.verify(workshop(3, 8, flawed=False), timeout=1e-9)
     assert (result.verdict, result.category) == ("unknown", "undecided")
     assert (result.model is not None) == grounded
