@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from textwrap import dedent
 
 from kripke.text.markdown import split_at_fences
 from kripke.text.source import Source
@@ -19,8 +20,9 @@ def looks_like_task_file(source: Source) -> bool:
     if source.name.lower().endswith(SUFFIXES):
         return True
     blocks = split_at_fences(source.text, at_margin=True)
-    if any(block.language in ("yaml", "yml") for block in blocks) or re.search(_YAML, source.text, re.MULTILINE):
+    text = dedent(source.text)  # A string in a Python function is indented as a whole.
+    if any(block.language in ("yaml", "yml") for block in blocks) or re.search(_YAML, text, re.MULTILINE):
         return True
     if any(re.match(_JSON, block.text) for block in blocks if block.line == 1 or block.language is not None):
         return True
-    return all(re.search(key, source.text, re.MULTILINE) for key in _UNVERSIONED)
+    return all(re.search(key, text, re.MULTILINE) for key in _UNVERSIONED)

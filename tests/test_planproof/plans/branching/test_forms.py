@@ -2,7 +2,6 @@
 
 import json
 import re
-from textwrap import dedent
 
 import pytest
 import yaml
@@ -157,7 +156,7 @@ def test_a_reason_may_quantify_and_speak_of_data():
     goal: up(h1)
     plan: [{if: all(up(h) for h in host), then: [go]}, {if: up(h2) or load > 1, then: [go]}]
     """
-    reasons = [event.because for event in planproof.verify(dedent(task)).failure.story]
+    reasons = [event.because for event in planproof.verify(task).failure.story]
     assert reasons == ["for some host h, h is not up", "h2 is not up and load <= 1"]
 
 
