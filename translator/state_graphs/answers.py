@@ -1,11 +1,12 @@
 """Where a router or a node may send the run, as far as its annotation and its source show. Nothing of it is run.
 
-A `return` is followed through conditional expressions, local variables, constants and calls of plain functions.
+A `return` is followed through conditional expressions, local variables, constants, tables and calls.
 """
 
 from __future__ import annotations
 
 import ast
+import dis
 import inspect
 import re
 from collections.abc import Iterable, Iterator
@@ -51,15 +52,23 @@ def router_answers(runnable: Any) -> Answers:
 
 
 def node_answers(runnable: Any) -> Answers:
-    """The `goto` of each `Command` that it returns."""
-    answers = Answers()
-    _Code(_function(runnable), answers).returns(is_node=True)
+    """The `goto` of each `Command` that it returns. A `ToolNode` passes on those of its tools."""
+    answers, functions = Answers(), [runnable]
+    if isinstance(tools := getattr(runnable, "tools_by_name", None), dict):
+        answers.seen.add(frozenset())
+        functions = [getattr(tool, "func", None) or getattr(tool, "coroutine", None) for tool in tools.values()]
+    for function in functions:
+        _Code(_function(function), answers).returns(is_node=True)
+    # Several tools may be called at once.
+    answers.fans_out |= len(functions) > 1 and len(answers.seen - {frozenset(), _NONE}) > 1
     answers.seen = {labels - _NONE for labels in answers.seen}
     return answers
 
 
 class _Code:
     def __init__(self, function: Any, answers: Answers, callers: tuple[Any, ...] = ()) -> None:
+        self._object = function.__self__ if isinstance(function, MethodType) else _UNSEEN
+        function = inspect.unwrap(function.__func__) if isinstance(function, MethodType) else function
         self._function, self._answers, self._callers = function, answers, (*callers, function)
         self._definition = _definition(function.__code__) if isinstance(function, FunctionType) else None
         self._nodes = list(_own_nodes(self._definition)) if self._definition else []
@@ -70,8 +79,8 @@ class _Code:
         names = _names_in(self._function)
         self._answers.fans_out |= "Send" in names
         self._answers.leaves |= "PARENT" in names
-        if self._definition is None:
-            self._unseen(is_node)
+        if self._definition is None or self._callers.count(self._function) > 1:
+            self._unread(is_node)
         elif isinstance(self._definition, ast.Lambda):
             self._value(self._definition.body, is_node)
         else:
@@ -91,6 +100,8 @@ class _Code:
                 self._value(inner, is_node)
             case ast.Name(name) if self._is_local(name):
                 self._variable(name, is_node)
+            case ast.Subscript(ast.Dict(_, values)):
+                self._each(values, is_node)
             case ast.Call():
                 self._call(value, is_node)
             case ast.Dict() | ast.DictComp() | ast.Constant() if is_node:
@@ -105,6 +116,8 @@ class _Code:
                 self._answers.fans_out = True
             case ast.BinOp(left, ast.Add(), right) if isinstance(left, ast.List) or isinstance(right, ast.List):
                 self._answers.fans_out = True
+            case ast.Subscript(table):
+                self._table(table)
             case _ if (constant := self._constant(value)) is not _UNSEEN:
                 self._labels(constant if isinstance(constant, list | tuple) else [constant])
             case _:
@@ -148,16 +161,33 @@ class _Code:
             self._value(given.get("goto", ast.List([])), is_node=False)
         elif not is_node and any(called is each for each in _COLLECTIONS):
             self._answers.fans_out = True
-        elif isinstance(called, FunctionType) and called not in self._callers:
+        elif isinstance(called, FunctionType | MethodType):
             _Code(called, self._answers, self._callers).returns(is_node)
+        elif isinstance(call.func, ast.Name):
+            self._unread(is_node, inner=call.func.id)
+        elif not is_node and isinstance(call.func, ast.Attribute) and call.func.attr == "get":
+            self._table(call.func.value)
+            self._each(call.args[1:], is_node)
+        elif not is_node and isinstance(call.func, ast.Attribute) and call.func.attr == "split":
+            self._answers.fans_out = True
         else:
             self._unseen(is_node)
+
+    def _table(self, table: ast.expr) -> None:
+        """An answer is looked up in it. It may have gained entries by then."""
+        self._answers.unseen = True
+        if isinstance(table, ast.Dict):
+            self._each(table.values, is_node=False)
+        elif isinstance(entries := self._constant(table), dict):
+            self._answers.fans_out |= any(isinstance(entry, list | tuple) for entry in entries.values())
 
     def _constant(self, value: ast.expr) -> Any:
         """A literal, or what a name outside the function stands for."""
         match value:
             case ast.Constant(constant):
                 return constant
+            case ast.Name(name) if self._object is not _UNSEEN and name in self._function.__code__.co_varnames[:1]:
+                return self._object
             case ast.Name(name) if not self._is_local(name):
                 cells = dict(zip(self._function.__code__.co_freevars, self._function.__closure__ or (), strict=True))
                 if name in cells:
@@ -165,12 +195,23 @@ class _Code:
                 return self._function.__globals__.get(name, self._function.__builtins__.get(name, _UNSEEN))
             case ast.Attribute(owner, name) if isinstance(found := self._constant(owner), ModuleType | type):
                 return getattr(found, name, _UNSEEN)
+            case ast.Attribute(owner, name) if (found := self._constant(owner)) is not _UNSEEN:
+                # Its data may change, and a property would be run, so only a method is taken from an object.
+                method = inspect.getattr_static(type(found), name, None)
+                return MethodType(method, found) if isinstance(method, FunctionType) else _UNSEEN
             case ast.Subscript(generic) if isinstance(found := self._constant(generic), type):
                 return found
         return _UNSEEN
 
     def _is_local(self, name: str) -> bool:
         return name in (*self._function.__code__.co_varnames, *self._function.__code__.co_cellvars)
+
+    def _unread(self, is_node: bool, inner: str | None = None) -> None:
+        """Of the function, or of one inside it, only the bytecode is looked at. A list there may be its answer."""
+        self._unseen(is_node)
+        for code in _codes(self._function) if not is_node else ():
+            if inner in (None, code.co_name):
+                self._answers.fans_out |= any(each.opname == "BUILD_LIST" for each in dis.get_instructions(code))
 
     def _unseen(self, is_node: bool) -> None:
         self._answers.unseen |= not is_node or self._mentions_command()
@@ -180,16 +221,18 @@ class _Code:
 
 
 def _function(runnable: Any) -> Any:
-    """The plain function inside a runnable, a decorator, a `partial`, a method or a callable object."""
+    """The function or method inside a runnable, a decorator, a `partial` or a callable object."""
     match runnable:
         case FunctionType():
             return inspect.unwrap(runnable)
-        case partial(func=inner) | MethodType(__func__=inner):
+        case MethodType():
+            return runnable
+        case partial(func=inner):
             return _function(inner)
         case object(__dict__=own) if wrapped := own.get("func") or own.get("afunc"):
             return _function(wrapped)
     call = inspect.getattr_static(type(runnable), "__call__", None)
-    return call if isinstance(call, FunctionType) and not isinstance(runnable, type) else runnable
+    return MethodType(call, runnable) if isinstance(call, FunctionType) and not isinstance(runnable, type) else runnable
 
 
 def _annotation(function: Any) -> str:
@@ -203,12 +246,17 @@ def _contents(cell: Any) -> Any:
         return _UNSEEN
 
 
-def _names_in(function: Any) -> set[str]:
-    """The globals and attributes that its code mentions, comprehensions included."""
-    codes = [function.__code__] if hasattr(function, "__code__") else []
+def _codes(function: Any) -> list[CodeType]:
+    """Its own code, and that of the functions and comprehensions inside it."""
+    codes = [function.__code__] if isinstance(function, FunctionType) else []
     for code in codes:
         codes += filter(inspect.iscode, code.co_consts)
-    return {name for code in codes for name in (*code.co_names, *code.co_freevars)}
+    return codes
+
+
+def _names_in(function: Any) -> set[str]:
+    """The globals and attributes that its code mentions."""
+    return {name for code in _codes(function) for name in (*code.co_names, *code.co_freevars)}
 
 
 def _definition(code: CodeType) -> _Definition | None:

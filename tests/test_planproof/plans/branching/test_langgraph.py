@@ -9,6 +9,7 @@ from unittest.mock import Mock
 
 import pytest
 from langgraph.graph import END, START, StateGraph
+from langgraph.prebuilt import ToolNode, tools_condition
 from langgraph.types import Command, Send
 
 import planproof
@@ -101,6 +102,9 @@ async def both_by_a_helper(state):
 
 class Router:
     def __call__(self, state):
+        return self.pick(state)
+
+    def pick(self, state):
         return both(state)
 
 
@@ -130,6 +134,7 @@ def routed(router, *path_map):
         routed(both),
         routed(functools.partial(both)),
         routed(Router()),
+        routed(lambda state: {True: ["b", "c"], False: "b"}[bool(state)], ["b", "c"]),
         routed(lambda state: [] if state else "b", ["b"]),
         routed(lambda state: END if state else "b"),
         graph_of("^a b$ c$", a=stale),
@@ -157,6 +162,22 @@ def test_code_that_shows_nothing_is_taken_at_its_word():
     graph = graph_of("^a b$ c$", a=lambda state: model(state))
     graph.add_conditional_edges("a", lambda state: state["next"], ["b", "c"])
     assert planproof.verify(graph, domain=counting(), problem={"goal": "bs + cs = 1"}).valid
+
+
+def test_a_tool_node_leads_where_its_tools_do():
+    def search(query: str):
+        """Look it up."""
+        return f"nothing on {query}"
+
+    def hand_over():
+        """Let c go on."""
+        return Command(goto="c")
+
+    def verdict(*tools):
+        graph = graph_of("^a c$", tools=ToolNode(tools)).add_conditional_edges("a", tools_condition)
+        return planproof.verify(graph, domain={"actions": ["a", "c", "tools"], "rules": ["never c"]}).verdict
+
+    assert (verdict(search), verdict(search, hand_over)) == ("valid", "invalid")
 
 
 class Mark(enum.Enum):
@@ -192,6 +213,16 @@ def gathered(state):
     return chosen
 
 
+def inside(_):
+    def pick():
+        return ["b", "c"]
+
+    return pick()
+
+
+TABLE = {"all": ["b", "c"]}
+
+
 def sends():
     return [Send("b", {})]
 
@@ -207,6 +238,10 @@ def upward(_):
         (routed(lambda _: [Send("b", {})], ["b"]), "several nodes at once"),
         (routed(lambda _: sends(), ["b"]), "several nodes at once"),
         (routed(several, ["b", "c"]), "several nodes at once"),
+        (routed(inside, ["b", "c"]), "several nodes at once"),
+        (routed(eval("lambda _: ['b', 'c']"), ["b", "c"]), "several nodes at once"),
+        (routed(lambda state: TABLE.get(state["kind"], "b"), ["b", "c"]), "several nodes at once"),
+        (routed(lambda state: state["next"].split(","), ["b", "c"]), "several nodes at once"),
         (routed(gathered, ["b", "c"]), "several nodes at once"),
         (routed(lambda state: [name for name in "bc" if state[name]], ["b", "c"]), "several nodes at once"),
         (graph_of("^a b$", a=lambda state: Command(goto=state["next"])), "returns a Command"),
