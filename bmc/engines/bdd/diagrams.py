@@ -34,7 +34,7 @@ _FIRST_COLLECTION = 1_000_000
 _FIRST_SIFTING = 3_000
 #: Sifting waits until the work since the last one is this many times the diagrams' size, or they are far too large.
 #: It waits less for a set of states, which stays, than for a product on the way to an image.
-_COST_FOR_SETS, _COST_FOR_PRODUCTS, _OVERDUE = 5, 60, 12
+_COST_FOR_SETS, _COST_FOR_PRODUCTS, _OVERDUE = 5, 60, 8
 _ALWAYS_MEASURED = 100_000
 #: An operation takes at worst the product of its operands' sizes. Above this it may outlast a time limit.
 _LONG_OPERATION = 200_000_000

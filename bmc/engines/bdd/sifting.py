@@ -22,7 +22,7 @@ Block = tuple[int, ...]
 #: A block moves no further in a direction once the diagrams are this much larger than at their smallest.
 _MOST_GROWTH = 1.1
 #: Nor after this many moves in a row that gained nothing.
-_PATIENCE = 5
+_PATIENCE = 8
 
 
 def sifted(blocks: Sequence[Block], roots: Sequence[BCDDFunction]) -> Work[list[Block]]:
