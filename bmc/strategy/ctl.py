@@ -8,6 +8,7 @@ those where the same inputs give a path that the formula cannot tell from it.
 from __future__ import annotations
 
 from collections.abc import Mapping
+from time import monotonic
 from typing import NamedTuple
 
 from bmc.circuit.concretisation import close_loop, concretise
@@ -47,6 +48,7 @@ def from_every_start(
     untried = Query(system.circuit, system.init)
     witnesses: list[Run] = []
     for tried in range(MOST_SEARCHES + 1):
+        began = monotonic()
         if not untried.satisfiable((), deadline):
             if not witnesses:
                 return Witnessed("no initial state has a fair path")
@@ -67,6 +69,9 @@ def from_every_start(
                 return Found(concretise(Run(state), system, whole, deadline), shortest=True)
         if isinstance(outcome, GaveUp):
             return outcome
+        # Each search starts its own engines afresh, so a rival would never get a turn among many short ones.
+        for rival in rivals.values():
+            rival.priority -= monotonic() - began
     return GaveUp(f"it holds in the initial states that {MOST_SEARCHES} searches covered, but there are more")
 
 

@@ -113,8 +113,8 @@ class Diagrams:
         """The form in which the library takes a set of variables."""
         return self.cube(dict.fromkeys(variables, True))
 
-    def support(self, literal: int) -> set[int]:
-        return {variable for leaf in self._circuit.support([literal]) for variable in self.variables[leaf]}
+    def support(self, *literals: int) -> set[int]:
+        return {variable for leaf in self._circuit.support(literals) for variable in self.variables[leaf]}
 
     def of(self, literals: Sequence[int], within: Bdd | None = None) -> Work[list[Bdd]]:
         """The diagram of each literal. Given `within`, they are right only there, which may keep them far smaller."""

@@ -17,12 +17,13 @@ _WIDELY_READ_LATCH, _WIDELY_READ_INPUT, _FEWEST_READERS = 0.4, 0.2, 4
 def leaf_order(system: System) -> list[int]:
     circuit, inputs, head = system.circuit, set(system.inputs), _heads(system)
 
-    def read_by(literal: int) -> set[int]:
-        return {head[leaf] for leaf in circuit.support([literal])}
+    def read_by(*literals: int) -> set[int]:
+        return {head[leaf] for leaf in circuit.support(literals)}
 
-    reads: defaultdict[int, set[int]] = defaultdict(set)
+    functions: defaultdict[int, list[int]] = defaultdict(list)
     for latch, function in sorted(system.latches.items()):
-        reads[head[latch]] |= read_by(function)
+        functions[head[latch]].append(function)
+    reads = {latch: read_by(*word) for latch, word in functions.items()}
     declared = dict.fromkeys(leaf for latch, read in reads.items() for leaf in (*sorted(read & inputs), latch))
     leaves = [*sorted({head[leaf] for leaf in inputs}.difference(declared)), *declared]
     groups = [*({latch, *read} for latch, read in reads.items()), *map(read_by, system.trans)]

@@ -18,6 +18,8 @@ from bmc.engines.bdd.diagrams import Bdd, Diagrams
 from bmc.engines.engine import Work
 
 _CLUSTER_NODES = 2_500
+#: The bits of a long enumeration spell arbitrary codes, so a product with only some of them is larger than with all.
+_LONG_ENUMERATION_BITS, _ENUMERATION_NODES = 6, 50_000
 
 
 class _Part(NamedTuple):
@@ -77,7 +79,7 @@ def relation_of(system: System, diagrams: Diagrams) -> Work[Relation]:
     parts = yield from _parts(system, diagrams)
     states = {*diagrams.primed, *diagrams.primed.values()}
     # An input that one cluster alone reads is quantified there, once and for all.
-    kept = states.union(*map(diagrams.support, system.justice))
+    kept = states | diagrams.support(*system.justice)
     readers = Counter(variable for part in parts for variable in part.support)
     clusters, read = [_Part(diagrams.true, set())], Counter[int]()
     for part in parts:
@@ -95,14 +97,19 @@ def relation_of(system: System, diagrams: Diagrams) -> Work[Relation]:
 
 
 def _parts(system: System, diagrams: Diagrams) -> Work[list[_Part]]:
-    """One for each constraint on steps and for each bit of the next state, from the top of the order down."""
+    """One for each constraint on steps and each bit or long enumeration of the next state, from the top down."""
     literals = [*system.step_constraints, *system.latches.values()]
     built = dict(zip(literals, (yield from diagrams.of(literals)), strict=True))
     parts = [_Part(built[literal], diagrams.support(literal)) for literal in system.step_constraints]
     for variable, latches in diagrams.latches_of.items():
         functions, primed = [system.latches[latch] for latch in latches], diagrams.primed[variable]
         equation = diagrams.manager.var(primed).equiv(reduce(or_, map(built.__getitem__, functions)))
-        parts.append(_Part(equation, {primed}.union(*map(diagrams.support, functions))))
+        support, word = {primed} | diagrams.support(*functions), diagrams.variables[latches[0]]
+        if len(word) >= _LONG_ENUMERATION_BITS and variable != word[0]:
+            joined = yield from diagrams.apply(and_, parts[-1].diagram, equation)
+            if joined.node_count() <= _ENUMERATION_NODES:
+                equation, support = joined, support | parts.pop().support
+        parts.append(_Part(equation, support))
         yield
     primed_ones = set(diagrams.primed.values())
     parts = [part for part in parts if not part.diagram.valid()]

@@ -6,7 +6,7 @@ import re
 import pytest
 
 import planproof
-from bmc.strategy import table
+from bmc.strategy import ctl, table
 from smvparse.write.printer import print_model
 from tests.support.cli import ROOT, run_cli
 from tests.support.models.differential import read
@@ -123,3 +123,28 @@ def test_without_the_library(monkeypatch):
     assert [spec.verdict for spec in planproof.check(KETTLE)] == ["false", "true", "true", "computed"]
     with pytest.raises(planproof.InputError, match="needs the package oxidd"):
         planproof.check(KETTLE, engine="bdd")
+
+
+def test_labelling_gets_its_turn_among_many_short_searches(monkeypatch):
+    """Each of the 256 starts is a search of its own, which shows at once that it has no infinite path."""
+    searches, start_at = [], ctl.starting_at
+    monkeypatch.setattr(ctl, "starting_at", lambda *where: searches.append(where) or start_at(*where))
+    model = "MODULE main VAR x : 0..255; u : 0..2; INIT u = 0 TRANS next(u) = u + 1 & next(x) = x SPEC EG x = 7"
+    assert planproof.check(text=model).verdict == "true"
+    assert len(searches) < 200
+
+
+def test_a_long_enumeration_is_one_cluster():
+    from bmc.engines.bdd import relation
+
+    count, clusters = 150, []
+    arms = [f"s = q{at} & e = {e} : q{pow(at + 2, e + 3, 10007) % count};" for at in range(count) for e in range(9)]
+    model = f"""MODULE main VAR s : {{{", ".join(f"q{at}" for at in range(count))}}}; e : 0..9;
+        ASSIGN init(s) := q0; next(s) := case {" ".join(arms)} TRUE : q0; esac;
+        SPEC AG EF s = q8 SPEC AG AF s = q0"""
+    with pytest.MonkeyPatch.context() as patch:
+        made = relation.Relation
+        patch.setattr(relation, "Relation", lambda diagrams, parts: clusters.append(parts) or made(diagrams, parts))
+        assert [spec.verdict for spec in planproof.check(text=model, engine="bdd")] == ["true", "false"]
+    large = [part for part in clusters[0] if part.diagram.node_count() > 100]
+    assert len(large) == 1
