@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from translator.immutable import immutable
 from translator.values import Value, identity
 
 #: The name of the action; a call's result, parsed; and its raw text, or a user's turn. No argument has such a name.
@@ -27,14 +28,14 @@ class Constant:
         return hash(self.value)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Variable:
     """A parameter, an argument of the call or a loop's variable, with its `?`. An absent argument is null."""
 
     name: str
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Apply:
     """A function of `translator.values.FUNCTIONS` or `SPECIAL`, or one of the domain's own."""
 
@@ -42,7 +43,7 @@ class Apply:
     arguments: tuple[Expression, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Lookup:
     """The value of a data fact, or of an ordinary one."""
 
@@ -50,21 +51,21 @@ class Lookup:
     keys: tuple[Expression, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Keys:
     """The keys for which a data fact has been set to neither false nor null. Several keys make a list."""
 
     predicate: str
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Members:
     """The list of the declared objects that have any of the types."""
 
     types: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Count:
     """How many steps of these actions have succeeded so far."""
 
@@ -79,7 +80,7 @@ class Loop(NamedTuple):
     condition: Expression | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Comprehension:
     """The list of the elements, or whether all or any of them hold. The first loop is the outermost."""
 

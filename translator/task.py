@@ -10,13 +10,14 @@ holds any value under any keys, and reaches the model only through the condition
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from kripke.text.diagnostics import Location, PlanproofError
 from ltl.formula import Formula
 from translator.expressions import Expression, Lookup, Loop
+from translator.immutable import immutable
 from translator.values import Answer, Record, Undefined, Unknown, Value
 
 #: Every object has this type.
@@ -41,7 +42,7 @@ class Parameter(NamedTuple):
     types: tuple[str, ...] = (OBJECT,)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Fact:
     """A predicate applied to arguments: a condition if the predicate is boolean, else a term."""
 
@@ -49,7 +50,7 @@ class Fact:
     arguments: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Arithmetic:
     operator: Literal["+", "-", "*"]
     left: TaskTerm
@@ -60,36 +61,36 @@ class Arithmetic:
 TaskTerm = Fact | Arithmetic | int | str
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Compare:
     operator: Literal["=", "!=", "<", "<=", ">", ">="]
     left: TaskTerm
     right: TaskTerm
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Not:
     condition: Condition
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class AllOf:
     conditions: tuple[Condition, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class AnyOf:
     conditions: tuple[Condition, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Quantified:
     quantifier: Literal["forall", "exists"]
     parameters: tuple[Parameter, ...]
     condition: Condition
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Holds:
     """A condition on data. If the expression is undefined, so is its negation, and neither is met."""
 
@@ -99,7 +100,7 @@ class Holds:
 Condition = Fact | Compare | Not | AllOf | AnyOf | Quantified | Holds
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Set:
     """Add a fact (True), delete it (False), or give an enum or integer fact a value.
 
@@ -110,7 +111,7 @@ class Set:
     value: bool | TaskTerm = True
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Increase:
     """Add to an integer fact, or subtract from it.
 
@@ -122,7 +123,7 @@ class Increase:
     operator: Literal["+", "-"] = "+"
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class When:
     """For every binding of `parameters` (one, if there are none) under which `condition` holds."""
 
@@ -131,7 +132,7 @@ class When:
     parameters: tuple[Parameter, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class OneOf:
     """Exactly one outcome happens, and the plan does not choose which."""
 
@@ -140,14 +141,14 @@ class OneOf:
     fair: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Charge:
     """Inside a `When` or a `OneOf`: a further cost of the step, as one item of `Action.cost` is."""
 
     amount: Fact | float
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Assign:
     """Give a data fact a value, or add to it or subtract from it, under the same terms as `Set` and `Increase`.
 
@@ -159,7 +160,7 @@ class Assign:
     operator: Literal[":=", "+", "-"] = ":="
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class ForEach:
     loops: tuple[Loop, ...]
     effects: tuple[Effect, ...]
@@ -245,7 +246,7 @@ class Derivation(NamedTuple):
     condition: Condition
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Did:
     """In a rule: the step that led to this state was this action. An argument of None matches any object."""
 
@@ -305,7 +306,7 @@ class Check(NamedTuple):
     warning: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Domain:
     name: str
     predicates: Mapping[str, Predicate]
@@ -347,7 +348,7 @@ class Domain:
         return action is not None and (action.fails or self.fails) is not None
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Problem:
     #: Each object's types.
     objects: Mapping[str, tuple[str, ...]]
@@ -403,21 +404,21 @@ class Step(NamedTuple):
     duration: Number | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class _Written:
     where: Location | None = field(default=None, kw_only=True, compare=False)
     #: The same for all the copies that `for` and sub-plans make of one item.
     origin: str = field(default="", kw_only=True, compare=False)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class If(_Written):
     condition: Condition
     then: Flow
     otherwise: Flow = ()
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Repeat(_Written):
     """`while condition` if it tests first, else `repeat ... until condition`."""
 
@@ -427,14 +428,14 @@ class Repeat(_Written):
     at_most: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Choose(_Written):
     """Something outside the plan picks one."""
 
     options: tuple[Flow, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Wait(_Written):
     """No other step comes between the end of the wait and `step`."""
 
@@ -442,14 +443,14 @@ class Wait(_Written):
     step: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Stop(_Written):
     """Go on after the innermost loop, sub-plan or parallel branch, or end the plan."""
 
     what: Literal["loop", "subplan", "branch", "plan"]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class SubPlan:
     """What `Stop("subplan")` leaves. Its body is not empty."""
 
@@ -457,13 +458,13 @@ class SubPlan:
     body: Flow
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Parallel(_Written):
     #: Each with its agent, if it has one.
     branches: tuple[tuple[str | None, Flow], ...]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Edge(_Written):
     #: None leaves the graph.
     target: str | None
@@ -478,7 +479,7 @@ class GraphNode(NamedTuple):
     edges: tuple[Edge, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Graph(_Written):
     #: It starts at the first.
     nodes: tuple[GraphNode, ...]
@@ -489,7 +490,7 @@ FlowItem = int | If | Repeat | Choose | Wait | Stop | SubPlan | Parallel | Graph
 Flow = tuple[FlowItem, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Task:
     domain: Domain
     problem: Problem

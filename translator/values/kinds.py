@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from fractions import Fraction
 from typing import Any, TypeAlias
+
+from translator.immutable import immutable
 
 #: A `datetime` is a `date` to Python, but a kind of its own here.
 Value: TypeAlias = "bool | int | Fraction | str | date | time | timedelta | tuple[Value, ...] | Record | None"
@@ -38,14 +39,14 @@ class Record(Mapping[str, Value]):
         return f"Record({self._fields!r})"
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Undefined:
     """A missing field, a wrong type, a fact with no value, a division by zero. It satisfies no condition."""
 
     why: str
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Unknown:
     """A value that depends on the result of a call which has not been made."""
 
