@@ -24,7 +24,7 @@ def confirm(evidence: Evidence, deadline: float) -> str | None:
         if isinstance(evidence, OnlyRun):
             from bmc.evidence.complete_search import check_only_run
 
-            return "simulation of the only run" if check_only_run(evidence, deadline) else None
+            return "simulation of the only run of its cone" if check_only_run(evidence, deadline) else None
         if isinstance(evidence, AtRest):
             from bmc.evidence.complete_search import check_at_rest
 

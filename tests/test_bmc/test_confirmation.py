@@ -24,10 +24,10 @@ def checked(text, **options):
 @pytest.mark.parametrize(
     ("text", "engine", "in_a_large_model"),
     [
-        (CLOCK + "INVARSPEC TRUE", "auto", "simulation of the only run"),
-        (CLOCK + "LTLSPEC G F top", "auto", "simulation of the only run"),
-        (CLOCK + "FAIRNESS x > 3 LTLSPEC G top", "exhaustive", "simulation of the only run"),
-        (CLOCK + "COMPASSION (top, x > 3) LTLSPEC G top", "exhaustive", "simulation of the only run"),
+        (CLOCK + "INVARSPEC TRUE", "auto", "simulation of the only run of its cone"),
+        (CLOCK + "LTLSPEC G F top", "auto", "simulation of the only run of its cone"),
+        (CLOCK + "FAIRNESS x > 3 LTLSPEC G top", "exhaustive", "simulation of the only run of its cone"),
+        (CLOCK + "COMPASSION (top, x > 3) LTLSPEC G top", "exhaustive", "simulation of the only run of its cone"),
         (RUNNER + "LTLSPEC F G x = 6", "exhaustive", "the textbook search"),
         (RUNNER + "INVARSPEC x < 7", "induction", "an invariant"),
         (RUNNER + "LTLSPEC F G x = 6", "k-liveness", "an invariant"),
