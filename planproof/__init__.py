@@ -8,8 +8,9 @@ The names in `__all__` are public and stable. Each is imported when it is first 
 
 `checking`, `plans`, `explanation` and `evaluation` each do one job: read `checking` first. They make the plain data of
 `results`, which `reports` turns into text, JSON and HTML. `stepping` walks through a model, `llm` verifies through an
-LLM, `agents` guards and serves running agents, `cli` is the command, `nusmv` stands in for NuSMV's, `jupyter` sets up
-notebooks, and `testing` holds generators for users' own tests.
+LLM, `agents` guards and serves running agents, `cli` is the command, and `nusmv` stands in for NuSMV's. `notebook` and
+`jupyter` show things in notebooks, and `testing` holds generators for users' own tests. They share `inputs`, `files`,
+`parallel` and `version`.
 """
 
 import sys

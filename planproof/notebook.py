@@ -10,11 +10,14 @@ from bmc.result import BoundStats
 from kripke.expr import Const, Expr
 from kripke.model import Model
 from kripke.replay import replay
-from kripke.text.diagnostics import InternalError
+from kripke.text.diagnostics import InputError, InternalError
+from kripke.text.source import Source
 from kripke.trace import Trace
 from kripke.values import BOOLEAN
 from ltl.formula import Atom, Formula, atoms, map_atoms, postorder
-from planproof.inputs import PathName
+from planproof.checking.selection import HasModel, Selection, origin_of
+from planproof.inputs import PathName, located_in
+from planproof.plans.readers import is_smv
 from planproof.reports.html.cards import search
 from planproof.reports.html.graph import drawing, small_graph
 from planproof.reports.html.page import render
@@ -22,8 +25,9 @@ from planproof.reports.html.timeline import timeline
 from planproof.reports.text.style import for_terminal
 from planproof.reports.text.tables import stats_table
 from planproof.reports.text.trace import trace_table
-from planproof.stepping.model import LoadedModel, load_model
+from planproof.stepping.model import load_model
 from smvparse.write.printer import print_formula, print_model
+from translator.task import Untranslatable
 
 _MOST_MODEL_CHARACTERS = 20_000
 _MOST_FORMULA_NODES = 5_000
@@ -43,18 +47,15 @@ class View:
 
 
 def view(
-    subject: PathName | Model | LoadedModel | Trace | Formula[Any] | Sequence[BoundStats], trace: Trace | None = None
+    subject: PathName | Model | HasModel | Trace | Formula[Any] | Sequence[BoundStats], trace: Trace | None = None
 ) -> View:
     """A picture for a notebook: a model's state graph, with `trace` marked on it; a trace; a formula; or `bounds`.
 
-    A model may be given as a path, or as SMV text with a line break in it.
+    A model may be given as a path or as text, of SMV or of a task, or as a result that holds one.
     """
-    if isinstance(subject, str | os.PathLike):
-        subject = load_model(subject)
-    if isinstance(subject, LoadedModel):
-        subject = subject.model
-    if isinstance(subject, Model):
-        return _model_view(subject, trace)
+    if isinstance(subject, str | os.PathLike | Model | HasModel):
+        origin = origin_of(subject, None)
+        return _model_view(origin if isinstance(origin, Model) else _model_in(origin), trace)
     if trace is not None:
         raise TypeError("trace= marks a path in a model's graph, so it needs a model")
     if isinstance(subject, Trace):
@@ -65,6 +66,18 @@ def view(
     if isinstance(subject, list | tuple) and all(isinstance(row, BoundStats) for row in subject):
         return View(render("fragment.html", search=search(subject)), stats_table(subject))
     raise TypeError(f"view() takes a model, a trace, a formula or the bounds of a result, not {type(subject).__name__}")
+
+
+def _model_in(source: Source) -> Model:
+    if is_smv(source) or source.text.lstrip().startswith("MODULE"):
+        return load_model(source).model
+    from planproof.explanation.run import DEFAULT_TIMEOUT, read_subject
+
+    with located_in(source):
+        try:
+            return read_subject(source, Selection(), (), None, DEFAULT_TIMEOUT).model
+        except Untranslatable as doubt:
+            raise InputError.at(None, f"there is no model to show: {doubt.reason}") from None
 
 
 def _model_view(model: Model, trace: Trace | None) -> View:

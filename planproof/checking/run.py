@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -22,8 +21,8 @@ from kripke.text.source import Source
 from kripke.trace import Trace, Valuation
 from ltl.formula import And, Formula
 from planproof.checking.result import CheckedSpec, CheckResult
-from planproof.checking.selection import Property, Selection, load, origin_of
-from planproof.inputs import located_in
+from planproof.checking.selection import HasModel, Property, Selection, load, origin_of
+from planproof.inputs import PathName, located_in
 from planproof.parallel import in_order, race
 
 #: Seconds for each spec when none are given. `bmc` has no limit, since it ends at its bound.
@@ -33,7 +32,7 @@ _Arguments = tuple[Source | Model, Selection, Options, bool, bool]
 
 
 def check(
-    model: str | os.PathLike[str] | Model | None = None,
+    model: PathName | Model | HasModel | None = None,
     *,
     text: str | None = None,
     spec: int | str | Iterable[int | str] = (),
@@ -53,7 +52,7 @@ def check(
 ) -> CheckResult:
     """Check the specs of a model, and print nothing.
 
-    `model` is a path, SMV text with a line break in it, or a `Model`. Text passed as `text` is never taken for a path.
+    `model` is a path, SMV text with a line break in it, a `Model` or a `LoadedModel`. `text` is never taken for a path.
     `spec` picks specs of the model by name or number; `ltl`, `invar` and `ctl` give further ones, as SMV text or as
     formulas, and `compute` gives text such as `MIN[p, q]`. With none of these, every spec of the model is checked.
 
@@ -72,7 +71,7 @@ def check(
 
 
 def state_space(
-    model: str | os.PathLike[str] | Model | None = None, *, text: str | None = None, timeout: float | None = None
+    model: PathName | Model | HasModel | None = None, *, text: str | None = None, timeout: float | None = None
 ) -> StateSpace:
     """Count the states of a model, as valuations of its own variables. `model` and `text` are as for `check`.
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from kripke.expr import Expr, const
 from kripke.model import Model, Spec, SpecKind
@@ -19,6 +19,14 @@ from planproof.inputs import PathName, as_source
 
 #: SMV text, an expression, or a formula whose atoms are either.
 Property = str | Expr | Formula[Any]
+
+
+@runtime_checkable
+class HasModel(Protocol):
+    """Such as a `LoadedModel`."""
+
+    @property
+    def model(self) -> Model: ...
 
 
 class Selection(NamedTuple):
@@ -51,13 +59,17 @@ class Selected(NamedTuple):
     numbers: list[int]
 
 
-def origin_of(model: PathName | Source | Model | None, text: str | None) -> Source | Model:
+def origin_of(model: PathName | Source | Model | HasModel | None, text: str | None) -> Source | Model:
     if model is None and text is not None:
         return text_source(text)
     if model is None or text is not None:
         raise TypeError("give either a model or text=, and not both")
     if isinstance(model, str) and model.lstrip().startswith("MODULE ") and "\n" not in model and ";" in model:
         raise ValueError("a string with no line break names a file; pass one line of SMV as text=")
+    if isinstance(model, HasModel):
+        if not isinstance(model.model, Model):
+            raise TypeError(f"this {type(model).__name__} holds no model")
+        return model.model
     return model if isinstance(model, Model) else as_source(model)
 
 

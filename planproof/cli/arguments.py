@@ -62,7 +62,7 @@ def refuse(mistakes: Mapping[str, object]) -> None:
 
 def add_context_flags(parser: argparse._ActionsContainer) -> None:
     add = parser.add_argument
-    add("--domain", metavar="FILE", help="the actions, in PDDL, YAML or JSON")
+    add("--domain", metavar="FILE", help="the actions and rules: a PDDL domain, or a policy in YAML or JSON")
     add("--problem", metavar="FILE", help="the objects, initial facts and goal; an input is then a plan alone")
     add("--library", action="append", default=[], metavar="DIR", help="a folder of library domains; may be repeated")
 

@@ -12,7 +12,8 @@ from typing import Any
 
 from bmc.options import Options
 from kripke.text.diagnostics import InputError
-from kripke.text.source import text_source
+from kripke.text.source import read_source, text_source
+from planproof.evaluation.labelled import read_any_cases
 from planproof.evaluation.metrics import Evaluation
 from planproof.evaluation.planbench import Answer, Case
 from planproof.evaluation.results import Record, open_results
@@ -28,7 +29,7 @@ _PASSING_FAULTS = ("service", "internal")
 
 
 def evaluate(
-    cases: Iterable[Case],
+    cases: Iterable[Case] | str | os.PathLike[str],
     *,
     translator: str = "offline",
     llm: LlmOptions | None = None,
@@ -40,6 +41,7 @@ def evaluate(
 ) -> Evaluation:
     """Verify each case and score the answers, on `executor` if there is one, else `jobs` at a time on this machine.
 
+    `cases` may be the path of a file that `planproof eval` reads.
     With `out`, each result is added to that folder's result file as it arrives, and tasks already there are not done
     again. `progress(done, total)` is called at the start and after each task. Raises ServiceRefused, with the results
     so far saved, if the LLM service refuses the key or the quota.
@@ -47,6 +49,8 @@ def evaluate(
     check_translator(translator, llm)
     if jobs < 0:
         raise ValueError(f"jobs must be 0 or more, not {jobs}")
+    if isinstance(cases, str | os.PathLike):
+        cases = read_any_cases(read_source(cases))
     llm = None if translator == "offline" else llm or LlmOptions()
     settings = _settings(translator, llm, timeout)
     tasks = {_key(case): case for case in cases}

@@ -8,9 +8,13 @@ from typing import Any
 
 from kripke.text.diagnostics import Diagnostic, InputError
 from kripke.text.source import Source
-from planproof.evaluation.planbench import Answer, Case
+from planproof.evaluation.planbench import Answer, Case, read_cases
 
 _SHAPE = 'write each task on one line, as {"text": "...", "valid": true}'
+
+
+def read_any_cases(source: Source) -> list[Case]:
+    return read_labelled(source) if is_labelled(source) else read_cases(source)
 
 
 def is_labelled(source: Source) -> bool:

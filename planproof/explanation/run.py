@@ -24,11 +24,11 @@ from kripke.text.limits import deep_recursion, limit, over_limit
 from kripke.text.source import Source, text_source
 from kripke.trace import Trace
 from ltl.ctl import ltl_equivalent
-from planproof.checking.selection import Property, Selection, load
+from planproof.checking.selection import HasModel, Property, Selection, load, origin_of
 from planproof.explanation.formula import atom_texts, definition_lines
 from planproof.explanation.parts import parts_of
 from planproof.explanation.result import Explanation
-from planproof.inputs import PathName, as_source, located_in
+from planproof.inputs import PathName, located_in
 from planproof.plans.readers import Data, is_smv
 from planproof.reports.text.style import verdict_summary
 from planproof.results.explanation import Proofs
@@ -71,13 +71,13 @@ class Settings(NamedTuple):
 
 
 def explain(
-    subject: Input | Model | Task | None = None,
+    subject: Input | Model | HasModel | Task | None = None,
     *,
     text: str | None = None,
     spec: int | str | None = None,
     ltl: Property | None = None,
     invar: Property | None = None,
-    domain: Input | Domain | None = None,
+    domain: Input | Domain | LoadedDomain | None = None,
     problem: Input | Problem | None = None,
     library: PathName | Sequence[PathName] = (),
     bound: int | None = None,
@@ -109,7 +109,7 @@ def explain(
     given_specs = tuple((kind, given) for kind, given in kinds.items() if given is not None)
     selection = Selection(() if spec is None else (spec,), given_specs)
     folders = [library] if isinstance(library, str | os.PathLike) else library
-    given = as_source(subject) if isinstance(subject, str | os.PathLike) else subject
+    given = origin_of(subject, None) if isinstance(subject, str | os.PathLike | HasModel) else subject
     origin = text_source(text or "") if given is None else given
     with located_in(origin), selection.quoted_in_errors():
         try:

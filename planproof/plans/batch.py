@@ -47,11 +47,9 @@ def verify_many(
         raise ValueError(f"jobs must be 0 or more, not {jobs}")
     if isinstance(inputs, str):
         raise TypeError("verify_many() takes a list of inputs; for one, use verify()")
-    loaded = domain if domain is None or isinstance(domain, LoadedDomain) else load_domain(domain)
-    if problem is not None:
-        if loaded is None:
-            raise TypeError("problem= needs domain=")
-        loaded = loaded.with_problem(problem)
+    if problem is not None and domain is None:
+        raise TypeError("problem= needs domain=")
+    loaded = None if domain is None else load_domain(domain, problem)
     answers: dict[int, VerifyResult | PlanproofError] = {}
     items: list[_Item] = []
     for place, given in enumerate(inputs):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from bmc.result import SpecResult
 from planproof.reports.json_data import Json, plan_json
 from planproof.results.plan import PlanData
 from translator.compile import CompiledTask
@@ -12,9 +13,7 @@ from translator.failure import Cause, Failure, Outcome, Scenario
 from translator.task import Untranslatable
 from translator.timing.detect import is_timed
 
-__all__ = ["Cause", "Failure", "Outcome", "Scenario", "VerifyResult", "unknown", "with_grid"]
-
-NO_START = "what is assumed about the initial state is contradictory, so the plan has no run to verify"
+__all__ = ["Cause", "Failure", "Outcome", "Scenario", "VerifyResult", "undecided", "unknown", "with_grid"]
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -74,3 +73,8 @@ def with_grid(result: VerifyResult) -> VerifyResult:
     if is_timed(task) or checked.problem.ranges:
         return result
     return replace(result, grid=plan_grid(result, result._compiled))
+
+
+def undecided(result: VerifyResult, answer: SpecResult, known: str = "") -> VerifyResult:
+    """`result` with the checker's reason for giving no verdict, after what is `known` all the same."""
+    return replace(result, reason=f"{known}{answer.reason}", category="undecided", interrupted=answer.interrupted)

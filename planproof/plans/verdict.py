@@ -10,15 +10,13 @@ from bmc.engines.only_run import walk_only_run
 from bmc.options import Options
 from bmc.result import Notice, SpecResult
 from kripke.deadline import TimeLimitReached, time_limit
-from kripke.expr import FALSE
-from kripke.model import Spec
 from kripke.text.diagnostics import InternalError
 from kripke.text.limits import resting_collector
-from ltl.formula import Always, Atom
 from planproof.plans.confirmation import confirm_invalid, confirm_valid
 from planproof.plans.data import allowing_for_doubt, explained
 from planproof.plans.quantitative import verdict_in_full
-from planproof.plans.result import NO_START, VerifyResult, unknown
+from planproof.plans.result import VerifyResult, undecided, unknown
+from planproof.plans.start import some_start
 from translator.compile import CompiledTask, compile_task
 from translator.compile.compiler import FEW_VALUES, MANY_VALUES
 from translator.compile.control.sequencers import SeriesSequencer, StageSequencer
@@ -96,18 +94,10 @@ def _checked(result: VerifyResult, compiled: CompiledTask, options: Options) -> 
     if answer.verdict == "false":
         return _invalid(result, compiled, answer, options)
     if answer.verdict != "true":
-        return _undecided(result, answer)
-    start = {}
-    if compiled.model.init:
-        from translator.compile.diagnosis import start_of
-
-        # With no initial state every spec is true, FALSE among them.
-        control = checker.check(Spec("ltl", Always(Atom(FALSE)), "G FALSE"))
-        if control.verdict == "true":
-            return replace(result, reason=NO_START, category="no-initial-state")
-        if control.trace is None:
-            return _undecided(result, control)
-        start = start_of(compiled, control.trace)
+        return undecided(result, answer)
+    start = some_start(result, compiled, checker)
+    if isinstance(start, VerifyResult):
+        return start
     return _valid(result, compiled, answer, start)
 
 
@@ -176,7 +166,3 @@ def _invalid(result: VerifyResult, compiled: CompiledTask, answer: SpecResult, o
     failure, confirmed_by = explained(compiled, failure, simulated)
     result = replace(result, verdict="invalid", failure=failure, trace=trace, interrupted=answer.interrupted)
     return replace(result, confirmed_by=confirmed_by)
-
-
-def _undecided(result: VerifyResult, answer: SpecResult) -> VerifyResult:
-    return replace(result, reason=answer.reason, category="undecided", interrupted=answer.interrupted)

@@ -58,7 +58,7 @@ def verify(
     task: Input | SdkObject | LangGraph | Task | None = None,
     *,
     text: str | None = None,
-    domain: Input | Domain | None = None,
+    domain: Input | Domain | LoadedDomain | None = None,
     problem: Input | Problem | None = None,
     translator: str = "offline",
     llm: LlmOptions | None = None,
@@ -98,16 +98,18 @@ def verify(
 
 
 def load_domain(
-    domain: Input | Domain, problem: Input | Problem | None = None, *, functions: Functions | None = None
+    domain: Input | Domain | LoadedDomain, problem: Input | Problem | None = None, *, functions: Functions | None = None
 ) -> LoadedDomain:
     """Read a PDDL or task-file domain once, and perhaps a problem, to verify many plans or to guard an agent.
 
     `functions` are your own, by the names that a task-file domain's conditions call them by. Each must be pure.
     """
-    if not isinstance(domain, Domain):
+    if not isinstance(domain, Domain | LoadedDomain):
         with located_in(given := opened(domain)):
             domain = readers.read_domain(given, functions)
-    loaded = LoadedDomain(domain)
+    elif functions:
+        raise TypeError("functions= has no effect on a domain that is already read")
+    loaded = domain if isinstance(domain, LoadedDomain) else LoadedDomain(domain)
     return loaded if problem is None else loaded.with_problem(problem)
 
 

@@ -1,1 +1,4 @@
-"""The data of `planproof.results` as `text`, `html`, JSON, CSV or DOT. A report never reads, compiles or checks."""
+"""The data of `planproof.results` as `text`, `html`, `json_data`, `check_csv`, `junit` or `dot`.
+
+A report never reads, compiles or checks.
+"""

@@ -1,5 +1,9 @@
 """Hypothesis strategies, and one call that tests an encoding against the reference semantics.
 
+`encodings` is that call. It tries `tiny_cases`, then random `structures` and `formulas`, and cuts a failure down by
+`shrinking`. `smv_modules` (with `smv_expressions`) makes whole SMV models, and `tasks` planning tasks. The generators
+draw from `choices`.
+
 Needs Hypothesis, which the `testing` extra installs.
 """
 

@@ -2,5 +2,5 @@
 
 `lines` takes the marks off each line, `numbering` holds the numbers to the order of the lines, and `reader` decides
 which lines are steps. What the other lines may say is in `translator.reading.prose`. `steps` then reads one step's
-action and arguments.
+action, and `arguments` matches the rest to its parameters.
 """

@@ -1,7 +1,7 @@
 """Task files: a planning task in YAML or JSON. docs/plans/task-files.md describes the format.
 
-Start at `reader`, which hands the keys of a document to `domain` (with `facts`), `problem` and `plan`.
-The expressions in their values are read by `language`. A plan that branches is read by `flow`.
+Start at `reader`, which hands the keys of a document to `domain` (with `declarations` and `facts`), `problem` and
+`plan`. `language` reads the expressions in their values, `flow` a plan that branches, and `schedule` clock times.
 `writer` and `flow_writer` go the other way, and `detect` tells a task file from other text.
 """
 

@@ -140,7 +140,13 @@ def _refuse_misplaced(node: Node, allowed: Collection[str], kind: str) -> None:
             raise key.error(f"`{key.text()}` does not belong in a {kind}; move it to the file that it is part of")
 
 
+def _is_steps(node: Node) -> bool:
+    return isinstance(node.value, list) or (isinstance(node.value, dict) and "messages" in node.value)
+
+
 def _domain(node: Node, functions: Functions | None) -> Domain:
+    if _is_steps(node):
+        raise node.error("this is a plan or a log, not a domain; are the two files swapped?")
     fields = _fields(node, TASK_KEYS)
     _refuse_misplaced(node, DOMAIN_KEYS, "domain")
     return domain_from_fields(fields, functions=functions)
@@ -165,8 +171,12 @@ def _plan(node: Node, domain: Domain, problem: Problem | None) -> Plan:
 
 
 def _task(node: Node, domain: Domain | None, folder: str) -> Task:
+    if _is_steps(node) and domain is None:
+        raise node.error("this is a plan or a log alone; give its actions and rules with --domain FILE")
     fields = _fields(node, TASK_KEYS)
     if "plan" not in fields:
+        if "actions" in fields and "goal" not in fields:
+            raise node.error("a task needs a `plan`; if this is a domain or a policy, use --domain THIS_FILE PLAN")
         raise node.error("a task needs a `plan`; write `plan: []` for one with no steps")
     if domain is not None or "domain" in fields:
         _refuse_misplaced(node, set(TASK_KEYS) - set(_ONLY_IN_DOMAIN), "task that has a separate domain")

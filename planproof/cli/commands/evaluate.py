@@ -15,8 +15,8 @@ from planproof.cli.exits import ERROR, PASSED
 from planproof.cli.llm_flags import add_llm_flags, add_translator_flag, check_llm_flags, llm_options
 from planproof.cli.terminal import output_style, progress_bar, show, show_error, show_json
 from planproof.evaluation.batch import evaluate
-from planproof.evaluation.labelled import is_labelled, read_labelled
-from planproof.evaluation.planbench import Case, read_cases
+from planproof.evaluation.labelled import is_labelled, read_any_cases
+from planproof.evaluation.planbench import Case
 from planproof.evaluation.table import caveats, evaluation_text
 from planproof.reports.json_data import envelope
 
@@ -75,7 +75,7 @@ def _read(name: str, errors: list[Diagnostic]) -> tuple[list[Case], bool]:
     """The tasks, and whether they are the user's own, of which the paper's figures say nothing."""
     try:
         source = read_input(name)
-        return (read_labelled(source), True) if is_labelled(source) else (read_cases(source), False)
+        return read_any_cases(source), is_labelled(source)
     except InputError as error:
         errors.append(error.diagnostic)
         return [], False

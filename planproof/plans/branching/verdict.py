@@ -6,9 +6,7 @@ from dataclasses import replace
 
 from bmc.checker import Checker
 from bmc.options import Options
-from bmc.result import SpecResult
-from kripke.expr import FALSE, TRUE, all_of
-from kripke.model import Spec
+from kripke.expr import TRUE, all_of
 from kripke.trace import Trace
 from ltl.formula import Always, Atom, atoms
 from planproof.plans.branching.assertions import assertions
@@ -16,7 +14,8 @@ from planproof.plans.branching.confirmation import confirm_invalid, confirm_vali
 from planproof.plans.branching.dead_branches import dead_branches
 from planproof.plans.branching.ending import every_run_ends
 from planproof.plans.data import explained
-from planproof.plans.result import NO_START, VerifyResult
+from planproof.plans.result import VerifyResult, undecided
+from planproof.plans.start import some_start
 from translator.compile import CompiledTask
 from translator.compile.control.branching import FlowSequencer
 from translator.compile.control.story import failure_with_story, up_to_failure
@@ -46,22 +45,17 @@ def branching_verdict(
     if safety.trace is not None:
         return _invalid(result, compiled, sequencer, up_to_failure(compiled, safety.trace))
     if safety.verdict != "true":
-        return _undecided(result, safety)
-    start = {}
-    if model.init:
-        control = checker.check(Spec("ltl", Always(Atom(FALSE)), "G FALSE"))
-        if control.verdict == "true":
-            return replace(result, reason=NO_START, category="no-initial-state")
-        if control.trace is None:
-            return _undecided(result, control)
-        start = start_of(compiled, control.trace)
+        return undecided(result, safety)
+    start = some_start(result, compiled, checker)
+    if isinstance(start, VerifyResult):
+        return start
     proof = safety.proof if is_small else f"{safety.proof}, with an assertion at each place of the plan"
     if compiled.ending is not None:
         ends = every_run_ends(model, sequencer, compiled.ending, options)
         if ends.trace is not None:
             return _invalid(result, compiled, sequencer, ends.trace)
         if ends.verdict != "true":
-            return _undecided(result, ends, "no run goes wrong, but it is not settled that every run ends: ")
+            return undecided(result, ends, "no run goes wrong, but it is not settled that every run ends: ")
         proof = f"{proof}; that every run ends, by {ends.proof}"
     simulated = confirm_valid(task, graph, start)
     of_the_model = safety.confirmed_by and f"{safety.confirmed_by} on the compiled model"
@@ -82,7 +76,3 @@ def _invalid(result: VerifyResult, compiled: CompiledTask, sequencer: FlowSequen
         failure = failure._replace(story=(*failure.story, last._replace(line=failure.where and failure.where.line)))
     failure, confirmed_by = explained(compiled, failure, simulated)
     return replace(result, verdict="invalid", failure=failure, trace=trace, confirmed_by=confirmed_by)
-
-
-def _undecided(result: VerifyResult, answer: SpecResult, known: str = "") -> VerifyResult:
-    return replace(result, reason=f"{known}{answer.reason}", category="undecided", interrupted=answer.interrupted)

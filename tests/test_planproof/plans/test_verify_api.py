@@ -121,3 +121,34 @@ def test_pddl_may_start_with_a_lisp_package_on_the_same_line():
     domain = '(in-package "PDDL") (define (domain d) (:predicates (p)) (:action a :effect (p)))\n'
     problem = '(in-package "PDDL") (define (problem q) (:domain d) (:init) (:goal (p)))\n'
     assert planproof.verify(text="(a)", domain=domain, problem=problem).valid
+
+
+POLICY, LOG = EXAMPLES / "payments" / "policy.yaml", EXAMPLES / "payments" / "trace.json"
+
+
+def test_a_loaded_domain_serves_as_a_domain():
+    loaded = planproof.load_domain(POLICY)
+    assert planproof.verify(LOG, domain=loaded).failure.step == 3
+    assert planproof.explain(LOG, domain=loaded).verdict == "invalid"
+    with pytest.raises(TypeError, match="already read"):
+        planproof.load_domain(loaded, functions={"twice": lambda n: 2 * n})
+
+
+@pytest.mark.parametrize(
+    ("given", "domain", "advice"),
+    [
+        (LOG, None, "with --domain FILE"),
+        ({"messages": []}, None, "with --domain FILE"),
+        (POLICY, None, "--domain THIS_FILE"),
+        (POLICY, LOG, "swapped"),
+    ],
+)
+def test_a_policy_or_a_log_in_the_wrong_place_is_named(given, domain, advice):
+    with pytest.raises(planproof.InputError, match=advice):
+        planproof.verify(given, domain=domain)
+
+
+def test_evaluate_reads_a_file_of_labelled_texts(tmp_path):
+    path = tmp_path / "texts.jsonl"
+    path.write_text(json.dumps({"text": ROBOT.read_text(encoding="utf-8"), "valid": False}), encoding="utf-8")
+    assert planproof.evaluate(path).count("invalid") == 1

@@ -143,3 +143,21 @@ def test_a_plan_is_shown_with_its_confirmation_and_without_compiling_it_again(na
     shown = Parsed(result)
     assert {f"Confirmed by {result.confirmed_by}.", "Steps against facts"} <= set(shown.texts)
     assert unpickled.texts == shown.texts
+
+
+def test_a_task_is_viewed_as_its_model():
+    task = ROOT / "examples" / "release" / "invalid.yaml"
+    result = planproof.verify(task)
+    assert "stage :" in repr(planproof.view(task))
+    assert repr(planproof.view(task)) == repr(planproof.view(result, result.trace))
+    unreadable = ROOT / "examples" / "english" / "robot-unreadable.txt"
+    with pytest.raises(planproof.InputError, match="no model to show: cannot read line 25"):
+        planproof.view(unreadable)
+    with pytest.raises(TypeError, match="holds no model"):
+        planproof.view(planproof.verify(unreadable))
+
+
+def test_a_loaded_model_serves_as_a_model():
+    loaded = planproof.load_model(DOOR)
+    assert planproof.check(loaded, spec=0).verdict == planproof.explain(loaded, spec=0).verdict == "false"
+    assert planproof.state_space(loaded) == planproof.state_space(DOOR)
