@@ -16,9 +16,9 @@ from ltl import formula as ltl
 from translator import task as tasks
 from translator.data_use import has_data
 from translator.patterns import RuleFormula
-from translator.simulate.analysis import parts_of
-from translator.simulate.state import State
-from translator.simulate.world import GroundFact, World, ground
+from translator.simulate.states.analysis import parts_of
+from translator.simulate.states.state import State
+from translator.simulate.states.world import GroundFact, World, ground
 from translator.task import Condition, Did, Fact, FactValue, Rule, Set, Task
 
 #: What is true or false whatever the plan. None if that depends.

@@ -14,10 +14,10 @@ from kripke.text.diagnostics import InputError
 from kripke.text.source import Source
 from planproof.llm.audit.guards import Guard
 from planproof.llm.audit.outcome import confirm_invalid, confirm_valid, fair_run
-from planproof.llm.audit.probe import Undecided
+from planproof.llm.audit.questions.probe import Undecided
+from planproof.llm.audit.questions.variants import with_linear_specs
 from planproof.llm.audit.read_back import read_back
 from planproof.llm.audit.review import Brief, RevealingFault, Review, review
-from planproof.llm.audit.variants import with_linear_specs
 from planproof.plans.result import VerifyResult, unknown
 from smvparse.reader import read_model
 from translator.llm.extract import extract_smv

@@ -16,8 +16,8 @@ from kripke.text.diagnostics import InternalError
 from kripke.text.limits import deep_recursion
 from translator.failure import Depends, Failure
 from translator.simulate.play import PlanRun, every_run, is_possible, play
-from translator.simulate.state import Start
-from translator.simulate.world import TooMuchWork, World
+from translator.simulate.states.state import Start
+from translator.simulate.states.world import TooMuchWork, World
 from translator.task import Task
 
 if TYPE_CHECKING:

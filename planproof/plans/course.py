@@ -18,9 +18,9 @@ from translator.task import Fact, Number, Set, Task, Untranslatable
 from translator.timing.blame import mentions
 from translator.timing.clock_time import time_words
 from translator.timing.detect import in_clock_time, is_timed
-from translator.timing.events import Happenings
-from translator.timing.interference import Footprints, Key
 from translator.timing.plain import unfolded
+from translator.timing.rewriting.events import Happenings
+from translator.timing.rewriting.interference import Footprints, Key
 from translator.values import Value
 from translator.wording.expressions import entry_words
 from translator.wording.phrasing import effect_words

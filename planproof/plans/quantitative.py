@@ -12,7 +12,7 @@ from planproof.results.plan import approximately
 from translator.compile import CompiledTask
 from translator.expressions import Expression, Lookup
 from translator.failure import Scenario
-from translator.simulate.evaluation import evaluate
+from translator.simulate.states.evaluation import evaluate
 from translator.task import Task
 from translator.timing.detect import is_timed
 from translator.timing.quantities import TOTAL_COST

@@ -10,7 +10,7 @@ from kripke.model import Spec
 from ltl.formula import Always, Atom
 from planproof.plans.result import VerifyResult, undecided
 from translator.compile import CompiledTask
-from translator.simulate.state import Start
+from translator.simulate.states.state import Start
 
 if TYPE_CHECKING:
     from bmc.checker import Checker

@@ -20,7 +20,7 @@ from planproof.plans.start import some_start
 from translator.compile import CompiledTask, compile_task
 from translator.compile.compiler import FEW_VALUES, MANY_VALUES
 from translator.compile.control.sequencers import SeriesSequencer, StageSequencer
-from translator.simulate.state import Start
+from translator.simulate.states.state import Start
 from translator.task import Task, Untranslatable
 
 _DEFAULT = Options()

@@ -13,9 +13,9 @@ from ltl import formula as ltl
 from planproof.testing.choices import Chooser, drawing
 from translator.simulate.play import starts
 from translator.simulate.rules import Monitors
-from translator.simulate.state import Start, State, initial_state
+from translator.simulate.states.state import Start, State, initial_state
+from translator.simulate.states.world import World
 from translator.simulate.steps import StepEffects
-from translator.simulate.world import World
 from translator.task import (
     OBJECT,
     Action,

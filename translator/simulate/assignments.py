@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from translator.failure import Cause, Depends
-from translator.simulate.state import State
+from translator.simulate.states.state import State
 from translator.task import Assign, Binding, Effect, ForEach, When
 from translator.values import Answer, Undefined, Unknown, Value, call, identity
 from translator.wording.expressions import entry_words

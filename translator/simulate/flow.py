@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 from translator.failure import Failure, FailureKind
 from translator.flow import END, FlowGraph, Move
 from translator.simulate.session import Run, first_of
-from translator.simulate.state import Start
-from translator.simulate.world import World
+from translator.simulate.states.state import Start
+from translator.simulate.states.world import World
 from translator.task import Condition
 from translator.values import Unknown
 

@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 
 from translator.failure import Failure, FailureKind
 from translator.simulate.session import Run, first_of
-from translator.simulate.state import Start, initial_state
+from translator.simulate.states.state import Start, initial_state
+from translator.simulate.states.world import GroundFact, World
 from translator.simulate.steps import Odometer
-from translator.simulate.world import GroundFact, World
 from translator.task import AllOf, FactValue, Task
 
 #: Picks one of the steps that are ready, or one of a step's outcomes. Both count from 1.

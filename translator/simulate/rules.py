@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 
 from ltl import formula as ltl
 from translator.data_use import hears_turns
-from translator.simulate.analysis import parts_of
-from translator.simulate.evaluation import Truth
 from translator.simulate.monitor import FALSE, TRUE, Monitor, Reading
-from translator.simulate.state import State
+from translator.simulate.states.analysis import parts_of
+from translator.simulate.states.evaluation import Truth
+from translator.simulate.states.state import State
 from translator.task import Binding, Condition, Did, Fact, Holds, Rule, Step
 
 

@@ -11,11 +11,11 @@ from translator.expressions import RESULT, TEXT, TOOL, Expression
 from translator.failure import Cause, Failure, FailureKind
 from translator.objects import Objects
 from translator.simulate.assignments import assign_in_order
-from translator.simulate.explanation import arguments_read, reasons, standing, unmet
 from translator.simulate.rules import Instance, Monitors, in_order
-from translator.simulate.state import Start, State, initial_state
+from translator.simulate.states.explanation import arguments_read, reasons, standing, unmet
+from translator.simulate.states.state import Start, State, initial_state
+from translator.simulate.states.world import GroundFact, World
 from translator.simulate.steps import Choose, StepEffects
-from translator.simulate.world import GroundFact, World
 from translator.task import NOT_RUN, Action, Binding, Did, Domain, FactValue, Problem, Step, Task, Untranslatable
 from translator.values import Answer, Unknown
 from translator.wording.faults import step_fault

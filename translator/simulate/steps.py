@@ -8,8 +8,8 @@ from typing import NamedTuple
 from translator import task as tasks
 from translator.failure import Cause
 from translator.simulate.assignments import Assignment, assign_at_once, assignment, scopes
-from translator.simulate.state import OPERATORS, State, number
-from translator.simulate.world import GroundFact, ground
+from translator.simulate.states.state import OPERATORS, State, number
+from translator.simulate.states.world import GroundFact, ground
 from translator.task import Action, Binding, Effect, Fact, FactValue
 from translator.wording.phrasing import fact_words
 

@@ -10,8 +10,8 @@ from translator.objects import Objects
 from translator.task import Fact, Not, Number, Task
 from translator.timing.clock_time import time_words
 from translator.timing.detect import in_clock_time
-from translator.timing.events import Event, Happenings, Limit, Moment
-from translator.timing.interference import Footprints, Key
+from translator.timing.rewriting.events import Event, Happenings, Limit, Moment
+from translator.timing.rewriting.interference import Footprints, Key
 from translator.values import show
 from translator.wording.expressions import entry_words
 from translator.wording.phrasing import condition_words, fact_words

@@ -12,8 +12,8 @@ from ltl.formula import Atom, map_atoms
 from translator.expressions import Apply, Constant, Expression, Lookup
 from translator.objects import Objects
 from translator.task import Fact, Number, Rule, Task
-from translator.timing.events import stamped
 from translator.timing.quantities import TOTAL_COST, TOTAL_TIME, VIOLATIONS
+from translator.timing.rewriting.events import stamped
 from translator.timing.substitution import rewritten, substituted
 from translator.values import to_value
 

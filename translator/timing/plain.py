@@ -5,9 +5,9 @@ from __future__ import annotations
 from translator.task import Task, Untranslatable
 from translator.timing.clock_time import time_words
 from translator.timing.detect import in_clock_time, is_timed
-from translator.timing.events import Happenings, stamped
-from translator.timing.happenings import happenings
-from translator.timing.schedule import scheduled, with_times
+from translator.timing.rewriting.events import Happenings, stamped
+from translator.timing.rewriting.happenings import happenings
+from translator.timing.rewriting.schedule import scheduled, with_times
 from translator.values import show
 
 

@@ -31,7 +31,7 @@ def with_result(step: Step, result: ToolResult, domain: Domain, failed: bool | N
         return step._replace(failed=False)
     text, value = _contents(result, action)
     if fails is not None and failed is None and not step.fault:
-        from translator.simulate.evaluation import evaluate
+        from translator.simulate.states.evaluation import evaluate
 
         answer = evaluate(fails, {TEXT: text, RESULT: value}, domain)
         if not isinstance(answer, bool):

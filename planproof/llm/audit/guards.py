@@ -8,11 +8,11 @@ from kripke.expr import Expr, all_of, any_of, negate, next_value
 from kripke.model import Model
 from kripke.trace import Valuation
 from ltl.formula import Formula, atoms
-from planproof.llm.audit.layout import Layout
-from planproof.llm.audit.probe import agree, some_change
-from planproof.llm.audit.slices import Slice
+from planproof.llm.audit.anatomy.layout import Layout
+from planproof.llm.audit.questions.probe import agree, some_change
+from planproof.llm.audit.questions.slices import Slice
+from planproof.llm.audit.questions.variants import variables_in
 from planproof.llm.audit.specification import HavocRuns
-from planproof.llm.audit.variants import variables_in
 
 
 class Guard(Enum):

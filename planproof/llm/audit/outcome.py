@@ -11,14 +11,14 @@ from kripke.evaluation.evaluator import Evaluator
 from kripke.model import Model
 from kripke.trace import Valuation
 from ltl.formula import And, Eventually, Not, atoms
-from planproof.llm.audit.determinism import state_variables
+from planproof.llm.audit.anatomy.determinism import state_variables
+from planproof.llm.audit.anatomy.names import TaskWords
 from planproof.llm.audit.guards import Guard
-from planproof.llm.audit.names import TaskWords
-from planproof.llm.audit.probe import Probe, agree, some_change
+from planproof.llm.audit.questions.probe import Probe, agree, some_change
+from planproof.llm.audit.questions.variants import started, variables_in
 from planproof.llm.audit.review import Brief, Review, holds_on
 from planproof.llm.audit.specification import SETTLING, invariants_of
 from planproof.llm.audit.unmet import conjunct, unmet_by_goal, unmet_by_step, values_in
-from planproof.llm.audit.variants import started, variables_in
 from translator.failure import Failure
 from translator.task import Untranslatable
 

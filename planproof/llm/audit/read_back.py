@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from kripke.expr import FALSE, TRUE, Apply, Const, Define, Expr, NextValue, Var, all_of, const, negate, subexpressions
 from kripke.values import BOOLEAN
 from ltl.formula import atoms
-from planproof.llm.audit.folding import assuming, factors, has_value
+from planproof.llm.audit.anatomy.stages import Move
+from planproof.llm.audit.questions.folding import assuming, factors, has_value
+from planproof.llm.audit.questions.variants import variables_in
 from planproof.llm.audit.review import Review
-from planproof.llm.audit.stages import Move
-from planproof.llm.audit.variants import variables_in
 from planproof.reports.text.trace import value_text
 from smvparse.write.notation import Notation
 

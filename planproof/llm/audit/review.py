@@ -14,15 +14,15 @@ from kripke.trace import Valuation
 from kripke.values import BOOLEAN, sort_of
 from ltl.formula import And, Formula, Not, atoms
 from ltl.semantics import holds_on_lasso
-from planproof.llm.audit.determinism import has_dead_end, only_run, only_start, state_variables
+from planproof.llm.audit.anatomy.determinism import has_dead_end, only_run, only_start, state_variables
+from planproof.llm.audit.anatomy.layout import Layout, find_layout
+from planproof.llm.audit.anatomy.names import TaskWords, means_failure, sequencer_rank
+from planproof.llm.audit.anatomy.stages import Sequencer, find_sequencer
 from planproof.llm.audit.guards import Guard, find_guard
-from planproof.llm.audit.layout import Layout, find_layout
-from planproof.llm.audit.names import TaskWords, means_failure, sequencer_rank
-from planproof.llm.audit.probe import Probe, agree
-from planproof.llm.audit.slices import Slices
+from planproof.llm.audit.questions.probe import Probe, agree
+from planproof.llm.audit.questions.slices import Slices
+from planproof.llm.audit.questions.variants import simplified, started, variables_in
 from planproof.llm.audit.specification import HavocRuns, claims_of, is_trap
-from planproof.llm.audit.stages import Sequencer, find_sequencer
-from planproof.llm.audit.variants import simplified, started, variables_in
 from translator.llm.faults import Finding
 from translator.task import Untranslatable
 

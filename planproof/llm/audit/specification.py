@@ -12,10 +12,10 @@ from kripke.model import Model
 from kripke.trace import Valuation
 from kripke.values import BOOLEAN
 from ltl.formula import Always, And, Atom, Eventually, Formula, Not
-from planproof.llm.audit.folding import factors
-from planproof.llm.audit.layout import Layout
-from planproof.llm.audit.probe import Probe, equals
-from planproof.llm.audit.variants import follows, variables_in, with_havocked_facts
+from planproof.llm.audit.anatomy.layout import Layout
+from planproof.llm.audit.questions.folding import factors
+from planproof.llm.audit.questions.probe import Probe, equals
+from planproof.llm.audit.questions.variants import follows, variables_in, with_havocked_facts
 
 #: Steps left, after the last stage, for flags that trail it and for the loop to close.
 SETTLING = 4

@@ -14,9 +14,9 @@ from translator.failure import Depends, Failure
 from translator.flow import FlowGraph
 from translator.simulate.flow import Choose, FlowRun
 from translator.simulate.play import starts
-from translator.simulate.state import Start
+from translator.simulate.states.state import Start
+from translator.simulate.states.world import TooMuchWork, World
 from translator.simulate.steps import Odometer
-from translator.simulate.world import TooMuchWork, World
 from translator.task import Task
 from translator.wording.phrasing import condition_words
 

@@ -15,7 +15,7 @@ from translator.compile.control import reduction
 from translator.data_use import nodes_in
 from translator.patterns import KINDS, Pattern
 from translator.simulate.play import play, runs, starts
-from translator.simulate.world import World
+from translator.simulate.states.world import World
 from translator.task import (
     Action,
     AllOf,

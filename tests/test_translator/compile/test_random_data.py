@@ -12,8 +12,8 @@ from translator.simulate import runs
 from translator.simulate.flow import FlowRun
 from translator.simulate.play import starts
 from translator.simulate.session import Session, all_failures, first_of
+from translator.simulate.states.world import World
 from translator.simulate.steps import Odometer
-from translator.simulate.world import World
 from translator.task import NOT_RUN, AllOf, Assign, Holds
 
 #: A longer search multiplies the number of seeds.

@@ -16,8 +16,8 @@ from translator.compile import compile_task
 from translator.compile.grounding.bindings import substituted
 from translator.simulate.play import initial_state, runs
 from translator.simulate.session import all_failures
-from translator.simulate.state import State
-from translator.simulate.world import World
+from translator.simulate.states.state import State
+from translator.simulate.states.world import World
 from translator.task import Did
 from translator.wording.phrasing import fact_words
 

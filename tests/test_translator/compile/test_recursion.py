@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from planproof.plans.verification import verify
-from translator.simulate import world
 from translator.simulate.play import initial_state, runs
-from translator.simulate.world import World
+from translator.simulate.states import world
+from translator.simulate.states.world import World
 from translator.task import Fact
 
 DOMAIN = """(define (domain pipes) (:types tap - node) (:constants n0 - tap)

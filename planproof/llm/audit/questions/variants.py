@@ -31,7 +31,7 @@ from kripke.text.limits import deep_recursion
 from kripke.trace import Valuation
 from kripke.values import BOOLEAN, BooleanDomain, RangeDomain
 from ltl.formula import AllPaths, Always, And, Atom, Formula, SomePath, subformulas, with_operands
-from planproof.llm.audit.probe import agree, equals, some_change
+from planproof.llm.audit.questions.probe import agree, equals, some_change
 
 
 class Rewriter:

@@ -17,9 +17,9 @@ from fractions import Fraction
 from kripke.text.limits import deep_recursion
 from translator.objects import Objects
 from translator.task import Action, AllOf, Condition, Effect, Not, Number, Step, Task
-from translator.timing.clock import Clock
-from translator.timing.events import Event, Happenings, Moment, events_of, stamped
-from translator.timing.interference import Footprints, Key
+from translator.timing.rewriting.clock import Clock
+from translator.timing.rewriting.events import Event, Happenings, Moment, events_of, stamped
+from translator.timing.rewriting.interference import Footprints, Key
 from translator.values import show
 from translator.wording.faults import step_fault
 

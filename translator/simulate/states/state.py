@@ -18,9 +18,9 @@ from kripke.text.diagnostics import InputError
 from translator import task as tasks
 from translator.expressions import Count, Keys, Members
 from translator.failure import Depends
-from translator.simulate.evaluation import Evaluation, Truth, junction
-from translator.simulate.table import Entry, Table
-from translator.simulate.world import GroundFact, World, ground
+from translator.simulate.states.evaluation import Evaluation, Truth, junction
+from translator.simulate.states.table import Entry, Table
+from translator.simulate.states.world import GroundFact, World, ground
 from translator.task import Binding, Condition, Fact, FactValue, Parameter, Step, TaskTerm
 from translator.values import Answer, Undefined, Unknown, Value, identity, show
 from translator.wording.expressions import entry_words

@@ -40,9 +40,9 @@ from translator.task import (
     Untranslatable,
 )
 from translator.timing.clock_time import DAY, LONGEST, as_duration, as_minutes, as_moment, has_date, time_words
-from translator.timing.events import Event, Happenings, Moment, Snap, check_timeable
-from translator.timing.instants import SETTLE, between_instants
-from translator.timing.interference import Footprints
+from translator.timing.rewriting.events import Event, Happenings, Moment, Snap, check_timeable
+from translator.timing.rewriting.instants import SETTLE, between_instants
+from translator.timing.rewriting.interference import Footprints
 from translator.timing.substitution import rewritten, substituted
 from translator.values import Record
 from translator.wording.faults import step_fault

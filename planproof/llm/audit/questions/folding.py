@@ -26,7 +26,7 @@ from kripke.expr import (
     subexpressions,
 )
 from kripke.values import BOOLEAN, Value
-from planproof.llm.audit.probe import equals
+from planproof.llm.audit.questions.probe import equals
 
 #: Operators that have a value whatever their operands are.
 _TOTAL = ("=", "!=", "<", "<=", ">", ">=", "+", "-", "in", "<->", "xor", "xnor")

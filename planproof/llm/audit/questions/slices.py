@@ -10,9 +10,9 @@ from kripke.expr import FALSE, TRUE, Apply, Case, Const, Expr, NextValue, Var, a
 from kripke.model import Model
 from kripke.trace import Valuation
 from kripke.values import EnumDomain, Value
-from planproof.llm.audit.folding import folded
-from planproof.llm.audit.probe import Probe, equals
-from planproof.llm.audit.variants import Rewriter, variables_in
+from planproof.llm.audit.questions.folding import folded
+from planproof.llm.audit.questions.probe import Probe, equals
+from planproof.llm.audit.questions.variants import Rewriter, variables_in
 
 Stage = tuple[Value, ...]
 

@@ -9,8 +9,8 @@ from kripke.deadline import check_time
 from kripke.expr import TRUE, Var, negate
 from kripke.model import Model
 from kripke.trace import Trace, Valuation
-from planproof.llm.audit.probe import Probe, agree, some_change
-from planproof.llm.audit.variants import clocked, follows
+from planproof.llm.audit.questions.probe import Probe, agree, some_change
+from planproof.llm.audit.questions.variants import clocked, follows
 from translator.task import Untranslatable
 
 _NAMES_SHOWN = 8

@@ -34,7 +34,7 @@ from translator.task import (
     Set,
     When,
 )
-from translator.timing.events import Event, Snap
+from translator.timing.rewriting.events import Event, Snap
 from translator.timing.substitution import substituted
 
 #: A ground fact: its name, then its arguments.

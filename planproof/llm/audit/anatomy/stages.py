@@ -15,9 +15,9 @@ from typing import NamedTuple
 from kripke.expr import Expr, Var, all_of, negate, next_value
 from kripke.trace import Valuation
 from kripke.values import BOOLEAN
-from planproof.llm.audit.names import TaskWords, means_action, means_failure, sequencer_rank, words
-from planproof.llm.audit.probe import equals, some_change
-from planproof.llm.audit.slices import Slices, Stage
+from planproof.llm.audit.anatomy.names import TaskWords, means_action, means_failure, sequencer_rank, words
+from planproof.llm.audit.questions.probe import equals, some_change
+from planproof.llm.audit.questions.slices import Slices, Stage
 from planproof.reports.text.trace import value_text
 
 

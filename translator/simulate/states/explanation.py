@@ -18,9 +18,9 @@ from translator.expressions import (
     subexpressions,
 )
 from translator.failure import Cause
-from translator.simulate.analysis import parts_of
-from translator.simulate.state import State
-from translator.simulate.world import AS_WRITTEN, ground
+from translator.simulate.states.analysis import parts_of
+from translator.simulate.states.state import State
+from translator.simulate.states.world import AS_WRITTEN, ground
 from translator.task import Binding, Condition, Fact, Holds
 from translator.values import Answer, Undefined, Unknown, kind_of, show
 from translator.values.display import brief

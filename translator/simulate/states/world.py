@@ -11,7 +11,7 @@ from kripke.deadline import check_time
 from translator import task as tasks
 from translator.data_use import counted_actions
 from translator.expressions import TOOL
-from translator.simulate.analysis import alternatives, is_transitivity, strata
+from translator.simulate.states.analysis import alternatives, is_transitivity, strata
 from translator.task import VALUE, Binding, Fact, FactValue, Parameter, Step, Task
 from translator.values import Undefined, Unknown
 

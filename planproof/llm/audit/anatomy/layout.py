@@ -9,10 +9,10 @@ from typing import NamedTuple
 from kripke.expr import FALSE, Expr, Var, any_of, negate, next_value
 from kripke.trace import Valuation
 from kripke.values import BOOLEAN, EnumDomain
-from planproof.llm.audit.names import TaskWords, means_ending, means_failure, means_health, sequencer_rank
-from planproof.llm.audit.probe import Probe, agree, equals, some_change
-from planproof.llm.audit.slices import Stage
-from planproof.llm.audit.stages import Move, Sequencer, find_move, main_line
+from planproof.llm.audit.anatomy.names import TaskWords, means_ending, means_failure, means_health, sequencer_rank
+from planproof.llm.audit.anatomy.stages import Move, Sequencer, find_move, main_line
+from planproof.llm.audit.questions.probe import Probe, agree, equals, some_change
+from planproof.llm.audit.questions.slices import Stage
 
 
 class Layout(NamedTuple):
