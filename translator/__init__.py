@@ -4,6 +4,7 @@ Read `task` first. `english`, `pddl`, `taskfile` and `llm` each read one kind of
 `tool_calls` read a plan alone. `compile` encodes a task, and explains a counterexample as a `failure`. `simulate` is
 the independent check on that. `patterns` gives named rules their meaning, and `wording` puts a task into English.
 `flow` is the graph of a plan that branches, and `state_graphs` reads such a plan from LangGraph.
-`immutable` makes the task model's classes. `expressions` are the part of a task that speaks of data, and `values` holds that data exactly.
+`expressions` are the part of a task that speaks of data, and `values` holds that data exactly.
+`immutable` makes the classes of both.
 `timing` rewrites a plan in time, or one with a number that starts in a range, as plain ones.
 """
