@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from kripke.text.diagnostics import Location
 from kripke.text.limits import deep_recursion
 from kripke.text.source import Source
 from kripke.text.suggestions import did_you_mean
 from translator.expressions import Constant, Lookup
+from translator.immutable import immutable
 from translator.pddl.constraints import read_constraints
 from translator.pddl.durative import DurativeReader
 from translator.pddl.forms import Form, PddlFile
@@ -56,7 +57,7 @@ _UNSUPPORTED_PARTS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class PddlDomain(Domain):
     """A domain, with what only the reader of its problems needs."""
 
