@@ -46,8 +46,9 @@ def add_property(session: Session, flags: Flags) -> None:
     if name and any(each.name == name for each in session.properties):
         raise refusal(f'A property named "{name}" exists already')
     [added] = _chosen(session, {"-p": flags["-p"]}, kinds)
+    source: Any = session.source
     # The least search there is, so that a faulty formula is refused now.
-    [read] = check(session.source, **added.selection, engine="bmc", bound=0, timeout=session.timeout).specs
+    [read] = check(source, **added.selection, engine="bmc", bound=0, timeout=session.timeout).specs
     added.text, added.instance, added.name = read.text, read.instance, name
     session.properties.append(added)
 
