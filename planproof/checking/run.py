@@ -32,7 +32,7 @@ _Arguments = tuple[Source | Model, Selection, Options, bool, bool]
 
 
 def check(
-    model: PathName | Model | HasModel | None = None,
+    model: PathName | Source | Model | HasModel | None = None,
     *,
     text: str | None = None,
     spec: int | str | Iterable[int | str] = (),

@@ -107,6 +107,10 @@ def test_one_module_talks_to_pysat(imports):
     assert len({module for module, name in imports if name in ("pysat", "pysolvers")}) == 1
 
 
+def test_one_package_talks_to_oxidd(imports):
+    assert {module.rpartition(".")[0] for module, name in imports if name == "oxidd"} == {"bmc.engines.bdd"}
+
+
 def test_no_external_program_is_run(imports):
     assert [module for module, name in imports if name == "subprocess"] == []
 
