@@ -47,7 +47,7 @@ def measure() -> Memory:
 
     process = psutil.Process()
     usage = process.memory_info()
-    allowed = limit("memory_mb") * MEGABYTE or min([psutil.virtual_memory().total, *_container()]) // 2 // _sharers
+    allowed = limit("memory_mb") * MEGABYTE or _installed() // 2 // _sharers
     if sys.platform == "linux" and (cap := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
         # A cap counts addresses, those that are only reserved too.
         under_cap = (cap - usage.vms + usage.rss) // 2
@@ -67,6 +67,9 @@ def give_back() -> None:
 
 
 @cache
-def _container() -> list[int]:
+def _installed() -> int:
+    """The machine's memory, or the container's if that is less."""
+    import psutil
+
     texts = [path.read_text(encoding="ascii").strip() for path in map(Path, _CONTAINER_LIMITS) if path.exists()]
-    return [int(text) for text in texts if text.isdigit()]
+    return min([psutil.virtual_memory().total, *[int(text) for text in texts if text.isdigit()]])
