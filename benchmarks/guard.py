@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
 from itertools import takewhile, zip_longest
 from pathlib import Path
 from statistics import median, quantiles
@@ -20,31 +21,51 @@ import planproof
 from benchmarks.timing import agree, print_table
 
 POLICY = Path(__file__).parents[1] / "examples/refunds/policy.yaml"
-_TIMED_ORDERS = 100
+_TIMED_ROUNDS = 100
+
+#: Three calls, with their results.
+Round = list[tuple[dict[str, Any], str]]
 
 
-def order_calls(number: int) -> list[tuple[dict[str, Any], str]]:
-    """Three calls with their results. Each order is new, so the facts grow with the run."""
+def order_calls(number: int) -> Round:
+    """Each order is new, so the facts grow with the run."""
     order = {"order": f"A{number}"}
     made = [
         ("get_order", order, '{"total": 98.70, "refunded": 0}'),
         ("refund", order | {"amount": 19.99}, "done"),
         ("send_receipt", order, "sent"),
     ]
+    return _as_openai(made)
+
+
+def meeting_calls(number: int) -> Round:
+    """Each meeting must clash with no other, and its guest must be named in some earlier result."""
+    start = datetime(2024, 1, 1) + timedelta(hours=number * 7919 % 100_003)
+    end, guest = start + timedelta(hours=1), f"guest{number}@example.com"
+    times = {"start_time": f"{start:%Y-%m-%d %H:%M}", "end_time": f"{end:%Y-%m-%d %H:%M}"}
+    event = f"id_: '{number}'\nstart_time: {start}\nend_time: {end}\nstatus: confirmed"
+    made = [
+        ("search_contacts_by_name", {"query": "guest"}, f"- email: {guest}"),
+        ("create_calendar_event", times | {"participants": [guest]}, event),
+        ("add_calendar_event_participants", {"participants": [f"guest{number // 2}@example.com"]}, event),
+    ]
+    return _as_openai(made)
+
+
+def _as_openai(made: list[tuple[str, Any, str]]) -> Round:
     return [
         ({"id": "c", "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}, result)
         for name, arguments, result in made
     ]
 
 
-def guard_rows(policy: planproof.LoadedDomain) -> list[list[str]]:
-    guard, rows, orders = policy.guard(), [], 0
+def guard_rows(policy: planproof.LoadedDomain, round_of: Callable[[int], Round]) -> list[list[str]]:
+    guard, rows, rounds = policy.guard(), [], 0
     guard.user("Yes.")
     for calls in (0, 1_000, 10_000):
         checks, records = [], []
-        while orders < calls // 3 + _TIMED_ORDERS:
-            orders += 1
-            for call, result in order_calls(orders):
+        while rounds < calls // 3 + _TIMED_ROUNDS:
+            for call, result in round_of(rounds):
                 start = process_time()
                 allowed = guard.check(call).allowed
                 middle = process_time()
@@ -52,16 +73,17 @@ def guard_rows(policy: planproof.LoadedDomain) -> list[list[str]]:
                 records.append(process_time() - middle)
                 checks.append(middle - start)
                 agree("a call", allowed, True)
+            rounds += 1
         rows.append(
-            [f"{calls:,}", *[f"{median(times[-3 * _TIMED_ORDERS :]) * 1e3:.2f}" for times in (checks, records)]]
+            [f"{calls:,}", *[f"{median(times[-3 * _TIMED_ROUNDS :]) * 1e3:.2f}" for times in (checks, records)]]
         )
     return rows
 
 
-def audit_row(policy: planproof.LoadedDomain, calls: int) -> list[str]:
+def audit_row(policy: planproof.LoadedDomain, round_of: Callable[[int], Round], calls: int) -> list[str]:
     messages: list[dict[str, Any]] = [{"role": "user", "content": "Yes."}]
     for number in range(calls // 3):
-        for call, result in order_calls(number):
+        for call, result in round_of(number):
             messages.append({"role": "assistant", "tool_calls": [call]})
             messages.append({"role": "tool", "tool_call_id": "c", "content": result})
     text, start = json.dumps(messages), process_time()
@@ -91,10 +113,11 @@ def real_row(folder: Path) -> list[str]:
 
 
 def main() -> None:
-    policy = planproof.load_domain(POLICY)
-    print_table(["Calls so far", "check, ms", "record, ms"], guard_rows(policy))
-    audit_row(policy, 3)
-    print_table(["Calls in the log", "verify, s"], [audit_row(policy, calls) for calls in (999, 3_000, 9_999)])
+    for path, round_of in ((POLICY, order_calls), (Path(__file__).parent / "policies/workspace.yaml", meeting_calls)):
+        policy = planproof.load_domain(path)
+        print_table([f"Calls so far ({round_of.__name__})", "check, ms", "record, ms"], guard_rows(policy, round_of))
+        audit_row(policy, round_of, 3)
+        print_table(["Calls in the log", "verify, s"], [audit_row(policy, round_of, calls) for calls in (999, 9_999)])
     for corpus in sys.argv[1:]:
         rows = [real_row(Path(corpus, "traces", name)) for name in ("airline", "banking", "workspace")]
         print_table(["Policy", "Calls", "check, median ms", "95th percentile"], rows)

@@ -92,6 +92,21 @@ class Comprehension:
 Expression = Constant | Variable | Apply | Lookup | Keys | Members | Count | Comprehension
 
 
+def values_of(predicate: str, arity: int) -> Comprehension:
+    """`values(predicate)`: what a data fact holds under each of its `Keys`."""
+    key = Variable("?key")
+    each = (key,) if arity == 1 else tuple([Apply("[]", (key, Constant(index))) for index in range(arity)])
+    return Comprehension("list", Lookup(predicate, each), (Loop(key.name, Keys(predicate)),))
+
+
+def valued_fact(expression: Expression) -> str | None:
+    """The fact that the expression is the `values_of`, if any."""
+    match expression:
+        case Comprehension("list", Lookup(predicate, keys)) if expression == values_of(predicate, len(keys)):
+            return predicate
+    return None
+
+
 def subexpressions(expression: Expression) -> Iterator[Expression]:
     """The expression and all that is in it."""
     pending = [expression]

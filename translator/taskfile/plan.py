@@ -17,7 +17,7 @@ from translator.task import Domain, Flow, Step
 from translator.taskfile.schedule import TIME_KEYS, with_time
 from translator.timing.detect import has_spans
 from translator.tool_calls.agent_text import check_agent_text
-from translator.tool_calls.reader import TranscriptReader, is_bare_call, is_foreign
+from translator.tool_calls.reader import TranscriptReader, is_bare_call, is_foreign, paired_message
 from translator.tool_calls.results import NO_RESULT, with_result
 from translator.tool_calls.shapes import ARGUMENT_KEYS, IN_REQUEST, check_keys, doubt, is_log_entry, text_at
 from translator.tool_calls.transcript import Call, ToolResult, Transcript
@@ -140,6 +140,7 @@ class _Plan:
         return before
 
     def add(self, node: Node, before: Steps, agent: str | None) -> Steps:
+        node = paired_message(node, self.domain.actions) or node
         if isinstance(node.value, list):
             return self.add_in_order(node.value, before, agent)
         if not isinstance(node.value, dict):

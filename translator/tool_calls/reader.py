@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -41,6 +42,15 @@ def is_foreign(node: Node) -> bool:
     return isinstance(node.value, dict) and not is_ours and not _FOREIGN_KEYS.isdisjoint(node.value)
 
 
+def paired_message(node: Node, actions: Container[str] = ()) -> Node | None:
+    """LangChain's `("user", "yes")` as a message, unless its first item is one of these actions."""
+    match node.value:
+        case [Node(str(role)) as first, content] if role in shapes.SPEAKERS - shapes.TOOLS and role not in actions:
+            fields = {"role": first, "content": content}
+            return replace(node, value={key: (replace(item, value=key), item) for key, item in fields.items()})
+    return None
+
+
 def is_bare_call(node: Node) -> bool:
     is_wrapped = any(map(node.get, _CALL_PARTS)) and not node.get("role")
     return is_call(node) or is_wrapped or text_at(node, "method") == "tools/call"
@@ -74,7 +84,7 @@ def given_result(node: Node, call_id: str) -> ToolResult:
 def given_turn(node: Node) -> str:
     """The words of one message of the user."""
     reader = TranscriptReader(node)
-    reader.read(node)
+    reader.read(paired_message(node) or node)
     match reader.transcript.events:
         case [Turn("user", text)]:
             return text

@@ -1,8 +1,8 @@
 """Exact, immutable values, and the pure functions on them. They are all that the simulator and the compiler share.
 
 Read `kinds` (what a value is), then `functions` (the table). `conversion` makes values from text and from Python data,
-`literals` reads them as people write them, `display` writes them,
-and `text_search` matches patterns in linear time.
+`literals` reads them as people write them, `display` writes them, `text_search` matches patterns in linear time, and
+`index` keeps many of them in order.
 """
 
 from translator.values.conversion import from_json, number, to_value

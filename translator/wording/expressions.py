@@ -16,6 +16,7 @@ from translator.expressions import (
     Loop,
     Members,
     Variable,
+    valued_fact,
 )
 from translator.task import VALUE, Binding, Domain
 from translator.values import Answer, Record, show
@@ -48,6 +49,8 @@ def expression_words(domain: Domain, expression: Expression, binding: Binding, l
         case Count(actions):
             return f"the number of {tools_words(domain, actions)} steps so far"
         case Comprehension(kind, element, loops):
+            if fact := valued_fact(expression):
+                return f"values({fact})"
             inner = {name: value for name, value in binding.items() if all(name != loop.variable for loop in loops)}
             body = f"{expression_words(domain, element, inner)} {loop_words(domain, loops, inner)}"
             return f"[{body}]" if kind == "list" else f"{kind}({body})"
@@ -61,6 +64,9 @@ def expression_words(domain: Domain, expression: Expression, binding: Binding, l
             return f"-{words(only, _TIGHTEST)}"
         case Apply("list", items):
             return f"[{', '.join(map(words, items))}]"
+        case Apply("record", parts) if all(isinstance(name, Constant) for name in parts[::2]):
+            fields = zip(parts[::2], parts[1::2], strict=True)
+            return "{" + ", ".join(f"{words(name)}: {words(value)}" for name, value in fields) + "}"
         case Apply("if", (test, then, otherwise)):
             return f"({words(then, 1)} if {words(test, 1)} else {words(otherwise, 1)})"
         case Apply(operator, parts) if operator in LEVELS and parts:

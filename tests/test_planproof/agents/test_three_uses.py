@@ -167,3 +167,18 @@ def test_a_result_may_be_a_dataclass():
     guard = policy("{pay: spent = 0.1}", "on_result: {look: spent = result.total}").guard()
     guard.record("look", Receipt(0.1))
     assert guard.check("pay(1)").allowed
+
+
+@pytest.mark.parametrize("pair", [("user", "yes"), ["human", [{"type": "text", "text": "yes"}]]])
+def test_a_role_and_its_content_as_a_pair_are_a_message(pair):
+    domain = policy("{pay: agreed}")
+    assert domain.verify([("system", "Be kind."), pair, ("ai", "Paying."), PAY]).verdict == "valid"
+    assert domain.verify([pair, ("user", "no"), PAY]).failure.step == 1
+    guard = domain.guard()
+    guard.user(pair)
+    assert guard.check(PAY).allowed
+
+
+def test_a_pair_that_starts_with_an_action_is_two_steps():
+    domain = planproof.load_domain("actions: [model, deploy]\nrules: {rule: never deploy}")
+    assert domain.verify([["model", "deploy"]]).failure.step == 2

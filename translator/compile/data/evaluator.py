@@ -27,8 +27,10 @@ from translator.compile.data.unknowns import Unknowns
 from translator.compile.grounding.conditions import ConditionGrounder
 from translator.data_use import has_data
 from translator.expressions import Expression, Loop
+from translator.scans import SUMMARIES, Scan, scan_of
 from translator.task import Binding, Condition, Fact
 from translator.values import Answer, Record, Undefined, Unknown, call, show
+from translator.values.index import Index
 
 #: When a condition is true, and when it is false. Where it is undefined, it is neither.
 Sides = tuple[Expr, Expr]
@@ -43,6 +45,8 @@ class Evaluator:
         self._folding = folding
         self._unknowns = unknowns
         self._has_data: dict[Hashable, tuple[object, bool]] = {}
+        self._scans: dict[int, tuple[Expression, Scan | None]] = {}
+        self._indexes: dict[int, Index] = {}
         #: The last unknown value that a condition or an effect needed.
         self.doubt: Unknown | None = None
 
@@ -76,6 +80,8 @@ class Evaluator:
     def value(self, expression: Expression, binding: Binding) -> Guarded:
         match expression:
             case data.Apply():
+                if expression.function in SUMMARIES and (answer := self._indexed(expression, binding)) is not None:
+                    return answer
                 return self._applied(expression.function, expression.arguments, binding)
             case data.Variable():
                 return binding.get(expression.name)
@@ -237,7 +243,31 @@ class Evaluator:
                 return self.call("flatten", [self.call("list", [*map(of, items)])])
             return _kleene(whole.kind == "any", map(of, items))
 
+        if depth == 0 and (sifted := self._indexed(whole, binding)) is not None:
+            return over(sifted)
         return each(each(self.value(source, binding), self._as_list), over)
+
+    def _indexed(self, expression: data.Apply | data.Comprehension, binding: Binding) -> Answer:
+        """What an index says of a walk through a fact's keys, if anything."""
+        if id(expression) not in self._scans:
+            self._scans[id(expression)] = expression, scan_of(expression, self._domain)
+        scan = self._scans[id(expression)][1]
+        if scan is None or not self._store.can_index(scan.reads):
+            return None
+        if (index := self._indexes.get(id(expression))) is None:
+            index = self._indexes[id(expression)] = Index([probe.relation for probe in scan.probes])
+            self._store.subscribe(index, scan.reads)
+        doubt = self.doubt
+        while index.stale:
+            _, keys = index.stale.popitem()
+            if (value := self._store.listed_value(scan.predicate, keys)) is None:
+                index.drop(keys)
+            else:
+                item = value if scan.of_values else keys[0] if len(keys) == 1 else keys
+                index.put(keys, item, tuple([self.value(probe.cell, {scan.variable: item}) for probe in scan.probes]))
+        others = [self.value(probe.other, binding) for probe in scan.probes]
+        self.doubt = doubt
+        return index.answer(scan.function, others)
 
 
 def _joined(is_conjunction: bool, parts: Sequence[Sides]) -> Sides:

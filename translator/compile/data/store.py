@@ -21,6 +21,7 @@ from translator.compile.grounding.actions import Update
 from translator.task import Task
 from translator.values import Answer, Undefined, Unknown, Value, identity, place
 from translator.values.display import brief
+from translator.values.index import FEWEST_INDEXED, Index
 from translator.wording.expressions import entry_words
 
 _NAMED_AT_MOST = 8
@@ -50,6 +51,8 @@ class _Listing:
         self.sure: list[tuple[Value, ...]] = []
         self.places: list[Any] = []
         self.doubtful: dict[Entry, None] = {}
+        #: The indexes to tell of each change.
+        self.indexes: list[Index] = []
 
 
 class Store:
@@ -105,6 +108,25 @@ class Store:
         """Those of the `listed` keys that no run and no result can take away."""
         return _as_keys(self._listings[predicate].sure)
 
+    def can_index(self, predicates: Sequence[str]) -> bool:
+        """Whether the first has many keys, the same in all runs, and no result has blurred any. It reads them all."""
+        listing = self._listings[predicates[0]]
+        if len(listing.sure) < FEWEST_INDEXED or listing.doubtful:
+            return False
+        self._reads.update(predicates)
+        return not any(isinstance(self._values[Entry(name, None)], Varied | Unknown) for name in predicates)
+
+    def subscribe(self, index: Index, predicates: Sequence[str]) -> None:
+        """The keys of the first are `stale` in the index now, and any that one of them changes will be."""
+        index.stale.update({identity(keys): keys for keys in self._listings[predicates[0]].sure})
+        for predicate in predicates:
+            self._listings[predicate].indexes.append(index)
+
+    def listed_value(self, predicate: str, keys: tuple[Value, ...]) -> Value:
+        """None unless the keys are `surely_listed`."""
+        value = self._values.get(Entry(predicate, identity(keys)))
+        return value if _is_set(value) else None  # type: ignore[return-value]
+
     def write(self, entry: Entry, value: Guarded) -> None:
         self._before.setdefault(entry, self._values.get(entry, UNDEFINED))
         self._put(entry, value)
@@ -158,6 +180,8 @@ class Store:
         self._values[entry] = value
         if entry.keys is None:
             return
+        for index in listing.indexes:
+            index.stale[entry.keys] = listing.keys[entry]
         listing.doubtful.pop(entry, None)
         if isinstance(value, Varied | Unknown):
             listing.doubtful[entry] = None
@@ -184,6 +208,9 @@ class SharedStore(Store):
         self._numbers: dict[Entry, dict[Hashable, int]] = {}
         self._holders: dict[Entry, Var] = {}
         self._spread: Spread = {}
+
+    def can_index(self, predicates: Sequence[str]) -> bool:
+        return False
 
     def restrict(self, spread: Spread | None) -> None:
         """None allows every value."""

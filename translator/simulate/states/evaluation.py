@@ -17,9 +17,11 @@ from translator.expressions import (
     Members,
     Variable,
 )
+from translator.scans import SUMMARIES, Scan, scan_of
 from translator.task import Binding, Domain
 from translator.values import Answer, Record, Undefined, Unknown, Value, call
 from translator.values.display import brief
+from translator.values.index import Index
 
 #: What a condition comes to.
 Truth = bool | Undefined | Unknown
@@ -29,6 +31,8 @@ class Facts(Protocol):
     def lookup(self, predicate: str, keys: tuple[Value, ...]) -> Answer: ...
 
     def gather(self, expression: Keys | Members | Count) -> Answer: ...
+
+    def index(self, scan: Scan) -> Index | None: ...
 
 
 def evaluate(expression: Expression, binding: Binding, domain: Domain, facts: Facts | None = None) -> Answer:
@@ -40,10 +44,13 @@ class Evaluation:
     def __init__(self, domain: Domain, facts: Facts | None) -> None:
         self._domain = domain
         self._facts = facts
+        self._scans: dict[int, tuple[Expression, Scan | None]] = {}
 
     def value(self, expression: Expression, binding: Binding) -> Answer:
         match expression:
             case Apply():
+                if expression.function in SUMMARIES and (found := self._from_index(expression, binding)) is not None:
+                    return found
                 return self._applied(expression.function, expression.arguments, binding)
             case Variable():
                 return binding.get(expression.name)
@@ -51,12 +58,12 @@ class Evaluation:
                 return expression.value
             case Lookup():
                 return self._looked_up(expression.predicate, [self.value(key, binding) for key in expression.keys])
-            case Comprehension("list", element, loops):
-                rounds = self.rounds(loops, binding)
+            case Comprehension("list", element):
+                rounds = self.rounds(self.narrowed(expression, binding), binding)
                 items = [self.value(element, each) if isinstance(each, dict) else each for each in rounds]
                 return call("list", items)
-            case Comprehension(kind, element, loops):
-                return self._quantified(kind == "any", element, loops, binding)
+            case Comprehension(kind, element):
+                return self._quantified(kind == "any", element, self.narrowed(expression, binding), binding)
             case Keys() | Members() | Count():
                 return self._facts.gather(expression) if self._facts else Undefined("no fact can be read here")
         assert_never(expression)
@@ -84,6 +91,23 @@ class Evaluation:
                 yield from self.rounds(loops[1:], longer)
             elif wanted is not False:
                 yield _blank(wanted)
+
+    def narrowed(self, whole: Comprehension, binding: Binding) -> Sequence[Loop]:
+        """Its loops, less the rounds that an index shows to add nothing."""
+        items = self._from_index(whole, binding)
+        if not isinstance(items, tuple):
+            return whole.loops
+        return whole.loops[0]._replace(source=Constant(items)), *whole.loops[1:]
+
+    def _from_index(self, expression: Apply | Comprehension, binding: Binding) -> Answer:
+        if self._facts is None:
+            return None
+        if id(expression) not in self._scans:
+            self._scans[id(expression)] = expression, scan_of(expression, self._domain)
+        scan = self._scans[id(expression)][1]
+        if scan is None or (index := self._facts.index(scan)) is None:
+            return None
+        return index.answer(scan.function, [self.value(probe.other, binding) for probe in scan.probes])
 
     def _applied(self, function: str, arguments: Sequence[Expression], binding: Binding) -> Answer:
         match function:

@@ -125,7 +125,8 @@ class _Explainer:
 
     def why(self, expression: Expression, binding: Binding, wanted: bool) -> str:
         """The expression does not have the wanted value."""
-        truth = self._state.evaluation.truth(expression, binding)
+        evaluation = self._state.evaluation
+        truth = evaluation.truth(expression, binding)
         match expression:
             case Apply("not", (negated,)):
                 return self.why(negated, binding, not wanted)
@@ -138,7 +139,7 @@ class _Explainer:
             case Apply("if", (test, then, otherwise)) if isinstance(taken := self._value(test, binding), bool):
                 return self.why(then if taken else otherwise, binding, wanted)
             case Comprehension(kind, element, loops) if kind == ("all" if wanted else "any"):
-                for each in self._state.evaluation.rounds(loops, binding):
+                for each in evaluation.rounds(evaluation.narrowed(expression, binding), binding):
                     if isinstance(each, dict) and not self._state.meets(Holds(element), each, wanted):
                         reason = self.why(element, each, wanted)
                         items = [self._is(Variable(loop.variable), each) for loop in loops]

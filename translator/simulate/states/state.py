@@ -18,11 +18,13 @@ from kripke.text.diagnostics import InputError
 from translator import task as tasks
 from translator.expressions import Count, Keys, Members
 from translator.failure import Depends
+from translator.scans import Scan
 from translator.simulate.states.evaluation import Evaluation, Truth, junction
 from translator.simulate.states.table import Entry, Table
 from translator.simulate.states.world import GroundFact, World, ground
 from translator.task import Binding, Condition, Fact, FactValue, Parameter, Step, TaskTerm
 from translator.values import Answer, Undefined, Unknown, Value, identity, show
+from translator.values.index import Index
 from translator.wording.expressions import entry_words
 from translator.wording.phrasing import fact_words
 
@@ -55,6 +57,7 @@ class State:
         self._untried: dict[GroundFact, None] = {}
         self.evaluation = Evaluation(world.task.domain, self)
         self.tables = {name: Table(fact.default) for name, fact in world.task.domain.data.items()}
+        self._indexes: dict[int, Index] = {}
         #: How many steps of each action have succeeded.
         self.counts = Counter[str]()
         #: The watchers whose answers may have changed.
@@ -208,6 +211,28 @@ class State:
         for action in expression.actions:
             self._read((None, action))
         return sum([self.counts[action] for action in set(expression.actions)])
+
+    def index(self, scan: Scan) -> Index | None:
+        """Brought up to date. There is none while the keys are few, or are not all known."""
+        tables = [self.tables[predicate] for predicate in scan.reads]
+        if not tables[0].is_worth_indexing or any(isinstance(table.default, Unknown) for table in tables):
+            return None
+        for predicate in scan.reads:
+            self._read((predicate,))
+        if (index := self._indexes.get(id(scan))) is None:
+            index = self._indexes[id(scan)] = Index([probe.relation for probe in scan.probes])
+            index.stale.update({name: keys for name, (keys, _) in tables[0].entries.items()})
+            for table in tables:
+                table.indexes.append(index)
+        for name, keys in [*index.stale.items()]:
+            if (entry := tables[0].listed_entry(name)) is None:
+                index.drop(keys)
+            else:
+                item: Any = entry[1] if scan.of_values else keys if len(keys) != 1 else keys[0]
+                cells = [self.evaluation.value(probe.cell, {scan.variable: item}) for probe in scan.probes]
+                index.put(keys, item, tuple(cells))
+        index.stale.clear()
+        return index
 
     def value(self, term: TaskTerm, binding: Binding) -> FactValue:
         if isinstance(term, Fact):

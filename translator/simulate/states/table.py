@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from translator.values import Answer, Unknown, Value, identity, place
+from translator.values.index import FEWEST_INDEXED, Index
 
 Entry = tuple[tuple[Value, ...], Answer]
 
@@ -20,12 +21,16 @@ class Table:
         self._listed: list[Value] = []
         self._places: list[Any] = []
         self._unknown: dict[Hashable, Unknown] = {}
+        #: The indexes to tell of each change.
+        self.indexes: list[Index] = []
 
     def put(self, keys: tuple[Value, ...], entry: Entry | None) -> Entry | None:
         """Returns the entry that was there, which can be put back."""
         name = identity(keys)
         before = self.entries.pop(name, None)
         self._unknown.pop(name, None)
+        for index in self.indexes:
+            index.stale[name] = keys
         if entry is not None:
             self.entries[name] = entry
             if isinstance(entry[1], Unknown):
@@ -35,6 +40,13 @@ class Table:
             self._places[at : at + _is_listed(before)] = [where] * _is_listed(entry)
             self._listed[at : at + _is_listed(before)] = [keys[0] if len(keys) == 1 else keys] * _is_listed(entry)
         return before
+
+    @property
+    def is_worth_indexing(self) -> bool:
+        return len(self._listed) >= FEWEST_INDEXED and not self._unknown
+
+    def listed_entry(self, name: Hashable) -> Entry | None:
+        return entry if _is_listed(entry := self.entries.get(name)) else None
 
     def snapshot(self) -> Hashable:
         values = {name: identity(value) for name, (_, value) in self.entries.items()}

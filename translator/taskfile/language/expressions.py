@@ -281,7 +281,8 @@ class Expressions:
             (self.collection if takes_keys else self.value)(parts[-1]),
         ]
         if isinstance(last, Keys) and name in ("keys", "values"):
-            return last if name == "keys" else self._values_of(last)
+            arity = len(self.symbols.data[last.predicate].parameters)
+            return last if name == "keys" else data.values_of(last.predicate, arity)
         if name in ("matches", "find_all") and isinstance(last, Constant) and (fault := pattern_fault(str(last.value))):
             raise self.error(parts[-1], fault, "value")
         if name in ("matches", "find_all") and isinstance(first[0], Constant) and not isinstance(last, Constant):
@@ -297,11 +298,6 @@ class Expressions:
         if syntax.kind == "quoted" and re.fullmatch(r"(\\[nrt])+", syntax.text):
             advice = f"write `lines(text)`, or a pattern, as in `matches(text, '{syntax.text}')`"
             raise self.error(syntax, f"in a string, a backslash is itself; {advice}", "value")
-
-    def _values_of(self, keys: Keys) -> Expression:
-        key, arity = Variable("?key"), len(self.symbols.data[keys.predicate].parameters)
-        each = (key,) if arity == 1 else tuple([Apply("[]", (key, Constant(index))) for index in range(arity)])
-        return data.Comprehension("list", Lookup(keys.predicate, each), (Loop(key.name, keys),))
 
     def _count(self, syntax: Syntax) -> Expression:
         """Successful calls so far, or the items for which a condition holds."""
