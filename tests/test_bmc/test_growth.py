@@ -6,17 +6,21 @@ import planproof
 from benchmarks import workloads
 from benchmarks.uncertain_plans import rollout
 from bmc.circuit.simulation import Simulation
+from bmc.engines.only_run import _Walker
 
 
 @pytest.mark.parametrize("plan", [workloads.one_tall_tower, workloads.random_towers])
-def test_a_plan_step_costs_what_it_changes(plan, monkeypatch):
-    evaluate, counts = Simulation.value, []
+@pytest.mark.parametrize(("evaluator", "method"), [(_Walker, "_value"), (Simulation, "value")])
+def test_a_plan_step_costs_what_it_changes(plan, evaluator, method, monkeypatch):
+    evaluate, counts = getattr(evaluator, method), []
 
-    def counted(simulation, literal):
+    def counted(self, node):
         counts[-1] += 1
-        return evaluate(simulation, literal)
+        return evaluate(self, node)
 
-    monkeypatch.setattr(Simulation, "value", counted)
+    monkeypatch.setattr(evaluator, method, counted)
+    if evaluator is Simulation:
+        monkeypatch.setattr("planproof.plans.verdict.walk_only_run", lambda *_: None)
     for steps in (300, 1200):
         counts.append(0)
         result = planproof.verify(plan(steps))
