@@ -214,6 +214,10 @@ def subexpressions(roots: Iterable[Expr]) -> list[Expr]:
     return postorder(roots)
 
 
+def variables_in(roots: Iterable[Expr]) -> list[Var]:
+    return [node for node in subexpressions(roots) if isinstance(node, Var)]
+
+
 def _junction(operator: Operator, parts: Iterable[Expr], neutral: Const, absorbing: Const) -> Expr:
     kept = dict.fromkeys(parts)
     kept.pop(neutral, None)

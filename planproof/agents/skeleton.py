@@ -12,7 +12,7 @@ from typing import NamedTuple
 from kripke.text.source import Source
 from translator.documents.document import parse_document
 from translator.documents.node import NOTHING, Node
-from translator.taskfile.language.expression_printer import spelled
+from translator.taskfile.language.expression_printer import quoted, spelled
 
 #: Keys under which a request or a response holds its tools, or one tool its declaration.
 _HOLDERS = (
@@ -166,7 +166,7 @@ def _argument(name: str, written: Node, root: Node, required: bool) -> _Argument
 def _conditions(name: str, kind: str, schema: Node, types: set[str]) -> Iterator[str]:
     values = [each for each in (schema.get("enum") or NOTHING).items() if isinstance(each.value, str)]
     if values and kind in ("string", "number"):
-        yield f"{name} in [{', '.join(each.text() if each.literal else _quoted(each.text()) for each in values)}]"
+        yield f"{name} in [{', '.join(each.text() if each.literal else quoted(each.text()) for each in values)}]"
     elif types - {"null"} == {"integer"}:
         yield f"is_integer({name})"
     limits = _BOUNDS if kind == "number" else _LENGTHS if kind in ("string", "list") else {}
@@ -203,10 +203,6 @@ def _comment(text: str, depth: int) -> list[str]:
 
 def _is_usable(name: str) -> bool:
     return _WORD.fullmatch(name) is not None and spelled(name) == name
-
-
-def _quoted(text: str) -> str:
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
 def _key(name: str, mark: str = "") -> str:

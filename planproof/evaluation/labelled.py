@@ -19,7 +19,7 @@ def read_any_cases(source: Source) -> list[Case]:
 
 def is_labelled(source: Source) -> bool:
     """A PlanBench file is one object, so its first line is either no object or the whole."""
-    if PurePath(source.name).suffix.lower() in (".jsonl", ".ndjson"):
+    if PurePath(source.name).suffix.lower() in (".jsonl", ".ndjson") or source.text.lstrip().startswith("["):
         return True
     try:
         first = json.loads(source.text.lstrip().partition("\n")[0])

@@ -15,7 +15,7 @@ from kripke.deadline import TimeLimitReached
 from kripke.text.diagnostics import InternalError
 from kripke.text.limits import deep_recursion
 from translator.failure import Depends, Failure
-from translator.simulate.play import PlanRun, every_run, is_possible, play
+from translator.simulate.play import PlanRun, every_run, following, is_possible, play
 from translator.simulate.states.state import Start
 from translator.simulate.states.world import TooMuchWork, World
 from translator.task import Task
@@ -89,12 +89,7 @@ def confirm_invalid(
 ) -> Confirmed | None:
     """Follow the counterexample's run: its start, the steps that it does, and the outcomes that they have."""
     world = World(task)
-    script = {"step": iter([*order, failure.step]), "outcome": iter(outcomes)}
-
-    def follow(kind: str, options: Sequence[int]) -> int:
-        wanted = next(script[kind], None)
-        return wanted if wanted is not None and wanted in options else options[0]
-
+    follow = following(step=[*order, failure.step], outcome=outcomes)
     try:
         run = play(world, completed(world, start), follow)
     except TimeLimitReached:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
 
-from kripke.expr import Apply, Expr, Var, subexpressions
+from kripke.expr import Apply, Expr, Var, variables_in
 from kripke.model import Model, Spec
 from ltl.formula import And, atoms
 
@@ -25,11 +24,11 @@ class Dependencies:
             if isinstance(constraint, Apply) and constraint.operator == "&":
                 constraints += constraint.arguments
             else:
-                for variable in _variables_in([constraint]):
+                for variable in variables_in([constraint]):
                     self._needs[variable].append(constraint)
 
     def read_by(self, define: str) -> list[str]:
-        return [variable.name for variable in _variables_in([self._defines[define]])]
+        return [variable.name for variable in variables_in([self._defines[define]])]
 
     def cone(self, spec: Spec) -> list[Var]:
         pending = [*atoms(And(spec.formulas)), *self._model.fairness_conditions()]
@@ -39,7 +38,3 @@ class Dependencies:
                 seen.add(node)
                 pending += (*node.operands, *self._needs.get(node, ()))
         return [variable for variable in self._model.variables if variable in seen]
-
-
-def _variables_in(expressions: Iterable[Expr]) -> list[Var]:
-    return [node for node in subexpressions(expressions) if isinstance(node, Var)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
 from typing import Literal, NamedTuple
@@ -105,3 +105,14 @@ class _Agenda:
             self._waiting[later] -= 1
             if not self._waiting[later]:
                 self.ready.append(later)
+
+
+def following(**choices: Iterable[int | None]) -> Callable[[str, Sequence[int]], int]:
+    """A chooser that makes these choices of each kind in turn, or the first option where the next is not open."""
+    script = {kind: iter(each) for kind, each in choices.items()}
+
+    def follow(kind: str, options: Sequence[int]) -> int:
+        wanted = next(script[kind], None)
+        return wanted if wanted is not None and wanted in options else options[0]
+
+    return follow

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
-from kripke.expr import Expr, all_of, any_of, negate, next_value
+from kripke.expr import Expr, all_of, any_of, negate, next_value, variables_in
 from kripke.model import Model
 from kripke.trace import Valuation
 from ltl.formula import Formula, atoms
 from planproof.llm.audit.anatomy.layout import Layout
 from planproof.llm.audit.questions.probe import agree, some_change
 from planproof.llm.audit.questions.slices import Slice
-from planproof.llm.audit.questions.variants import variables_in
 from planproof.llm.audit.specification import HavocRuns
 
 

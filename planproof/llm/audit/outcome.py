@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from kripke.evaluation.evaluator import Evaluator
+from kripke.expr import variables_in
 from kripke.model import Model
 from kripke.trace import Valuation
 from ltl.formula import And, Eventually, Not, atoms
@@ -15,7 +16,7 @@ from planproof.llm.audit.anatomy.determinism import state_variables
 from planproof.llm.audit.anatomy.names import TaskWords
 from planproof.llm.audit.guards import Guard
 from planproof.llm.audit.questions.probe import Probe, agree, some_change
-from planproof.llm.audit.questions.variants import started, variables_in
+from planproof.llm.audit.questions.variants import started
 from planproof.llm.audit.review import Brief, Review, holds_on
 from planproof.llm.audit.specification import SETTLING, invariants_of
 from planproof.llm.audit.unmet import conjunct, unmet_by_goal, unmet_by_step, values_in

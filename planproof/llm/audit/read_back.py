@@ -4,12 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from kripke.expr import FALSE, TRUE, Apply, Const, Define, Expr, NextValue, Var, all_of, const, negate, subexpressions
+from kripke.expr import (
+    FALSE,
+    TRUE,
+    Apply,
+    Const,
+    Define,
+    Expr,
+    NextValue,
+    Var,
+    all_of,
+    const,
+    negate,
+    subexpressions,
+    variables_in,
+)
 from kripke.values import BOOLEAN
 from ltl.formula import atoms
 from planproof.llm.audit.anatomy.stages import Move
 from planproof.llm.audit.questions.folding import assuming, factors, has_value
-from planproof.llm.audit.questions.variants import variables_in
 from planproof.llm.audit.review import Review
 from planproof.reports.text.trace import value_text
 from smvparse.write.notation import Notation

@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from kripke.evaluation.evaluator import Evaluator
-from kripke.expr import Const, Expr, Var, negate, next_value, subexpressions
+from kripke.expr import Const, Expr, Var, negate, next_value, subexpressions, variables_in
 from kripke.model import Model
 from kripke.trace import Valuation
 from kripke.values import BOOLEAN, sort_of
@@ -21,7 +21,7 @@ from planproof.llm.audit.anatomy.stages import Sequencer, find_sequencer
 from planproof.llm.audit.guards import Guard, find_guard
 from planproof.llm.audit.questions.probe import Probe, agree
 from planproof.llm.audit.questions.slices import Slices
-from planproof.llm.audit.questions.variants import simplified, started, variables_in
+from planproof.llm.audit.questions.variants import simplified, started
 from planproof.llm.audit.specification import HavocRuns, claims_of, is_trap
 from translator.llm.faults import Finding
 from translator.task import Untranslatable

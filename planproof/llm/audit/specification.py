@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from kripke.expr import Apply, Expr, Var, all_of, any_of, negate
+from kripke.expr import Apply, Expr, Var, all_of, any_of, negate, variables_in
 from kripke.model import Model
 from kripke.trace import Valuation
 from kripke.values import BOOLEAN
@@ -15,7 +15,7 @@ from ltl.formula import Always, And, Atom, Eventually, Formula, Not
 from planproof.llm.audit.anatomy.layout import Layout
 from planproof.llm.audit.questions.folding import factors
 from planproof.llm.audit.questions.probe import Probe, equals
-from planproof.llm.audit.questions.variants import follows, variables_in, with_havocked_facts
+from planproof.llm.audit.questions.variants import follows, with_havocked_facts
 
 #: Steps left, after the last stage, for flags that trail it and for the loop to close.
 SETTLING = 4

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from kripke.evaluation.evaluator import Evaluator
-from kripke.expr import Define, Expr, Var, all_of, any_of, negate, next_value
+from kripke.expr import Define, Expr, Var, all_of, any_of, negate, next_value, variables_in
 from kripke.trace import Valuation
 from kripke.values import BOOLEAN, Value
 from ltl.formula import Always, And, Atom, Eventually, Formula, atoms, subformulas
 from planproof.llm.audit.questions.folding import factors
 from planproof.llm.audit.questions.probe import agree
-from planproof.llm.audit.questions.variants import variables_in
 from planproof.llm.audit.read_back import needs
 from planproof.llm.audit.review import Review
 from planproof.reports.text.trace import value_text

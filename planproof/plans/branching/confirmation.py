@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from contextlib import suppress
 from random import Random
 from typing import NamedTuple
@@ -12,8 +11,8 @@ from kripke.text.limits import deep_recursion
 from planproof.plans.confirmation import Confirmed, completed, disagreement, expect, sample_starts
 from translator.failure import Depends, Failure
 from translator.flow import FlowGraph
-from translator.simulate.flow import Choose, FlowRun
-from translator.simulate.play import starts
+from translator.simulate.flow import FlowRun
+from translator.simulate.play import following, starts
 from translator.simulate.states.state import Start
 from translator.simulate.states.world import TooMuchWork, World
 from translator.simulate.steps import Odometer
@@ -81,7 +80,7 @@ def confirm_invalid(task: Task, graph: FlowGraph, failure: Failure, start: Start
     assert failure.scenario is not None
     moves = [event.move for event in failure.story]
     blocked = [n for n, move in enumerate(graph.moves) if move.step is not None and move.step + 1 == failure.step]
-    follow = _following([*moves, *blocked], [outcome.number for outcome in failure.scenario.outcomes])
+    follow = following(move=[*moves, *blocked], outcome=[outcome.number for outcome in failure.scenario.outcomes])
     world, loop_start, is_check = World(task), None, failure.kind == "rule" and bool(failure.causes)
     try:
         run = FlowRun(world, graph, completed(world, start), guessing=True)
@@ -107,13 +106,3 @@ def _mishap(failure: Failure) -> str:
     what = f"step {failure.step}, {failure.action}," if failure.step else "the plan"
     how = {"rule": f"breaks the rule '{failure.rule}'", "goal": "misses its goal", "deadlock": "gets stuck"}
     return f"{what} {how.get(failure.kind, 'cannot be done')}" + (f" ({details})" if details else "")
-
-
-def _following(moves: Sequence[int], outcomes: Sequence[int]) -> Choose:
-    script = {"move": iter(moves), "outcome": iter(outcomes)}
-
-    def follow(kind: str, options: Sequence[int]) -> int:
-        wanted = next(script[kind], None)
-        return wanted if wanted is not None and wanted in options else options[0]
-
-    return follow

@@ -61,10 +61,10 @@ def every_run_ends(model: Model, sequencer: FlowSequencer, ending: Ending, optio
         return SpecResult(ending.spec, "true", proof=of_lemmas if lemmas else "the limits on its loops")
     if sum(promise.move in left for promise in ending.promises) > _FEW_PROMISES:
         # Most endless runs need no fair step, and are far easier to find without any.
-        answer = _ends_among(model, sequencer, ending, [move for move in left if move not in fair], options)
+        answer = _ends_among(model, ending, [move for move in left if move not in fair], options)
         if answer.verdict != "true":
             return answer
-    answer = _ends_among(model, sequencer, ending, left, options)
+    answer = _ends_among(model, ending, left, options)
     return replace(answer, proof=f"{of_lemmas}, and {answer.proof}") if lemmas and answer.proof else answer
 
 
@@ -139,9 +139,7 @@ def _nearest_the_exits(graph: FlowGraph, part: Sequence[int]) -> list[int]:
     return ranked
 
 
-def _ends_among(
-    model: Model, sequencer: FlowSequencer, ending: Ending, moves: Sequence[int], options: Options
-) -> SpecResult:
+def _ends_among(model: Model, ending: Ending, moves: Sequence[int], options: Options) -> SpecResult:
     """That no fair run makes, from some point on, only these moves."""
     among = set(moves)
     compassion = tuple((promise.taken, promise.shown) for promise in ending.promises if promise.move in among)

@@ -152,3 +152,10 @@ def test_evaluate_reads_a_file_of_labelled_texts(tmp_path):
     path = tmp_path / "texts.jsonl"
     path.write_text(json.dumps({"text": ROBOT.read_text(encoding="utf-8"), "valid": False}), encoding="utf-8")
     assert planproof.evaluate(path).count("invalid") == 1
+
+
+def test_labelled_texts_saved_as_one_array_are_told_their_form(tmp_path):
+    path = tmp_path / "texts.json"
+    path.write_text(json.dumps([{"text": "Boil it.", "valid": False}], indent=1), encoding="utf-8")
+    with pytest.raises(planproof.InputError, match="write each task on one line"):
+        planproof.evaluate(path)

@@ -6,13 +6,27 @@ from collections import ChainMap, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from kripke.expr import FALSE, TRUE, Apply, Case, Const, Expr, NextValue, Var, all_of, const, subexpressions, variable
+from kripke.expr import (
+    FALSE,
+    TRUE,
+    Apply,
+    Case,
+    Const,
+    Expr,
+    NextValue,
+    Var,
+    all_of,
+    const,
+    subexpressions,
+    variable,
+    variables_in,
+)
 from kripke.model import Model
 from kripke.trace import Valuation
 from kripke.values import EnumDomain, Value
 from planproof.llm.audit.questions.folding import folded
 from planproof.llm.audit.questions.probe import Probe, equals
-from planproof.llm.audit.questions.variants import Rewriter, variables_in
+from planproof.llm.audit.questions.variants import Rewriter
 
 Stage = tuple[Value, ...]
 

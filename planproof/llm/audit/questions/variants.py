@@ -23,7 +23,6 @@ from kripke.expr import (
     define,
     negate,
     next_value,
-    subexpressions,
     variable,
 )
 from kripke.model import Model, Spec
@@ -116,10 +115,6 @@ def _as_ltl(spec: Spec, rewrite: Callable[[Expr], Expr]) -> Formula[Expr]:
         else:
             done[node] = with_operands(node, [done[operand] for operand in node.operands])
     return Always(done[spec.formula]) if spec.kind == "invar" else done[spec.formula]
-
-
-def variables_in(roots: Iterable[Expr]) -> list[Var]:
-    return [node for node in subexpressions(roots) if isinstance(node, Var)]
 
 
 def started(model: Model, fixed: Iterable[Var], state: Valuation) -> Model:
