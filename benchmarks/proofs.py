@@ -77,7 +77,7 @@ def against_abc(corpus: Path, abc: str, scratch: Path) -> None:
             planproof("check", model, "--engine", "ic3", "--json"),
             [abc, "-c", f"read {circuit}; pdr"],
         ]
-        timings = time_in_turn(commands, runs=1, limit=3 * _LIMIT)
+        timings = time_in_turn(commands, runs=1, limit=_LIMIT)
         for ours, theirs in (timings[:2], timings[2:]):
             if not (ours.stopped or theirs.stopped):
                 agree(model.stem, ours.results[0]["specs"][0]["verdict"] == "false", "was asserted" in theirs.output)
