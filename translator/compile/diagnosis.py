@@ -18,7 +18,7 @@ from translator.compile.grounding.objects import BoundStep
 from translator.compile.rules.instances import RuleInstance
 from translator.failure import Cause, Failure, FailureKind, Outcome, Scenario
 from translator.task import Compare, Fact, FactValue, Not
-from translator.wording.faults import step_fault
+from translator.wording.faults import missed_deadline, step_fault
 from translator.wording.phrasing import condition_words, effect_words, step_words
 
 _CONDITIONS_OF_A_RULE_SHOWN = 6
@@ -145,6 +145,7 @@ class _Diagnosis:
             since = "from the start" if opposite.step is None else f"since step {opposite.step}, {opposite.action}"
             found = f" ({opposite.found})" if opposite.found else ""
             said.append(f"'{opposite.condition}' has been {str(holds).lower()} {since}{found}")
+        said += missed_deadline(rules[0].formula) if failure.step else ()
         message = "; ".join(dict.fromkeys(said)) or None
         return failure._replace(rule=rules[0].name, unmet=tuple(rule.title for rule in rules), message=message)
 

@@ -18,7 +18,7 @@ from translator.simulate.states.world import GroundFact, World
 from translator.simulate.steps import Choose, StepEffects
 from translator.task import NOT_RUN, Action, Binding, Did, Domain, FactValue, Problem, Step, Task, Untranslatable
 from translator.values import Answer, Unknown
-from translator.wording.faults import step_fault
+from translator.wording.faults import missed_deadline, step_fault
 from translator.wording.phrasing import step_words
 
 _CONDITIONS_OF_A_RULE_SHOWN = 6
@@ -149,6 +149,7 @@ class Run:
             for did in [atom.value for atom in alike[0].monitor.atoms]:
                 if call and isinstance(did, Did) and did.where is not None and did.action == call[TOOL]:
                     said += arguments_read(self.state, did.where, call)
+            said += missed_deadline(alike[0].rule.formula) if at.step else ()
             message = "; ".join(dict.fromkeys(said))
             titles, warning = tuple(dict.fromkeys(each.title for each in alike)), all(e.rule.warning for e in alike)
             failures.append(at._replace(rule=name, unmet=titles, message=message or None, warning=warning))

@@ -234,6 +234,8 @@ class _Plan:
         for index, call in self.calls.items():
             check_time()
             step = self.steps[index]
+            if not (call.name or call.result):
+                raise call.node.error("this call has no name; if it is a piece of a stream, add the pieces up first")
             if call.result:
                 self.steps[index] = with_result(step, call.result, self.domain)
             elif is_log and call.expects_result and self.domain.knows_failure(step.action):

@@ -58,11 +58,14 @@ def check_agent_text(transcript: Transcript, steps: Sequence[Step], domain: Doma
 def _check_log(turns: Sequence[Turn]) -> None:
     """A domain that can tell a failed call is a policy for logs, in which talk of a tool does nothing.
 
-    But markup that gave rise to no call may have been run by a framework that reads text.
+    But markup that gave rise to no call may have been run by a framework that reads text. Tags were not, if the log
+    shows that those which are run become calls.
     """
+    parses_tags = any(turn.calls and _without_echoes(turn) != turn.text for turn in turns)
     for turn in turns:
-        if not turn.calls and (found := _MARKUP.search(turn.text)):
-            raise _written(turn, turn.text[found.start() :].strip().split("\n")[0])
+        for found in () if turn.calls else _MARKUP.finditer(turn.text):
+            if not (parses_tags and found[0] == "<function="):
+                raise _written(turn, turn.text[found.start() :].strip().split("\n")[0])
 
 
 def _written(turn: Turn, text: str) -> Untranslatable:

@@ -41,7 +41,8 @@ def read_call(node: Node, built_in: str = "") -> Call:
         name, arguments = built_in or kind.removesuffix("_call"), None
     else:
         name = min(names, default=text_at(call, "tool_type", "toolType").lower())
-        if not name:
+        # A model does send a call with an empty name, which its framework answers with a complaint.
+        if not name and not (kind in shapes.CALLS and "name" in (call.value or ())):
             raise node.error(f"this is neither a step nor a known kind of tool call; {shapes.WRITE_A_STEP}")
         check_keys(call, shapes.IN_CALL, *shapes.NAME_KEYS, *shapes.ARGUMENT_KEYS, "partial_json", numbers=False)
         if len(names) > 1 or len({plain_arguments(each) for each in given}) > 1:

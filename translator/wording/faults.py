@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from functools import lru_cache
 from itertools import islice
 
 from kripke.text.suggestions import did_you_mean
 from translator.objects import Objects
+from translator.patterns import RuleFormula, recognise
 from translator.reading.wrapping import count_of
 from translator.task import OBJECT, VALUE, Action, Domain, Step
 
@@ -54,3 +56,12 @@ def _signature(action: Action) -> str:
 def _advice(word: str, known: Collection[str], what: str) -> str:
     listing = ", ".join(islice(known, _LISTED_AT_MOST)) + (", ..." if len(known) > _LISTED_AT_MOST else "")
     return did_you_mean(word, known, f"{what} are {listing}") if known else ""
+
+
+@lru_cache(maxsize=256)
+def missed_deadline(formula: RuleFormula) -> tuple[str, ...]:
+    """What to say of a rule that a step has broken, if it is `eventually ... within`."""
+    pattern = recognise(formula)
+    if pattern is None or pattern.kind != "eventually" or (pattern.within or 0) < 2:
+        return ()
+    return (f"its deadline of {pattern.within} steps has run out",)

@@ -182,3 +182,9 @@ def test_a_role_and_its_content_as_a_pair_are_a_message(pair):
 def test_a_pair_that_starts_with_an_action_is_two_steps():
     domain = planproof.load_domain("actions: [model, deploy]\nrules: {rule: never deploy}")
     assert domain.verify([["model", "deploy"]]).failure.step == 2
+
+
+def test_a_missed_deadline_is_told_as_one():
+    domain, run = policy("eventually escalate after pay within 2 steps"), [PAY, LOOK, LOOK]
+    assert "its deadline of 2 steps has run out" in domain.verify(run).feedback()
+    assert guarded(domain, run)[1].failure.message == "its deadline of 2 steps has run out"

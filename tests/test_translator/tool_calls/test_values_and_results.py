@@ -8,6 +8,7 @@ from fractions import Fraction
 
 import pytest
 
+from kripke.text.diagnostics import InputError
 from kripke.text.source import Source
 from tests.support.transcripts import FORMATS
 from translator.expressions import RESULT, TEXT, Apply, Constant, Lookup, Variable
@@ -221,6 +222,21 @@ def test_talk_in_a_log_is_no_call_but_markup_may_be():
     assert len(plan_from_data([*log, {"role": "assistant", "content": "I could run rates() next."}], AUDIT)) == 1
     with pytest.raises(Untranslatable, match="written as text"):
         plan_from_data([*log, {"role": "assistant", "content": "<function=rates>{}</function>"}], AUDIT)
+
+
+def test_a_tag_that_was_not_parsed_never_ran_where_those_that_ran_became_calls():
+    log = [asks("look") | {"content": "<function=look>{}</function>"}, answer("1")]
+    assert len(plan_from_data([*log, {"role": "assistant", "content": '<function=rates>{"a": 1'}], AUDIT)) == 1
+    with pytest.raises(Untranslatable, match="written as text"):
+        plan_from_data([*log, {"role": "assistant", "content": "<function=rates> <tool_call>rates"}], AUDIT)
+
+
+def test_a_call_with_an_empty_name_is_a_step_only_if_it_was_answered():
+    domain = replace(AUDIT, other_tools=True)
+    log = [asks(""), answer("Give a function's name."), asks("look"), answer("1")]
+    assert [step.action for step in plan_from_data(log, domain)] == ["", "look"]
+    with pytest.raises(InputError, match="has no name"):
+        plan_from_data([asks("look"), asks("")], domain)
 
 
 def test_a_tool_that_the_provider_runs_needs_no_result():
