@@ -10,7 +10,7 @@ from threading import Lock
 from kripke.text.diagnostics import InputError
 from kripke.text.source import Source
 from planproof.agents.exclusion import Exclusive, Queue
-from planproof.plans.findings import with_warnings
+from planproof.plans.findings import nearly_declared, with_warnings
 from planproof.plans.result import VerifyResult
 from planproof.reports.text.decision import call_feedback
 from translator.documents.document import data_document
@@ -119,6 +119,7 @@ class Guard:
             task = replace(self._task, plan=tuple(self._steps), last_turns=tuple(self._turns))
         failures = tuple(failure for failure in found if not failure.warning)
         result = VerifyResult("invalid" if failures else "valid", failure=first_of(found), failures=failures, task=task)
+        result = replace(result, warnings=tuple(nearly_declared(task)))
         return with_warnings(result, [failure for failure in found if failure.warning])
 
     def _read(self, call: object) -> tuple[Step, Call | None]:

@@ -31,7 +31,7 @@ def with_findings(result: VerifyResult, options: Options, all_failures: bool) ->
         result = replace(result, failures=(result.failure,) if result.failure else ())
     if task is None or result.interrupted:
         return result
-    result = _noted(result, [*_unanswered(task), *_nearly_declared(task), *_presumed(task, result)])
+    result = _noted(result, [*_unanswered(task), *nearly_declared(task), *_presumed(task, result)])
     wants_more = all_failures and result.verdict == "invalid"
     if not (wants_more or _warning_names(task)):
         return result
@@ -101,7 +101,7 @@ def _presumed(task: Task, result: VerifyResult) -> Iterator[Notice]:
         )
 
 
-def _nearly_declared(task: Task) -> Iterator[Notice]:
+def nearly_declared(task: Task) -> Iterator[Notice]:
     """Where any tool is allowed, a slip in a name, in the plan or in the policy, takes a call past all its rules."""
     if not task.domain.other_tools:
         return

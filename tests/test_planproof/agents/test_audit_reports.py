@@ -114,6 +114,9 @@ def test_the_grid_marks_the_step_that_breaks_a_rule(rule, result):
 def test_an_allowed_tool_that_is_nearly_a_declared_one_gets_a_warning(tool, kinds):
     result = planproof.verify([{"name": tool, "arguments": {}}], domain=POLICY)
     assert (result.verdict, [each.kind for each in result.warnings]) == ("valid", kinds)
+    guard = planproof.load_domain(POLICY).guard()
+    guard.record({"name": tool, "arguments": {}}, "done")
+    assert [each.kind for each in guard.finish().warnings] == kinds
 
 
 def test_a_rule_with_no_values_to_show_is_only_named():
