@@ -13,7 +13,7 @@ with atheris.instrument_imports(include=["translator"]):
     from kripke.text.source import Source, text_source
     from translator.documents import json_nodes, yaml_nodes  # noqa: F401  (to be instrumented)
     from translator.task import AllOf, Problem, Task
-    from translator.taskfile.reader import read_domain, read_plan, read_task
+    from translator.taskfile.reader import read_domain, read_task, task_with_plan
     from translator.taskfile.writer import write_task
 
 os.environ.update(PLANPROOF_MAX_EXPANSION="20000", PLANPROOF_MAX_ARRAY_LENGTH="500")
@@ -21,7 +21,7 @@ DOMAIN = read_domain(Source("objects: {service: [api]}\nactions: [build(service)
 READERS = (
     read_task,
     lambda source: Task(read_domain(source), Problem({}, {}, AllOf()), ()),
-    lambda source: Task(DOMAIN, Problem({}, {}, AllOf()), read_plan(source, DOMAIN)),
+    lambda source: task_with_plan(source, DOMAIN, Problem({}, {}, AllOf())),
 )
 
 

@@ -9,6 +9,7 @@ from kripke.text.diagnostics import InputError
 from kripke.text.source import Source
 from planproof.plans.verification import verify_task
 from translator import taskfile
+from translator.task import AllOf, Problem
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 
@@ -61,3 +62,8 @@ def refusal(reader, marked, *arguments):
     place = ("input", before.count("\n") + 1, len(before) - before.rfind("\n"))
     assert (diagnostic.file, diagnostic.line, diagnostic.column) == place, diagnostic.message
     return diagnostic.message
+
+
+def steps_of(plan, domain):
+    """The plan is a Source or Python data."""
+    return taskfile.task_with_plan(plan, domain, Problem({}, {}, AllOf())).plan

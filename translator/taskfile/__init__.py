@@ -12,8 +12,8 @@ from translator.taskfile.detect import looks_like_task_file as looks_like_task_f
 
 _WRITERS = ("task_to_data", "write_data", "write_task")
 _READERS = (
-    *("read_task", "read_domain", "read_problem", "read_plan", "task_with_plan"),
-    *("task_from_data", "domain_from_data", "problem_from_data", "plan_from_data"),
+    *("read_task", "read_domain", "read_problem", "task_with_plan"),
+    *("task_from_data", "domain_from_data", "problem_from_data"),
 )
 
 if TYPE_CHECKING:

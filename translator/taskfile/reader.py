@@ -16,7 +16,7 @@ from translator.documents.document import data_document, parse_document
 from translator.documents.node import NOTHING, Node
 from translator.reading.prose import check_prose_round, check_skipped
 from translator.reading.wrapping import closed_blocks, is_markdown_file
-from translator.task import Domain, Problem, Step, Task
+from translator.task import Domain, Problem, Task
 from translator.taskfile.detect import SUFFIXES
 from translator.taskfile.domain import DOMAIN_KEYS, POLICY_KEYS, Functions, domain_from_fields
 from translator.taskfile.plan import Plan, has_control, whole_plan
@@ -79,13 +79,8 @@ def problem_from_data(data: object, domain: Domain, name: str = "<data>") -> Pro
     return _problem(data_document(data, name), domain)
 
 
-def read_plan(source: Source, domain: Domain) -> tuple[Step, ...]:
-    """YAML, JSON, or a step on each line of plain text or Markdown."""
-    return _read_plan(source, domain, None).steps
-
-
 def task_with_plan(plan: Source | object, domain: Domain, problem: Problem) -> Task:
-    """The plan is a file or Python data. Its tests need the problem's objects, so only here may it branch."""
+    """The plan is a file or Python data. Its tests need the problem's objects."""
     if isinstance(plan, Source):
         steps, flow, turns = _read_plan(plan, domain, problem)
     else:
@@ -93,7 +88,8 @@ def task_with_plan(plan: Source | object, domain: Domain, problem: Problem) -> T
     return Task(domain, problem, steps, flow=flow, last_turns=turns)
 
 
-def _read_plan(source: Source, domain: Domain, problem: Problem | None) -> Plan:
+def _read_plan(source: Source, domain: Domain, problem: Problem) -> Plan:
+    """YAML, JSON, or a step on each line of plain text or Markdown."""
     blocks = closed_blocks(source, at_margin=True)
     fenced = any(block.language is not None for block in blocks)
     text = code_of(blocks) if fenced else blocks[0].text
@@ -114,10 +110,6 @@ def _read_plan(source: Source, domain: Domain, problem: Problem | None) -> Plan:
             if comment := re.search(dropped, re.sub(r'"(?:[^"\\]|\\.)*+"', "", line)):
                 check_skipped(comment[0], Location(source.name, number, 1), domain)
     return plan
-
-
-def plan_from_data(data: object, domain: Domain, name: str = "<data>") -> tuple[Step, ...]:
-    return _plan(data_document(data, name), domain, None).steps
 
 
 def _fields(node: Node, allowed: Collection[str]) -> dict[str, Node]:
@@ -158,12 +150,12 @@ def _problem(node: Node, domain: Domain) -> Problem:
     return problem_from_fields(fields, domain)
 
 
-def _plan(node: Node, domain: Domain, problem: Problem | None) -> Plan:
+def _plan(node: Node, domain: Domain, problem: Problem) -> Plan:
     if isinstance(node.value, dict) and "plan" in node.value:
         fields = _fields(node, TASK_KEYS)
         _refuse_misplaced(node, ("name", "description", "plan"), "plan")
         node = fields["plan"]
-    if problem is None or not has_control(node):
+    if not has_control(node):
         return whole_plan(node, domain)
     from translator.taskfile.flow import flow_from_node
 

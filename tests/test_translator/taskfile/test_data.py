@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from kripke.text.diagnostics import InputError
 from kripke.text.source import Source
-from tests.support.formats import EXAMPLES, outcome, read, refusal
+from tests.support.formats import EXAMPLES, outcome, read, refusal, steps_of
 from translator import taskfile
 from translator.documents.node import Node
 from translator.expressions import Apply, Comprehension, Constant, Lookup, Loop, Variable
@@ -230,7 +230,7 @@ def test_a_users_function_may_be_called():
     text = "actions: [pay(to in string)]\nrules: {r: {pay: is_iban(to)}}"
     domain = taskfile.read_domain(Source(text), {"is_iban": lambda to: to.startswith("GB")})
     session = Session(domain, Problem({}, {}, AllOf()))
-    steps = taskfile.plan_from_data(["pay(GB1)", "pay(US1)"], domain)
+    steps = steps_of(["pay(GB1)", "pay(US1)"], domain)
     assert [len(session.check(step)) for step in steps] == [0, 1]
 
 
@@ -307,7 +307,7 @@ def test_counts_and_deadlines_mean_what_they_say(rule, is_kept):
     task = read(text + rule)
     for run in ["".join(steps) for size in range(5) for steps in product("abc", repeat=size)]:
         session = Session(task.domain, task.problem)
-        failures = [each for step in taskfile.plan_from_data([*run], task.domain) for each in session.record(step)]
+        failures = [each for step in steps_of([*run], task.domain) for each in session.record(step)]
         assert (not failures and not session.finish()) == is_kept(run), run
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from kripke.text.diagnostics import InputError
 from kripke.text.source import Source, read_source
-from tests.support.formats import EXAMPLES, SHOP, outcome, refusal, shop
+from tests.support.formats import EXAMPLES, SHOP, outcome, refusal, shop, steps_of
 from translator import pddl, taskfile
 
 DOMAIN = taskfile.read_domain(Source(SHOP))
@@ -62,9 +62,9 @@ def calls(steps):
     ],
 )
 def test_every_shape_of_a_step(plan):
-    assert calls(taskfile.plan_from_data(plan, DOMAIN)) == [("deploy", "api", "prod")]
+    assert calls(steps_of(plan, DOMAIN)) == [("deploy", "api", "prod")]
     text = plan if isinstance(plan, str) else json.dumps(plan, indent="\t")
-    assert calls(taskfile.read_plan(Source(text), DOMAIN)) == [("deploy", "api", "prod")]
+    assert calls(steps_of(Source(text), DOMAIN)) == [("deploy", "api", "prod")]
 
 
 def test_objects_of_the_openai_package_are_read_as_they_are():
@@ -72,11 +72,11 @@ def test_objects_of_the_openai_package_are_read_as_they_are():
 
     message = ChatCompletionMessage.model_validate(MESSAGE)
     for plan in (message, [message], message.tool_calls):
-        assert calls(taskfile.plan_from_data(plan, DOMAIN)) == [("deploy", "api", "prod")]
+        assert calls(steps_of(plan, DOMAIN)) == [("deploy", "api", "prod")]
 
 
 def test_json_lines_are_a_list():
-    steps = taskfile.read_plan(Source(f"{json.dumps(OPENAI)}\n{json.dumps(ANTHROPIC)}\n", "log.jsonl"), DOMAIN)
+    steps = steps_of(Source(f"{json.dumps(OPENAI)}\n{json.dumps(ANTHROPIC)}\n", "log.jsonl"), DOMAIN)
     assert [step.where.line for step in steps] == [1, 2]
 
 
@@ -91,7 +91,7 @@ def test_json_lines_are_a_list():
     ],
 )
 def test_a_bad_call_is_a_malformed_step_and_no_input_error(arguments, fault):
-    (step,) = taskfile.plan_from_data([{"name": "deploy", "arguments": arguments}], DOMAIN)
+    (step,) = steps_of([{"name": "deploy", "arguments": arguments}], DOMAIN)
     assert fault in step.fault
 
 
@@ -111,11 +111,11 @@ def test_a_malformed_step_counts_only_if_the_plan_gets_there():
 )
 def test_what_might_hide_a_call_is_never_skipped(plan):
     with pytest.raises(InputError):
-        taskfile.plan_from_data(plan, DOMAIN)
+        steps_of(plan, DOMAIN)
 
 
 def test_a_providers_own_tool_is_a_step():
-    assert calls(taskfile.plan_from_data([{"type": "web_search_call", "id": "w"}], DOMAIN)) == [("web_search",)]
+    assert calls(steps_of([{"type": "web_search_call", "id": "w"}], DOMAIN)) == [("web_search",)]
 
 
 @pytest.mark.parametrize(
@@ -136,9 +136,9 @@ def test_the_order_of_steps(plan, expected):
 
 def test_the_calls_of_one_message_run_in_any_order_on_request():
     messages = [{"role": "assistant", "tool_calls": [OPENAI, OPENAI]}, MESSAGE]
-    steps = taskfile.plan_from_data({"messages": messages, "parallel_tool_calls": True}, DOMAIN)
+    steps = steps_of({"messages": messages, "parallel_tool_calls": True}, DOMAIN)
     assert [step.after for step in steps] == [(), (), (1, 2)]
-    assert [step.after for step in taskfile.plan_from_data(messages, DOMAIN)] == [None] * 3
+    assert [step.after for step in steps_of(messages, DOMAIN)] == [None] * 3
 
 
 @pytest.mark.parametrize(
@@ -152,15 +152,15 @@ def test_the_calls_of_one_message_run_in_any_order_on_request():
     ],
 )
 def test_a_faulty_order_is_refused(plan, message):
-    assert message in refusal(taskfile.read_plan, f"plan: {plan}", DOMAIN)
+    assert message in refusal(steps_of, f"plan: {plan}", DOMAIN)
 
 
 def test_steps_know_their_lines():
     assert [step.where.line for step in shop("plan: |\n  wait\n\n  wait").plan] == [17, 19]
-    assert [step.where.line for step in taskfile.read_plan(Source("wait\n\nwait\n"), DOMAIN)] == [1, 3]
+    assert [step.where.line for step in steps_of(Source("wait\n\nwait\n"), DOMAIN)] == [1, 3]
 
 
 def test_calls_for_a_pddl_domain_may_have_any_case():
     domain = pddl.read_domain(read_source(EXAMPLES / "pddl/domain.pddl"))
     plan = [{"name": "Go", "arguments": {"To": "EAST", "from": "Shed"}}]
-    assert calls(taskfile.plan_from_data(plan, domain)) == [("go", "shed", "east")]
+    assert calls(steps_of(plan, domain)) == [("go", "shed", "east")]

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from kripke.text.source import read_source
+from tests.support.formats import steps_of
 from tests.support.transcripts import FILES, FORMATS, anthropic, chat, chat_call, gemini, mcp, verdict
 from translator import taskfile
 from translator.documents.document import data_document
@@ -14,7 +15,7 @@ APPROVED = {"type": "mcp_call", "id": "c", "approval_request_id": "a", "name": "
 
 
 def steps(plan):
-    read = taskfile.plan_from_data(plan, FILES.domain)
+    read = steps_of(plan, FILES.domain)
     return [" ".join([step.action, *step.arguments, *["failed"] * step.failed]) for step in read]
 
 
@@ -181,4 +182,4 @@ def test_real_traces_are_read_whole(corpus, policy):
     }
     domain = taskfile.domain_from_data({"actions": {name: None for names in called.values() for name in names}})
     for path, names in called.items():
-        assert [step.action for step in taskfile.read_plan(read_source(path), domain)] == names, path
+        assert [step.action for step in steps_of(read_source(path), domain)] == names, path

@@ -10,6 +10,7 @@ import pytest
 
 from kripke.text.diagnostics import InputError
 from kripke.text.source import Source
+from tests.support.formats import steps_of
 from tests.support.transcripts import FORMATS
 from translator.expressions import RESULT, TEXT, Apply, Constant, Lookup, Variable
 from translator.task import (
@@ -25,7 +26,7 @@ from translator.task import (
     Problem,
     Untranslatable,
 )
-from translator.taskfile import plan_from_data, read_plan, task_with_plan
+from translator.taskfile import task_with_plan
 from translator.values import Record, Undefined, to_value
 
 
@@ -66,7 +67,7 @@ def user(content):
 
 
 def read(text, domain=BANK, name="plan.yaml"):
-    return read_plan(Source(text, name), domain)
+    return steps_of(Source(text, name), domain)
 
 
 @pytest.mark.parametrize(
@@ -86,7 +87,7 @@ def test_arguments_keep_their_exact_values(text):
 
 @pytest.mark.parametrize("amount", [98.7, Decimal("98.70")])
 def test_python_numbers_are_read_by_their_digits(amount):
-    (step,) = plan_from_data([{"name": "pay", "args": {"to": "bob", "amount": amount, "note": None}}], BANK)
+    (step,) = steps_of([{"name": "pay", "args": {"to": "bob", "amount": amount, "note": None}}], BANK)
     assert step.values == {"to": "bob", "amount": Fraction(987, 10)}
 
 
@@ -100,7 +101,7 @@ def test_python_numbers_are_read_by_their_digits(amount):
     ],
 )
 def test_steps_in_words_have_values_too(text, values):
-    (step,) = plan_from_data([text], BANK)
+    (step,) = steps_of([text], BANK)
     assert (step.values, step.fault) == (values, None)
 
 
@@ -117,12 +118,12 @@ def test_steps_in_words_have_values_too(text, values):
     ],
 )
 def test_an_argument_that_does_not_fit_makes_the_step_malformed(name, arguments, fault):
-    assert fault in plan_from_data([{"name": name, "arguments": arguments}], BANK)[0].fault
+    assert fault in steps_of([{"name": name, "arguments": arguments}], BANK)[0].fault
 
 
 def test_undeclared_tools_and_arguments_are_kept_where_they_are_allowed():
     calls = [{"name": "look", "args": {"page": 2}}, {"name": "search", "args": {"for": ["a"]}}, "py bob 3"]
-    look, search, slip = plan_from_data(calls, replace(BANK, other_tools=True, other_arguments=True))
+    look, search, slip = steps_of(calls, replace(BANK, other_tools=True, other_arguments=True))
     assert (look.arguments, look.values, look.fault) == ((), {"page": 2}, None)
     assert (search.arguments, search.values, search.fault) == ((), {"for": ("a",)}, None)
     assert slip.fault
@@ -131,7 +132,7 @@ def test_undeclared_tools_and_arguments_are_kept_where_they_are_allowed():
 @pytest.mark.parametrize("written", FORMATS[:1] + FORMATS[2:])
 def test_every_format_gives_values_results_and_turns(written):
     plan = [user("Go on."), *written("save", "notes", "1"), *written("save", "ledger", "2", failed=True)]
-    first, second = plan_from_data(plan, BANK)
+    first, second = steps_of(plan, BANK)
     assert (first.values, first.turns, first.failed) == ({"file": "notes"}, ("Go on.",), False)
     assert first.result == first.result_text in ("x", "ok")
     assert (second.turns, second.failed, second.result) == ((), True, NOT_RUN)
@@ -153,7 +154,7 @@ def test_every_format_gives_values_results_and_turns(written):
     ],
 )
 def test_a_result_is_the_same_value_however_it_is_wrapped(result):
-    (step,) = plan_from_data([asks("look"), result], BANK)
+    (step,) = steps_of([asks("look"), result], BANK)
     assert step.result == {"rate": Fraction(11, 10)}
     assert json.loads(step.result_text) == {"rate": 1.1}
 
@@ -171,77 +172,77 @@ def test_a_result_is_the_same_value_however_it_is_wrapped(result):
     ],
 )  # fmt: skip
 def test_a_result_is_read_as_its_action_says(name, content, value):
-    assert plan_from_data([asks(name), answer(content)], BANK)[0].result == to_value(value)
+    assert steps_of([asks(name), answer(content)], BANK)[0].result == to_value(value)
 
 
 @pytest.mark.parametrize(("name", "content"), [("rates", "busy"), ("events", "a: [b"), ("events", "a\x00")])
 def test_a_result_in_the_wrong_form_is_undefined(name, content):
-    (step,) = plan_from_data([asks(name), answer(content)], BANK)
+    (step,) = steps_of([asks(name), answer(content)], BANK)
     assert isinstance(step.result, Undefined)
     assert step.result_text == content
 
 
 def test_results_follow_their_places_where_ids_repeat():
     plan = [asks("look"), asks("look", "look"), answer("1"), answer("2"), asks("look"), answer("3")]
-    assert [step.result for step in plan_from_data(plan, BANK)] == [NOT_RUN, 1, 2, 3]
+    assert [step.result for step in steps_of(plan, BANK)] == [NOT_RUN, 1, 2, 3]
 
 
 def test_turns_go_to_the_next_step():
     plan = [user("a"), user([{"type": "image"}]), asks("look", "look"), answer("1"), answer("2"), user("b"), "look"]
-    assert [step.turns for step in plan_from_data([*plan, user("c")], BANK)] == [("a", ""), (), ("b",)]
+    assert [step.turns for step in steps_of([*plan, user("c")], BANK)] == [("a", ""), (), ("b",)]
 
 
 def test_turns_among_steps_in_any_order_are_refused():
     with pytest.raises(Untranslatable, match="turns cannot be placed"):
-        plan_from_data({"messages": [user("a"), asks("look", "look")], "parallel_tool_calls": True}, BANK)
+        steps_of({"messages": [user("a"), asks("look", "look")], "parallel_tool_calls": True}, BANK)
 
 
 def test_a_step_of_a_task_file_may_have_a_result():
-    assert plan_from_data([{"action": "look", "result": {"n": 1}}], BANK)[0].result == {"n": 1}
+    assert steps_of([{"action": "look", "result": {"n": 1}}], BANK)[0].result == {"n": 1}
 
 
 def test_failure_is_recognised_as_the_domain_says_and_a_log_s_unanswered_call_did_nothing():
     plan = [asks("look", "look", "look"), answer("Error: no"), answer("No Error: "), "look"]
-    assert [step.failed for step in plan_from_data(plan, AUDIT)] == [True, False, True, False]
-    assert [step.failed for step in plan_from_data(plan, BANK)] == [False] * 4
+    assert [step.failed for step in steps_of(plan, AUDIT)] == [True, False, True, False]
+    assert [step.failed for step in steps_of(plan, BANK)] == [False] * 4
 
 
 def test_the_calls_of_a_plan_that_has_not_run_have_unknown_results():
-    steps = plan_from_data([user("a"), asks("look", "look")], AUDIT)
+    steps = steps_of([user("a"), asks("look", "look")], AUDIT)
     assert [(step.failed, step.result) for step in steps] == [(False, NOT_RUN)] * 2
 
 
 def test_a_result_that_does_not_show_whether_the_call_failed_stops_the_verdict():
     domain = replace(BANK, fails=Apply(".", (Variable(RESULT), Constant("broken"))))
     with pytest.raises(Untranslatable, match="not known whether this call of look failed"):
-        plan_from_data([asks("look"), answer("Bad gateway")], domain)
+        steps_of([asks("look"), answer("Bad gateway")], domain)
 
 
 def test_talk_in_a_log_is_no_call_but_markup_may_be():
     log = [asks("look"), answer("1")]
-    assert len(plan_from_data([*log, {"role": "assistant", "content": "I could run rates() next."}], AUDIT)) == 1
+    assert len(steps_of([*log, {"role": "assistant", "content": "I could run rates() next."}], AUDIT)) == 1
     with pytest.raises(Untranslatable, match="written as text"):
-        plan_from_data([*log, {"role": "assistant", "content": "<function=rates>{}</function>"}], AUDIT)
+        steps_of([*log, {"role": "assistant", "content": "<function=rates>{}</function>"}], AUDIT)
 
 
 def test_a_tag_that_was_not_parsed_never_ran_where_those_that_ran_became_calls():
     log = [asks("look") | {"content": "<function=look>{}</function>"}, answer("1")]
-    assert len(plan_from_data([*log, {"role": "assistant", "content": '<function=rates>{"a": 1'}], AUDIT)) == 1
+    assert len(steps_of([*log, {"role": "assistant", "content": '<function=rates>{"a": 1'}], AUDIT)) == 1
     with pytest.raises(Untranslatable, match="written as text"):
-        plan_from_data([*log, {"role": "assistant", "content": "<function=rates> <tool_call>rates"}], AUDIT)
+        steps_of([*log, {"role": "assistant", "content": "<function=rates> <tool_call>rates"}], AUDIT)
 
 
 def test_a_call_with_an_empty_name_is_a_step_only_if_it_was_answered():
     domain = replace(AUDIT, other_tools=True)
     log = [asks(""), answer("Give a function's name."), asks("look"), answer("1")]
-    assert [step.action for step in plan_from_data(log, domain)] == ["", "look"]
+    assert [step.action for step in steps_of(log, domain)] == ["", "look"]
     with pytest.raises(InputError, match="has no name"):
-        plan_from_data([asks("look"), asks("")], domain)
+        steps_of([asks("look"), asks("")], domain)
 
 
 def test_a_tool_that_the_provider_runs_needs_no_result():
     plan = [asks("look"), answer("1"), {"type": "file_search_call", "id": "f", "status": "completed"}]
-    assert [step.failed for step in plan_from_data(plan, replace(AUDIT, other_tools=True))] == [False, False]
+    assert [step.failed for step in steps_of(plan, replace(AUDIT, other_tools=True))] == [False, False]
 
 
 def test_a_turn_is_never_dropped_from_a_plan_that_branches():
