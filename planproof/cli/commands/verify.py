@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from math import inf
 from time import perf_counter
@@ -14,6 +14,7 @@ from bmc.options import Options
 from bmc.result import BoundStats
 from kripke.deadline import TimeLimitReached, time_limit
 from kripke.text.diagnostics import Diagnostic, InputError
+from kripke.text.limits import resting_collector
 from kripke.text.source import Source, with_source_line
 from planproof.cli.arguments import (
     add_context_flags,
@@ -38,6 +39,9 @@ from translator.llm.options import LlmOptions
 
 if TYPE_CHECKING:
     from planproof.reports.junit import Case
+
+#: In characters.
+_LONG_TEXT = 50_000
 
 EXAMPLES = """\
 examples:
@@ -202,6 +206,12 @@ def _job(args: argparse.Namespace, inputs: int) -> _Job:
 
 
 def _verify(job: _Job, source: Source) -> Report:
+    """By the time that the collector wakes, a long plan's model is gone, so it is never searched for cycles."""
+    with resting_collector() if len(source.text) >= _LONG_TEXT else nullcontext():
+        return _report(job, source)
+
+
+def _report(job: _Job, source: Source) -> Report:
     def searched(stats: BoundStats) -> None:
         show_progress(f"bound {stats.k}: {source.name}")
 
