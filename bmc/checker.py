@@ -68,12 +68,17 @@ class Checker:
                     return self._check_branching(spec, bounds, deadline)
                 return self._check_with_shortcuts(spec, bounds, deadline)
             except (MemoryLimitReached, MemoryError) as error:
-                self._forget()
-                return _undecided(spec, str(MemoryLimitReached() if isinstance(error, MemoryError) else error), bounds)
+                reason = str(MemoryLimitReached() if isinstance(error, MemoryError) else error)
             except (OutOfTime, TimeLimitReached):
                 return _undecided(spec, str(TimeLimitReached()), bounds)
             except KeyboardInterrupt:
                 return replace(_undecided(spec, "interrupted", bounds), interrupted=True)
+        from kripke.memory import give_back
+
+        # Only now has the exception let go of the engines. The next spec's BDDs are sized by what is left.
+        self._forget()
+        give_back()
+        return _undecided(spec, reason, bounds)
 
     @deep_recursion()
     def model_warnings(self) -> list[Notice]:

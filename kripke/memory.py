@@ -18,6 +18,8 @@ from kripke.text.limits import limit
 MEGABYTE = 1_000_000
 #: Where Linux tells a container its limit, under each version of cgroups.
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+#: The number of that setting of glibc's `mallopt`.
+_M_ARENA_MAX = -8
 _sharers = 1
 
 
@@ -28,6 +30,8 @@ class Memory(NamedTuple):
     allowed: int
     #: What the user can do about `allowed`.
     advice: str
+    #: How much more can be reserved, used or not.
+    addresses: int = sys.maxsize
 
     @property
     def left(self) -> int:
@@ -45,25 +49,43 @@ def measure() -> Memory:
         return Memory(0, sys.maxsize, "")
     import psutil
 
-    process = psutil.Process()
-    usage = process.memory_info()
+    usage = psutil.Process().memory_info()
     allowed = limit("memory_mb") * MEGABYTE or _installed() // 2 // _sharers
-    if sys.platform == "linux" and (cap := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
-        # A cap counts addresses, those that are only reserved too.
-        under_cap = (cap - usage.vms + usage.rss) // 2
-        if under_cap < allowed:
-            return Memory(usage.rss, under_cap, "raise the cap on this process (ulimit -v)")
-    return Memory(usage.rss, allowed, "set PLANPROOF_MAX_MEMORY_MB to raise it")
+    # A cap counts addresses, those that are only reserved too.
+    addresses = _cap() - usage.vms
+    if (under_cap := (addresses + usage.rss) // 2) < allowed:
+        return Memory(usage.rss, under_cap, "raise the cap on this process (ulimit -v)", addresses)
+    return Memory(usage.rss, allowed, "set PLANPROOF_MAX_MEMORY_MB to raise it", addresses)
+
+
+def prepare_for_threads() -> None:
+    """Under a cap, threads share one heap. Else glibc reserves 64 MB for each, after the room has been measured."""
+    if _cap() < sys.maxsize:
+        _call_glibc("mallopt", _M_ARENA_MAX, 1)
 
 
 def give_back() -> None:
     """Returns freed memory to the system, so that the next job is not charged for the last one's."""
     gc.collect()
+    _call_glibc("malloc_trim", 0)
+
+
+def _call_glibc(function: str, *arguments: int) -> None:
     if sys.platform == "linux":
         import ctypes
 
         with suppress(AttributeError):  # Only glibc has it, or needs it.
-            ctypes.CDLL(None).malloc_trim(0)
+            getattr(ctypes.CDLL(None), function)(*arguments)
+
+
+def _cap() -> int:
+    """The addresses that `ulimit -v` allows."""
+    if sys.platform == "linux":
+        import resource
+
+        if (cap := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
+            return cap
+    return sys.maxsize
 
 
 @cache

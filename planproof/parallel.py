@@ -203,19 +203,18 @@ class _Pool(Generic[Item, Result]):
 
 
 def _serve(work: Callable[[Item], Result], connection: Any, jobs: int) -> None:
-    from multiprocessing import parent_process
-    from multiprocessing.connection import wait
+    from threading import Thread
 
-    from kripke.memory import share_among
+    from kripke.memory import prepare_for_threads, share_among
 
     share_among(jobs)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if _WIND_UP is not None:
         signal.signal(_WIND_UP, signal.default_int_handler)
-    parent = parent_process()
-    assert parent is not None
+    prepare_for_threads()
+    Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, OSError, KeyboardInterrupt):
-        while parent.sentinel not in wait([connection, parent.sentinel]):
+        while True:
             item = connection.recv()
             answer: tuple[Result | None, BaseException | None]
             try:
@@ -223,3 +222,13 @@ def _serve(work: Callable[[Item], Result], connection: Any, jobs: int) -> None:
             except (Exception, KeyboardInterrupt) as error:
                 answer = None, error
             connection.send(answer)
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot stop its workers, and their work may have no time limit."""
+    from multiprocessing import parent_process
+
+    parent = parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)

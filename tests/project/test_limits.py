@@ -117,6 +117,20 @@ def test_bdds_work_under_a_cap():
     assert {spec["verdict"] for spec in outcome.json[0]["specs"]} <= {"true", "false"}
 
 
+@capped_only
+@pytest.mark.parametrize("megabytes", [150, 200, 245])
+def test_bdds_that_outgrow_a_cap_cost_that_spec_alone(megabytes):
+    model = """MODULE main
+    VAR a : unsigned word[32]; b : unsigned word[32]; on : boolean;
+    ASSIGN next(a) := a * b + a; next(b) := b * b + a; init(on) := TRUE; next(on) := !on;
+    LTLSPEC G F a != b
+    INVARSPEC on"""
+    outcome = run_capped("check", "-", "--engine", "bdd", "--timeout", 1, stdin=model, megabytes=megabytes)
+    large, small = outcome.json[0]["specs"]
+    assert large["verdict"] == "unknown"
+    assert small["verdict"] == "false" or (megabytes < 200 and "memory" in small["reason"])
+
+
 def test_a_plan_stops_at_the_memory_limit(monkeypatch):
     plan = ROOT / "examples/release/valid.yaml"
     monkeypatch.setattr(deadline, "_FIRST_MEASUREMENT", 0)

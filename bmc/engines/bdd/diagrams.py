@@ -17,7 +17,7 @@ from bmc.circuit.system import System
 from bmc.engines.bdd.order import leaf_order
 from bmc.engines.bdd.sifting import Block, sifted
 from bmc.engines.engine import OutOfReach, Work
-from kripke.memory import measure
+from kripke.memory import measure, prepare_for_threads
 from kripke.text.limits import limit
 
 Bdd = BCDDFunction
@@ -49,6 +49,7 @@ class Diagrams:
             raise OutOfReach(f"the model has more than {_MOST_VARIABLES:,} bits, which is too many for BDDs")
         if (left := measure().left) < _FEWEST_BYTES:
             raise MemoryError
+        prepare_for_threads()
         self.manager = BCDDManager(min(limit("bdd_nodes"), left // _BYTES_PER_NODE), _CACHE_ENTRIES, 1)
         self.true, self.false = self.manager.true(), self.manager.false()
         #: For each variable of the state, the one for its next value.

@@ -16,6 +16,7 @@ from oxidd.bcdd import BCDDFunction, BCDDManager
 from oxidd.util import DDDMPFile
 
 from bmc.engines.engine import Work
+from kripke.memory import measure
 
 #: Variables that stay side by side.
 Block = tuple[int, ...]
@@ -23,12 +24,17 @@ Block = tuple[int, ...]
 _MOST_GROWTH = 1.1
 #: Nor after this many moves in a row that gained nothing.
 _PATIENCE = 8
+#: What the copy's manager reserves for each node that it may hold, with room to spare. A refusal aborts the process.
+_BYTES_PER_NODE = 40
 
 
 def sifted(blocks: Sequence[Block], roots: Sequence[BCDDFunction]) -> Work[list[Block]]:
     """`blocks` is the order that the manager of `roots` has now."""
     order = list(blocks)
-    scratch, copies = _copy(roots, order)
+    capacity = max(1 << 20, 8 * roots[0].manager.num_inner_nodes())
+    if capacity * _BYTES_PER_NODE > measure().addresses:
+        return order
+    scratch, copies = _copy(roots, order, capacity)
 
     def move(source: int, target: int) -> int:
         order.insert(target, order.pop(source))
@@ -53,9 +59,11 @@ def sifted(blocks: Sequence[Block], roots: Sequence[BCDDFunction]) -> Work[list[
     return order
 
 
-def _copy(roots: Sequence[BCDDFunction], order: Sequence[Block]) -> tuple[BCDDManager, list[BCDDFunction]]:
+def _copy(
+    roots: Sequence[BCDDFunction], order: Sequence[Block], capacity: int
+) -> tuple[BCDDManager, list[BCDDFunction]]:
     manager = roots[0].manager
-    scratch = BCDDManager(max(1 << 20, 8 * manager.num_inner_nodes()), 16, 1)
+    scratch = BCDDManager(capacity, 16, 1)
     scratch.add_vars(manager.num_vars())
     scratch.set_var_order(chain.from_iterable(order))
     with TemporaryDirectory() as folder:
