@@ -51,7 +51,7 @@ def clause(domain: Domain, condition: Condition, binding: Binding, positive: boo
 
     def nested(part: Condition, sign: bool) -> str:
         words = clause(domain, part, binding, sign)
-        return f"({words})" if re.search(r" (?:and|or) |^for ", words) else words
+        return f"({words})" if re.search(r" (?:and|or) |^for |^it is false that ", words) else words
 
     match condition:
         case Not(inner) | AllOf((inner,)) | AnyOf((inner,)):

@@ -13,6 +13,7 @@ from planproof.reports.html.flowchart import flowchart
 from tests.support.cli import run_cli
 from tests.support.formats import EXAMPLES
 from tests.test_translator.taskfile.test_examples import VALIDATOR
+from translator.wording.describe import describe_task
 
 DOMAIN = """
 objects: {host: [h1, h2]}
@@ -227,3 +228,10 @@ def test_the_english_read_back():
     assert "do this, and again until web1 is idle:" in said
     assert "for at most 3 rounds" in said
     assert "if web3 is broken:" in said
+
+
+def test_the_read_back_shows_how_far_a_denial_reaches():
+    facts = {"sent": {"phrase": "an upload succeeded"}, "late": {"phrase": "the clock ran out"}}
+    task = {"facts": facts, "actions": ["rest"], "goal": [], "plan": [{"if": "not sent and late", "then": ["rest"]}]}
+    words = describe_task(planproof.verify(task).task)
+    assert "if (it is false that an upload succeeded) and the clock ran out:" in words
