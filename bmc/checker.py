@@ -61,24 +61,27 @@ class Checker:
         bounds: list[BoundStats] = []
         if not spec.formulas:
             return SpecResult(spec, "unsupported", reason=f"{spec.kind.upper()} specs are not checked")
+        out_of_memory = False
         with time_limit(self._options.timeout):
             try:
                 self._lower_by(deadline := job_deadline())
-                if spec.kind in ("ctl", "compute"):
-                    return self._check_branching(spec, bounds, deadline)
-                return self._check_with_shortcuts(spec, bounds, deadline)
+                decide = self._check_branching if spec.kind in ("ctl", "compute") else self._check_with_shortcuts
+                result = decide(spec, bounds, deadline)
             except (MemoryLimitReached, MemoryError) as error:
                 reason = str(MemoryLimitReached() if isinstance(error, MemoryError) else error)
+                result, out_of_memory = _undecided(spec, reason, bounds), True
             except (OutOfTime, TimeLimitReached):
-                return _undecided(spec, str(TimeLimitReached()), bounds)
+                result = _undecided(spec, str(TimeLimitReached()), bounds)
             except KeyboardInterrupt:
                 return replace(_undecided(spec, "interrupted", bounds), interrupted=True)
-        from kripke.memory import give_back
+        if result.verdict == "unknown":
+            from kripke.memory import give_back, measure
 
-        # Only now has the exception let go of the engines. The next spec's BDDs are sized by what is left.
-        self._forget()
-        give_back()
-        return _undecided(spec, reason, bounds)
+            # Only now has an exception let go of the engines. The next spec's BDDs are sized by what is left.
+            if out_of_memory or (memory := measure()).left < memory.held:
+                self._forget()
+                give_back()
+        return result
 
     @deep_recursion()
     def model_warnings(self) -> list[Notice]:

@@ -6,8 +6,12 @@ import sys
 import pytest
 
 import planproof
-from kripke import deadline
+from bmc.checker import Checker
+from bmc.options import Options
+from kripke import deadline, memory
 from kripke.text.limits import LIMITS
+from kripke.text.source import text_source
+from smvparse.reader import read_model
 from tests.support.cli import ROOT, run_process
 
 capped_only = pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on memory that is enforced")
@@ -125,10 +129,20 @@ def test_bdds_that_outgrow_a_cap_cost_that_spec_alone(megabytes):
     ASSIGN next(a) := a * b + a; next(b) := b * b + a; init(on) := TRUE; next(on) := !on;
     LTLSPEC G F a != b
     INVARSPEC on"""
-    outcome = run_capped("check", "-", "--engine", "bdd", "--timeout", 1, stdin=model, megabytes=megabytes)
+    outcome = run_capped("check", "-", "--engine", "bdd", stdin=model, megabytes=megabytes)
     large, small = outcome.json[0]["specs"]
     assert large["verdict"] == "unknown"
     assert small["verdict"] == "false" or (megabytes < 200 and "memory" in small["reason"])
+
+
+@pytest.mark.parametrize(("held", "is_kept"), [(40, True), (60, False)])
+def test_an_undecided_spec_makes_room_for_the_next_if_memory_is_half_full(held, is_kept, monkeypatch):
+    model = read_model(text_source(DEEP))
+    checker = Checker(model, Options("bmc", bound=1))
+    lowered = checker.lowered
+    monkeypatch.setattr(memory, "measure", lambda: memory.Memory(held << 20, 100 << 20, ""))
+    assert checker.check(model.specs[0]).verdict == "unknown"
+    assert (checker.lowered is lowered) == is_kept
 
 
 def test_a_plan_stops_at_the_memory_limit(monkeypatch):
